@@ -1,0 +1,13 @@
+find_package(Torch 2.10 REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS CXX) # at::parallel_for is inline, and serial without it
+find_package(Threads REQUIRED)
+find_package(ZLIB REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(hwy REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(simdjson REQUIRED)
+find_package(spdlog REQUIRED)
+find_package(yaml-cpp 0.8 REQUIRED)
+find_package(SentencePiece MODULE REQUIRED)
+find_package(TreeSitter MODULE REQUIRED)
+find_package(xxHash MODULE REQUIRED)

@@ -1,0 +1,3 @@
+include(PlainLibrary)
+cognate_find_plain_library(SentencePiece SentencePiece::SentencePiece sentencepiece_processor.h
+                           sentencepiece_train sentencepiece)

@@ -1,0 +1,38 @@
+function(cognate_warnings target)
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow $<$<BOOL:${COGNATE_WERROR}>:-Werror>)
+endfunction()
+
+# LibTorch, and the one precompiled header that every target using it shares.
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/torch_header.cpp CONTENT "")
+add_library(cognate_torch STATIC ${PROJECT_BINARY_DIR}/torch_header.cpp)
+target_link_libraries(cognate_torch PUBLIC torch OpenMP::OpenMP_CXX spdlog::spdlog)
+target_precompile_headers(cognate_torch PRIVATE <ATen/ATen.h> <torch/csrc/autograd/custom_function.h>
+                          <spdlog/spdlog.h> <filesystem>)
+target_compile_options(cognate_torch PUBLIC $<$<CXX_COMPILER_ID:GNU>:-fpch-preprocess>) # for ccache
+cognate_warnings(cognate_torch)
+
+function(cognate_use_torch target)
+  target_link_libraries(${target} PUBLIC cognate_torch)
+  target_precompile_headers(${target} REUSE_FROM cognate_torch)
+endfunction()
+
+# Makes the library cognate_<name> from src/<name>. With PROGRAM, its main.cpp becomes that executable.
+function(cognate_layer name)
+  cmake_parse_arguments(PARSE_ARGV 1 layer TORCH PROGRAM LINKS)
+  set(target cognate_${name})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/${name}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  add_library(${target} STATIC ${sources})
+  target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
+  target_link_libraries(${target} PUBLIC ${layer_LINKS})
+  cognate_warnings(${target})
+  if(layer_TORCH)
+    cognate_use_torch(${target})
+  endif()
+  if(layer_PROGRAM)
+    add_executable(${layer_PROGRAM} ${PROJECT_SOURCE_DIR}/src/${name}/main.cpp)
+    target_link_libraries(${layer_PROGRAM} PRIVATE ${target})
+    target_compile_definitions(${layer_PROGRAM} PRIVATE COGNATE_VERSION="${PROJECT_VERSION}")
+    cognate_warnings(${layer_PROGRAM})
+  endif()
+endfunction()

@@ -1,0 +1,40 @@
+# Everything that builds, tests and lints Cognate on a CPU. scripts/build installs it.
+name: cognate
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  # Toolchain
+  - gxx_linux-64=14
+  - gcc_linux-64=14
+  - cmake>=3.25
+  - ninja
+  - ccache
+  - nodejs=22  # npm fetches the grammars; tests run transformed programs under Node
+  # Libraries
+  - libtorch=2.14.1=cpu_mkl*
+  - libsentencepiece=0.2.1  # pinned: replaying subword samples needs its internal generator
+  - libtree-sitter=0.26
+  - simdjson=4
+  - nlohmann_json=3
+  - yaml-cpp=0.8
+  - cli11=2
+  - spdlog=1
+  - xxhash=0.8
+  - zlib=1
+  - libhwy=1
+  # Tests and checks
+  - gtest=1
+  - rapidcheck
+  - python=3.13
+  - pytorch=2.14.1=cpu_mkl*
+  - numpy
+  - pytest
+  - clang-tools=22
+  - clang-format=22
+  - ruff=0.16
+  - pip
+  - pip:  # these do not solve beside libtorch on conda-forge
+      - mypy==2.*
+      - safetensors==0.*
+      - sentencepiece==0.2.1

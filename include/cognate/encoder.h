@@ -1,0 +1,30 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace cognate {
+
+namespace models {
+class Model;
+}
+
+/// A trained encoder with its tokenizer. Copies share the weights. Failures throw std::runtime_error.
+class Encoder {
+ public:
+  /// `path` is a run folder, a checkpoint or an export.
+  static Encoder load(const std::filesystem::path& path);
+
+  /// One vector for each program, not normalised. `pooling` is mean, max, cls, hidden or projection; if it is empty,
+  /// the model's own.
+  std::vector<std::vector<float>> embed(const std::vector<std::string>& programs, std::string_view pooling = {}) const;
+
+ private:
+  explicit Encoder(std::shared_ptr<const models::Model> model);
+  std::shared_ptr<const models::Model> model_;
+};
+
+}  // namespace cognate

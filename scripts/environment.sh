@@ -1,0 +1,69 @@
+# Sourced by the other scripts. Installs environment.yml into the user's cache folder, once for each version of that
+# file, and puts its tools first on PATH. Sets COGNATE_ROOT, COGNATE_CACHE and COGNATE_ENV.
+
+COGNATE_ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+COGNATE_CACHE=${COGNATE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/cognate}
+COGNATE_ENV=$COGNATE_CACHE/envs/$(sha256sum <"$COGNATE_ROOT/environment.yml" | cut -c1-12)
+
+MICROMAMBA_RELEASE=2.9.0-0
+MICROMAMBA_SHA256=366cd9cd8be14df1ab8ed50352a82111082a36686b2d389fdb79a92c3fafb3e3
+
+fail() {
+  echo "error: $*" >&2
+  exit 1
+}
+
+# Prints the path of the pinned micromamba, after fetching it if need be.
+fetch_micromamba() {
+  local target=$COGNATE_CACHE/micromamba-$MICROMAMBA_RELEASE/micromamba
+  local url=https://github.com/mamba-org/micromamba-releases/releases/download/$MICROMAMBA_RELEASE/micromamba-linux-64
+  if [ ! -x "$target" ]; then
+    echo "Found no micromamba, mamba or conda; fetching $url" >&2
+    mkdir -p "$(dirname "$target")"
+    if command -v curl >/dev/null; then
+      curl --fail --location --silent --show-error --output "$target.part" "$url"
+    else
+      wget --quiet --output-document "$target.part" "$url"
+    fi || fail "could not download $url; install micromamba, mamba or conda and try again"
+    if [ "$(sha256sum <"$target.part" | cut -d' ' -f1)" != "$MICROMAMBA_SHA256" ]; then
+      rm -f "$target.part"
+      fail "the download of $url has the wrong checksum; try again, or install micromamba, mamba or conda"
+    fi
+    chmod +x "$target.part"
+    mv "$target.part" "$target"
+  fi
+  echo "$target"
+}
+
+install_environment() {
+  local tool
+  tool=$(type -P micromamba || type -P mamba || type -P conda || fetch_micromamba) || exit 1
+  echo "Installing the dependencies into $COGNATE_ENV (about 4 GB, once)" >&2
+  rm -rf "$COGNATE_ENV" # what an interrupted installation left
+  # The tools write temporary files beside the environment file, so they get a copy outside the checkout.
+  cp "$COGNATE_ROOT/environment.yml" "$COGNATE_ENV.yml"
+  if [ "$(basename "$tool")" = micromamba ]; then
+    MAMBA_ROOT_PREFIX=${MAMBA_ROOT_PREFIX:-$COGNATE_CACHE/mamba} \
+      "$tool" create --yes --prefix "$COGNATE_ENV" --file "$COGNATE_ENV.yml"
+  else
+    CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true "$tool" env create --prefix "$COGNATE_ENV" --file "$COGNATE_ENV.yml"
+  fi >&2 || fail "$tool could not install environment.yml; see its messages above"
+  touch "$COGNATE_ENV/.complete"
+}
+
+[ "$(uname -sm)" = "Linux x86_64" ] ||
+  fail "these scripts support Linux on x86-64; elsewhere, build with CMake as docs/building.md describes"
+mkdir -p "$COGNATE_CACHE/envs"
+(
+  if command -v flock >/dev/null; then flock 9; fi
+  [ -e "$COGNATE_ENV/.complete" ] || install_environment
+) 9>"$COGNATE_ENV.lock" || exit 1
+
+export COGNATE_ROOT COGNATE_CACHE COGNATE_ENV
+export PATH=$COGNATE_ENV/bin:$PATH
+export CC=$COGNATE_ENV/bin/x86_64-conda-linux-gnu-gcc CXX=$COGNATE_ENV/bin/x86_64-conda-linux-gnu-g++
+export CMAKE_PREFIX_PATH=$COGNATE_ENV CMAKE_GENERATOR=Ninja
+export CCACHE_DIR=$COGNATE_CACHE/ccache CCACHE_BASEDIR=$COGNATE_ROOT CCACHE_NOHASHDIR=true
+export CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
+export PYTHONNOUSERSITE=1
+unset CFLAGS CXXFLAGS CPPFLAGS LDFLAGS PYTHONHOME PYTHONPATH # those of another, activated environment

@@ -1,0 +1,21 @@
+#include "augment/transforms.h"
+
+namespace cognate::augment {
+
+bool mangle_identifiers(Draft& draft, Random& random) {
+  std::string letters = "abcdefghijklmnopqrstuvwxyz";
+  random.shuffle(letters);
+  size_t given = 0;
+  const auto next_shortest = [&] {
+    std::string name;
+    for (size_t rest = ++given; rest > 0; rest = (rest - 1) / letters.size())
+      name += letters[(rest - 1) % letters.size()];
+    return name;
+  };
+  for (size_t binding = 0; binding < draft.program.bindings.size(); ++binding) {
+    if (draft.can_rename(binding)) draft.rename(binding, draft.fresh_name(next_shortest));
+  }
+  return given > 0;
+}
+
+}  // namespace cognate::augment

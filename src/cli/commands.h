@@ -1,0 +1,33 @@
+#pragma once
+
+// What each command does once its arguments are parsed. Results go to standard output, all else to the log.
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace cognate::cli {
+
+struct Arguments {
+  std::string source;  // CONFIG, RUN_DIR or MODEL
+  std::vector<std::string> inputs;
+  std::vector<std::string> settings;
+  std::string output;
+  std::string format;
+  std::string pooling;
+  std::string rows_file;
+  int64_t vocab_size = 0;
+  bool skip_broken = false;
+  bool json = false;
+};
+
+// Each returns the exit status.
+int pretrain(const Arguments& arguments);
+int resume(const Arguments& arguments);
+int print_options(const Arguments& arguments);
+int export_model(const Arguments& arguments);
+int inspect(const Arguments& arguments);
+int embed(const Arguments& arguments);
+int train_tokenizer(const Arguments& arguments);
+
+}  // namespace cognate::cli

@@ -1,0 +1,103 @@
+#include <fcntl.h>
+#include <spdlog/spdlog.h>
+
+#include "base/console.h"
+#include "cli/commands.h"
+#include "data/corpus_reader.h"
+#include "formats/json_file.h"
+#include "formats/load_model.h"
+#include "formats/npy.h"
+#include "infer/embed.h"
+#include "tokenize/trainer.h"
+
+namespace cognate::cli {
+namespace {
+
+void check_output(const std::string& output, const std::vector<std::string>& inputs) {
+  if (fs::is_directory(output)) throw InputError("{} is a folder; give a file name", printable(output));
+  for (const std::string& input : inputs) {
+    if (std::error_code missing; fs::equivalent(input, output, missing)) {
+      throw InputError("{} is both an input and the output; choose another output", printable(output));
+    }
+  }
+}
+
+void note_broken(const data::CorpusReader& reader) {
+  if (reader.broken() > 0) spdlog::warn("{} broken rows or files were skipped", reader.broken());
+}
+
+/// One line for each row of the embeddings, saying where its program is.
+class RowsFile {
+ public:
+  explicit RowsFile(const fs::path& path) : staged_(path), file_(staged_.path(), O_WRONLY | O_CREAT | O_EXCL) {}
+
+  void append(const data::Record& record) {
+    file_.write(formats::to_text({{"file", record.file}, {"line", record.line}, {"name", record.text("name")}}, -1));
+  }
+  void finish() { staged_.commit(); }
+
+ private:
+  Staged staged_;
+  File file_;
+};
+
+}  // namespace
+
+int embed(const Arguments& arguments) {
+  check_output(arguments.output, arguments.inputs);
+  std::optional<RowsFile> rows;
+  if (!arguments.rows_file.empty()) {
+    check_output(arguments.rows_file, arguments.inputs);
+    if (fs::weakly_canonical(fs::absolute(arguments.rows_file)) ==
+        fs::weakly_canonical(fs::absolute(arguments.output))) {
+      throw InputError("--rows and --output both name {}; give two files", printable(arguments.output));
+    }
+    rows.emplace(arguments.rows_file);
+  }
+  const models::Model model = formats::load_model(arguments.source);
+  const std::string pooling = infer::choose_pooling(model, arguments.pooling);
+  data::CorpusReader reader(arguments.inputs, {.strict = !arguments.skip_broken});
+  formats::NpyWriter output(arguments.output, model.encoder().output_width(pooling));
+
+  constexpr size_t kChunkPrograms = 1024;
+  constexpr size_t kChunkBytes = 32 << 20;
+  int64_t truncated = 0;
+  for (auto record = reader.next(); record;) {
+    std::vector<std::string> programs;
+    for (size_t bytes = 0; record && programs.size() < kChunkPrograms && bytes < kChunkBytes; record = reader.next()) {
+      programs.push_back(record->programs().front());
+      bytes += programs.back().size();
+      if (rows) rows->append(*record);
+    }
+    const infer::Embeddings chunk = infer::embed(model, programs, pooling);
+    output.append(chunk.vectors);
+    truncated += chunk.truncated;
+    show_status(fmt::format("{} embedded", output.rows()));
+  }
+  show_status("");
+  output.finish();
+  if (rows) rows->finish();
+  note_broken(reader);
+  spdlog::info("wrote {} rows of width {} ({} pooling) to {}; {} were truncated at {} tokens", output.rows(),
+               model.encoder().output_width(pooling), pooling, printable(arguments.output), truncated,
+               model.description().max_length);
+  return 0;
+}
+
+int train_tokenizer(const Arguments& arguments) {
+  check_output(arguments.output, arguments.inputs);
+  data::CorpusReader reader(arguments.inputs, {});
+  tokenize::TokenizerTrainer trainer(arguments.vocab_size);
+  int64_t examples = 0;
+  for (; const auto record = reader.next(); ++examples) {
+    for (const std::string& program : record->programs()) trainer.add(program);
+  }
+  note_broken(reader);
+  spdlog::info("training a tokenizer on {} examples", examples);
+  const tokenize::Tokenizer tokenizer = trainer.train();
+  write_file_atomically(arguments.output, tokenizer.serialized());
+  spdlog::info("wrote {} pieces to {}", tokenizer.vocab_size(), printable(arguments.output));
+  return 0;
+}
+
+}  // namespace cognate::cli

@@ -1,0 +1,127 @@
+#include <c10/util/Exception.h>
+#include <spdlog/spdlog.h>
+
+#include <CLI/CLI.hpp>
+#include <csignal>
+#include <cstdio>
+
+#include "base/console.h"
+#include "base/error.h"
+#include "base/memory.h"
+#include "cli/commands.h"
+#include "tokenize/trainer.h"
+
+namespace cognate::cli {
+namespace {
+
+constexpr int kFailure = 1;
+constexpr int kBadInput = 2;
+
+using Command = int (*)(const Arguments&);
+
+void declare_commands(CLI::App& app, Arguments& arguments, Command& chosen) {
+  const auto command = [&](const char* name, Command run, const char* help) {
+    return app.add_subcommand(name, help)->callback([&chosen, run] { chosen = run; });
+  };
+  const auto add_settings = [&](CLI::App* to) {
+    to->add_option("--set", arguments.settings, "Overrides a config key, as in train.steps=100; may be repeated")
+        ->type_name("KEY=VALUE")
+        ->allow_extra_args(false);
+  };
+  const auto add_model = [&](CLI::App* to) {
+    to->add_option("MODEL", arguments.source, "A run folder, a checkpoint or an export")->required();
+  };
+  const auto add_inputs = [&](CLI::App* to) {
+    to->add_option("INPUT", arguments.inputs, "Source folders or files, or JSON Lines, gzip or not")->required();
+  };
+  const auto add_output = [&](CLI::App* to, const char* help) {
+    to->add_option("-o,--output", arguments.output, help)
+        ->required()
+        ->type_name("PATH")
+        ->check([](const std::string& path) { return path.empty() ? "the path is empty" : ""; });
+  };
+
+  CLI::App* sub = command("pretrain", pretrain, "Train an encoder as a YAML file says");
+  sub->add_option("CONFIG", arguments.source, "The YAML file")->required();
+  add_settings(sub);
+
+  sub = command("resume", resume, "Continue a run from its newest checkpoint");
+  sub->add_option("RUN_DIR", arguments.source, "The run folder")->required();
+  add_settings(sub);
+
+  command("options", print_options, "List every config key with its default, as Markdown");
+
+  sub = command("export", export_model, "Write a model's encoder and tokenizer for use elsewhere");
+  add_model(sub);
+  sub->add_option("--format", arguments.format, "The format")
+      ->default_val("safetensors")
+      ->check(CLI::IsMember({"safetensors"}));
+  add_output(sub, "The folder to write");
+
+  sub = command("inspect", inspect, "Check a model and describe it");
+  add_model(sub);
+  sub->add_flag("--json", arguments.json, "Print one JSON object");
+
+  sub = command("embed", embed, "Write one float32 vector for each function, in input order");
+  add_model(sub);
+  add_inputs(sub);
+  add_output(sub, "The .npy file to write");
+  sub->add_option("--pool", arguments.pooling, "Instead of the model's own pooling")
+      ->check(CLI::IsMember({"mean", "max", "cls", "hidden", "projection"}));
+  sub->add_option("--rows", arguments.rows_file, "Also write each row's file, line and name, as JSON Lines")
+      ->type_name("PATH");
+  sub->add_flag("--skip-broken", arguments.skip_broken,
+                "Leave out broken rows and files, which are otherwise an error");
+
+  sub = command("tokenizer", train_tokenizer, "Train a SentencePiece model that keeps every byte");
+  add_inputs(sub);
+  sub->add_option("--vocab-size", arguments.vocab_size, "How many pieces")
+      ->default_val(tokenize::kDefaultVocabSize)
+      ->check(CLI::Range(tokenize::kMinVocabSize, tokenize::kMaxVocabSize));
+  add_output(sub, "The .model file to write");
+}
+
+int run(int argc, char** argv) {
+  CLI::App app("Trains contrastive encoders of source code.", "cognate");
+  app.set_version_flag("--version", "cognate " COGNATE_VERSION);
+  app.require_subcommand(0, 1);
+  Arguments arguments;
+  Command chosen = nullptr;
+  declare_commands(app, arguments, chosen);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : kBadInput;
+  }
+  if (chosen == nullptr) throw InputError("no command was given\n{}", app.help());
+  const int status = chosen(arguments);
+  if (std::fflush(stdout) != 0) throw std::runtime_error("cannot write to standard output");
+  return status;
+}
+
+int fail(int status, const char* message) {
+  show_status("");
+  spdlog::error("{}", message);
+  return status;
+}
+
+}  // namespace
+}  // namespace cognate::cli
+
+int main(int argc, char** argv) {
+  using namespace cognate;
+  start_console_log();
+  keep_freed_memory();
+  // Ctrl-C also ends the `tee` that reads the log, which must not end a run before it has saved.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);  // a write past the size limit then fails as on a full disk
+  try {
+    return cli::run(argc, argv);
+  } catch (const InputError& error) {
+    return cli::fail(cli::kBadInput, error.what());
+  } catch (const c10::Error& error) {
+    return cli::fail(cli::kFailure, error.what_without_backtrace());
+  } catch (const std::exception& error) {
+    return cli::fail(cli::kFailure, error.what());
+  }
+}

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/options.h"
+#include "data/corpus_reader.h"
+
+namespace cognate::data {
+
+constexpr int64_t kMaxLength = 65536;
+
+struct DataOptions {
+  std::vector<std::string> train;
+  std::vector<std::string> valid;
+  double valid_fraction = 0;
+  std::string tokenizer;
+  std::optional<int64_t> vocab_size;
+  int64_t max_length = 1024;
+  bool shuffle = true;
+  double subword_alpha = 0.1;
+  int64_t workers = 2;
+
+  void declare(Section section);
+
+  CorpusReader read_training_corpus() const;
+  /// The first `count` distinct held-out records; none if nothing is held out.
+  std::vector<Record> read_held_out(size_t count) const;
+};
+
+}  // namespace cognate::data

@@ -1,0 +1,44 @@
+#include "data/order.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace cognate::data {
+
+uint64_t permute(uint64_t index, uint64_t size, const Random& random) {
+  // A Feistel network permutes the next power of four; applying it until the value is in range permutes [0, size).
+  const int half = std::max(3, (static_cast<int>(std::bit_width(size - 1)) + 1) / 2);
+  const uint64_t mask = (uint64_t{1} << half) - 1;
+  do {
+    Random keys = random;
+    for (int round = 0; round < 8; ++round) {
+      const uint64_t low = index & mask;
+      index = low << half | (((index >> half) ^ Random::mix(low + keys.next())) & mask);
+    }
+  } while (index >= size);
+  return index;
+}
+
+ExampleOrder::ExampleOrder(const RecordStore& store, uint64_t seed, bool shuffle)
+    : store_(store), random_(Random(seed).with("order")), shuffle_(shuffle) {}
+
+ExampleOrder::Window ExampleOrder::window(uint64_t position) const {
+  const uint64_t length = shuffle_ ? std::clamp(std::bit_floor(position), kFirstWindow, kLargestWindow) : 1;
+  const uint64_t start = position / length * length;
+  return {start, store_.wait_for(start + length)};
+}
+
+ExampleOrder::Place ExampleOrder::at(uint64_t position) const {
+  const auto [start, end] = window(position);
+  if (position < end)
+    return {0, start + (shuffle_ ? permute(position - start, end - start, random_.with(0).with(start)) : 0)};
+  const uint64_t epoch = position / end;
+  return {epoch, shuffle_ ? permute(position % end, end, random_.with(epoch)) : position % end};
+}
+
+CorpusMark ExampleOrder::mark(uint64_t positions) const {
+  const uint64_t records = positions == 0 ? 0 : window(positions - 1).end;
+  return {records, store_.digest(records)};
+}
+
+}  // namespace cognate::data

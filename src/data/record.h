@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace cognate::data {
+
+/// One example as the corpus holds it. Fields in use: `code` or `variants`, and optionally `language` and `name`.
+struct Record {
+  /// Its place among the corpus's records, from 0.
+  uint64_t id = 0;
+  std::string file;
+  int64_t line = 0;
+  std::map<std::string, std::vector<std::string>, std::less<>> fields;
+
+  /// Empty if the field is absent.
+  std::span<const std::string> values(std::string_view name) const;
+  std::string_view text(std::string_view name) const;
+
+  /// Its variants if it has some, else its code.
+  std::span<const std::string> programs() const;
+  /// The same for records that hold the same programs.
+  uint64_t programs_hash() const;
+};
+
+}  // namespace cognate::data

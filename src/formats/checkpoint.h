@@ -1,0 +1,28 @@
+#pragma once
+
+// A run's checkpoints/step-N folders: a model folder, the rest of the training state, and a manifest of checksums.
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "base/files.h"
+
+namespace cognate::formats {
+
+fs::path checkpoints_folder(const fs::path& run);
+/// Oldest first.
+std::vector<fs::path> list_checkpoints(const fs::path& run);
+bool is_checkpoint(const fs::path& folder);
+
+/// Has `fill` write into an empty folder, then adds the manifest and makes the checkpoint appear whole.
+fs::path write_checkpoint(const fs::path& run, int64_t step, const std::function<void(const fs::path&)>& fill);
+
+/// The step at which it was saved.
+int64_t checkpoint_step(const fs::path& checkpoint);
+/// Throws an InputError unless every file matches its checksum.
+void verify_checkpoint(const fs::path& checkpoint);
+/// The newest that verifies, with a warning for each damaged one after it. If all are damaged, an InputError.
+std::optional<fs::path> newest_checkpoint(const fs::path& run);
+
+}  // namespace cognate::formats

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "base/files.h"
+#include "models/module.h"
+
+namespace cognate::formats {
+
+/// Writes a new file, one tensor at a time.
+void write_safetensors(const fs::path& path, const models::NamedTensors& tensors);
+
+/// Fills `targets` in place. The file must hold exactly these names with these shapes; floating types are converted.
+void read_safetensors(const fs::path& path, const models::NamedTensors& targets);
+
+}  // namespace cognate::formats

@@ -1,0 +1,41 @@
+#include "infer/embed.h"
+
+#include <ATen/ATen.h>
+#include <ATen/Parallel.h>
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "models/kinds.h"
+
+namespace cognate::infer {
+
+std::string choose_pooling(const models::Model& model, std::string_view asked) {
+  const models::ModelOptions& options = model.description().options;
+  if (asked.empty()) return options.pooling;
+  if (model.encoder().output_width(asked) > 0) return std::string(asked);
+  throw InputError("a {} has no pooling called {}; use mean, max, cls or projection", options.kind, printable(asked));
+}
+
+Embeddings embed(const models::Model& model, std::span<const std::string> programs, std::string_view pooling) {
+  const models::Description& description = model.description();
+  std::vector<tokenize::Encoded> encoded(programs.size());
+  at::parallel_for(0, std::ssize(programs), 8, [&](int64_t begin, int64_t end) {
+    for (int64_t i = begin; i < end; ++i)
+      encoded[i] = description.tokenizer.encode(programs[i], description.max_length);
+  });
+  std::vector<std::span<const int32_t>> sequences;
+  sequences.reserve(encoded.size());
+  for (const tokenize::Encoded& program : encoded) sequences.emplace_back(program.ids);
+
+  const at::NoGradGuard no_grad;
+  const at::Tensor vectors = at::empty({std::ssize(programs), model.encoder().output_width(pooling)}, at::kFloat);
+  for (const auto& batch : data::pack(sequences, models::encoder_kind(description.options.kind).micro_batch_tokens)) {
+    const models::Sequences input(batch);
+    vectors.index_copy_(0, input.rows, model.encoder().encode(input, pooling));
+  }
+  return {vectors, std::ranges::count_if(encoded, &tokenize::Encoded::truncated)};
+}
+
+}  // namespace cognate::infer

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "models/model.h"
+
+namespace cognate::infer {
+
+/// The model's own pooling if `asked` is empty. One that the model does not have is an InputError.
+std::string choose_pooling(const models::Model& model, std::string_view asked);
+
+struct Embeddings {
+  at::Tensor vectors;  // [programs, width], in the order given
+  int64_t truncated;   // programs cut off at the model's maximum length
+};
+
+/// Without dropout or subword sampling. A program's vector does not depend on the others, beyond rounding.
+Embeddings embed(const models::Model& model, std::span<const std::string> programs, std::string_view pooling);
+
+}  // namespace cognate::infer

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <ATen/core/Tensor.h>
+
+#include <vector>
+
+#include "kernels/dropout.h"
+
+namespace cognate::kernels {
+
+/// Queries [query_offsets[i], query_offsets[i + 1]) attend to the keys of sequence i, which must have some.
+struct AttentionLayout {
+  std::vector<int64_t> query_offsets;
+  std::vector<int64_t> key_offsets;
+  int64_t heads;
+  /// The last query sees every key, and each one before it sees one key fewer.
+  bool causal = false;
+};
+
+/// Scaled dot-product attention over packed sequences, with dropout on the weights, keyed by query.
+/// q [queries, width], k and v [keys, width] -> [queries, width].
+at::Tensor attention(const at::Tensor& q, const at::Tensor& k, const at::Tensor& v, const AttentionLayout& layout,
+                     const Dropout& noise);
+
+/// The same, from stock operations on whole score matrices.
+at::Tensor plain_attention(const at::Tensor& q, const at::Tensor& k, const at::Tensor& v, const AttentionLayout& layout,
+                           const Dropout& noise);
+
+}  // namespace cognate::kernels

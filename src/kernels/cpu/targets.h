@@ -1,0 +1,6 @@
+#pragma once
+
+// Must come before any Highway header. Limits the loops to the instruction sets that pay for their compile time, and
+// to vectors whose size is known when compiling.
+#define HWY_DISABLED_TARGETS \
+  ~(HWY_AVX3 | HWY_AVX2 | HWY_SSE2 | HWY_NEON | HWY_NEON_WITHOUT_AES | HWY_EMU128 | HWY_SCALAR)

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <ATen/core/Tensor.h>
+
+#include "kernels/cpu/loops.h"
+
+namespace cognate::kernels {
+
+/// Dropout whose mask is a function of each row's key, the site and the column. No mask is stored, and a token meets
+/// the same one however the batch is split.
+struct Dropout {
+  at::Tensor row_keys;  // [rows] int32; undefined turns dropout off
+  double rate = 0;
+  uint32_t site = 0;
+
+  bool active() const { return row_keys.defined() && rate > 0; }
+  /// An independent mask for the same rows.
+  Dropout at(uint32_t place) const { return {row_keys, rate, cpu::Mask::hash(site + 1) + place}; }
+  cpu::Mask mask() const;
+  /// The plain twin of the mask: [rows, columns], 1 / (1 - rate) where kept and 0 elsewhere.
+  at::Tensor factors(int64_t columns) const;
+};
+
+// All take [rows, width].
+at::Tensor dropout(const at::Tensor& x, const Dropout& noise);
+at::Tensor dropout_add(const at::Tensor& x, const at::Tensor& residual, const Dropout& noise);
+/// Overwrites `x`.
+at::Tensor relu_dropout(const at::Tensor& x, const Dropout& noise);
+
+}  // namespace cognate::kernels

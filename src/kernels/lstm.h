@@ -1,0 +1,24 @@
+#pragma once
+
+#include <ATen/core/Tensor.h>
+
+#include <vector>
+
+namespace cognate::kernels {
+
+/// One direction of one layer, laid out as in PyTorch: gates i, f, g, o.
+struct LstmWeights {
+  at::Tensor input;           // [4 * width, input width]
+  at::Tensor recurrent;       // [4 * width, width]
+  at::Tensor input_bias;      // [4 * width]
+  at::Tensor recurrent_bias;  // [4 * width]
+};
+
+/// Runs one direction over each packed sequence from a zero state. x [tokens, input width] -> [tokens, width].
+at::Tensor lstm(const at::Tensor& x, const std::vector<int64_t>& offsets, const LstmWeights& weights, bool reverse);
+
+/// The same, from the stock LSTM on one sequence at a time.
+at::Tensor plain_lstm(const at::Tensor& x, const std::vector<int64_t>& offsets, const LstmWeights& weights,
+                      bool reverse);
+
+}  // namespace cognate::kernels

@@ -1,0 +1,56 @@
+#include <ATen/ATen.h>
+#include <spdlog/fmt/fmt.h>
+
+#include <array>
+#include <cmath>
+
+#include "kernels/lstm.h"
+#include "models/encoder.h"
+
+namespace cognate::models {
+namespace {
+
+/// PyTorch's bidirectional LSTM, under its parameter names, with no dropout between layers.
+class BiLstm final : public Encoder {
+ public:
+  BiLstm(const ModelOptions& settings, int64_t vocab_size)
+      : Encoder(settings, vocab_size, 2 * settings.width, 2 * *settings.layers * settings.width) {
+    const int64_t width = settings.width;
+    const Start start{Start::kUniform, 1 / std::sqrt(width)};
+    for (int64_t i = 0; i < *settings.layers; ++i) {
+      const auto direction = [&](std::string_view suffix) -> kernels::LstmWeights {
+        const auto name = [&](std::string_view part) { return fmt::format("encoder.{}_l{}{}", part, i, suffix); };
+        return {add(name("weight_ih"), {4 * width, i == 0 ? width : 2 * width}, start),
+                add(name("weight_hh"), {4 * width, width}, start), add(name("bias_ih"), {4 * width}, start),
+                add(name("bias_hh"), {4 * width}, start)};
+      };
+      layers_.push_back({direction(""), direction("_reverse")});
+    }
+  }
+
+ private:
+  States run(at::Tensor x, const Sequences& input, const kernels::Dropout& /*noise*/) const override {
+    const at::Tensor offsets = at::tensor(input.offsets);
+    const at::Tensor first_tokens = offsets.slice(0, 0, -1);
+    const at::Tensor last_tokens = offsets.slice(0, 1) - 1;
+    std::vector<at::Tensor> finals;
+    for (const auto& layer : layers_) {
+      const at::Tensor forward = kernels::lstm(x, input.offsets, layer[0], /*reverse=*/false);
+      const at::Tensor backward = kernels::lstm(x, input.offsets, layer[1], /*reverse=*/true);
+      finals.push_back(forward.index_select(0, last_tokens));
+      finals.push_back(backward.index_select(0, first_tokens));
+      x = at::cat({forward, backward}, 1);
+    }
+    return {x, at::cat(finals, 1)};
+  }
+
+  std::vector<std::array<kernels::LstmWeights, 2>> layers_;
+};
+
+}  // namespace
+
+std::unique_ptr<Encoder> make_bilstm(const ModelOptions& options, int64_t vocab_size) {
+  return std::make_unique<BiLstm>(options, vocab_size);
+}
+
+}  // namespace cognate::models

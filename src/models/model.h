@@ -1,0 +1,39 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+
+#include "models/encoder.h"
+#include "tokenize/tokenizer.h"
+
+namespace cognate::models {
+
+/// What turns text into a model's input, and the model's shape.
+struct Description {
+  ModelOptions options;
+  tokenize::Tokenizer tokenizer;
+  int64_t max_length;
+};
+
+/// A set of named modules with their tokenizer. It always has the one called "encoder"; a task may add others.
+class Model {
+ public:
+  static constexpr const char* kMainModule = "encoder";
+  using Modules = std::map<std::string, std::unique_ptr<Module>>;
+
+  explicit Model(Description description);
+
+  const Description& description() const { return description_; }
+  Encoder& encoder() const { return *encoder_; }
+  const Modules& modules() const { return modules_; }
+  /// Another encoder of the same shape.
+  Encoder& add_encoder(const std::string& name);
+
+ private:
+  Description description_;
+  Modules modules_;
+  Encoder* encoder_;
+};
+
+}  // namespace cognate::models

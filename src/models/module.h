@@ -1,0 +1,62 @@
+#pragma once
+
+#include <ATen/core/Tensor.h>
+
+#include <string>
+#include <vector>
+
+#include "base/random.h"
+
+namespace cognate::models {
+
+struct NamedTensor {
+  std::string name;
+  at::Tensor tensor;
+};
+using NamedTensors = std::vector<NamedTensor>;
+
+/// How a parameter starts.
+struct Start {
+  enum Kind { kConstant, kUniform, kNormal };
+  Kind kind;
+  double scale;  // the value, the bound or the standard deviation
+};
+
+struct Linear {
+  at::Tensor weight;
+  at::Tensor bias;
+  at::Tensor operator()(const at::Tensor& x) const;
+};
+
+struct LayerNorm {
+  at::Tensor weight;
+  at::Tensor bias;
+  at::Tensor operator()(const at::Tensor& x) const;
+};
+
+/// A set of named parameters. They hold no values until `initialize` or a loader fills them.
+class Module {
+ public:
+  Module() = default;
+  Module(const Module&) = delete;
+  Module& operator=(const Module&) = delete;
+  virtual ~Module() = default;
+
+  const NamedTensors& named_parameters() const { return parameters_; }
+  std::vector<at::Tensor> parameters() const;
+  int64_t parameter_count() const;
+  /// Each parameter's values depend on `random` and its name alone.
+  void initialize(const Random& random);
+
+ protected:
+  at::Tensor add(std::string name, at::IntArrayRef shape, Start start);
+  // These start as PyTorch's layers do.
+  Linear add_linear(const std::string& name, int64_t inputs, int64_t outputs);
+  LayerNorm add_layer_norm(const std::string& name, int64_t width);
+
+ private:
+  NamedTensors parameters_;
+  std::vector<Start> starts_;
+};
+
+}  // namespace cognate::models

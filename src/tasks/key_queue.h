@@ -1,0 +1,25 @@
+#pragma once
+
+#include "kernels/queue_loss.h"
+#include "models/module.h"
+
+namespace cognate::tasks {
+
+/// The newest keys, each with the identity of its example, in a ring.
+class KeyQueue {
+ public:
+  KeyQueue(int64_t size, int64_t width);
+
+  /// Takes any number, in order.
+  void push(const kernels::Keys& keys);
+  const kernels::Keys& slots() const { return slots_; }
+  /// From 0 to 1.
+  double fill() const;
+  models::NamedTensors state() const;
+
+ private:
+  kernels::Keys slots_;
+  at::Tensor pushed_;  // a count on the host
+};
+
+}  // namespace cognate::tasks

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "base/options.h"
+#include "tasks/pairs.h"
+#include "tasks/task.h"
+
+namespace cognate::tasks {
+
+struct ObjectiveOptions {
+  std::string kind = "moco";
+  int64_t queue = 107520;
+  double momentum = 0.999;
+  double temperature = 0.07;
+
+  void declare(Section section);
+};
+
+/// The pretraining task that `options.kind` names. It may add modules to `model`, whose encoder must have its starting
+/// weights and must outlive it.
+std::unique_ptr<Task> make_objective(const ObjectiveOptions& options, models::Model& model, const Pairs& pairs);
+
+}  // namespace cognate::tasks

@@ -1,0 +1,98 @@
+#include "tasks/pairs.h"
+
+#include <ATen/ATen.h>
+#include <spdlog/fmt/fmt.h>
+
+#include <algorithm>
+
+#include "infer/embed.h"
+#include "metrics/retrieval.h"
+#include "metrics/tfidf.h"
+
+namespace cognate::tasks {
+
+Pairs::Pairs(const models::Model& model, const data::DataOptions& data, const augment::AugmentOptions& augment)
+    : model_(model), augment_(augment), subword_alpha_(data.subword_alpha), shuffle_(data.shuffle) {}
+
+Pairs::Texts Pairs::pick(std::span<const std::string> variants, Random random) const {
+  size_t first = random.below(variants.size());
+  std::vector<size_t> others;
+  for (size_t i = 0; i < variants.size(); ++i) {
+    if (variants[i] != variants[first]) others.push_back(i);
+  }
+  size_t second = others.empty() ? first : random.pick(others);
+  if (!shuffle_ && first > second) std::swap(first, second);
+  return {variants[first], variants[second]};
+}
+
+Pairs::Texts Pairs::make(const data::Record& record, const Random& random, Tally& tally) const {
+  if (const auto variants = record.values("variants"); !variants.empty()) return pick(variants, random.with("pick"));
+
+  const std::string_view named = record.text("language");
+  const syntax::Language* language = named.empty() ? &syntax::default_language() : syntax::language_named(named);
+  const augment::Augmenter augmenter(record.text("code"), language, augment_);
+  ++tally["augmented"];
+  if (!augmenter.parsed()) ++tally["unparsed"];
+
+  constexpr int kTries = 4;
+  Texts texts{augmenter.variant(random.with(0), tally), {}};
+  Tally counts;
+  for (int attempt = 1; attempt == 1 || (attempt <= kTries && texts[1] == texts[0]); ++attempt) {
+    counts.clear();
+    texts[1] = augmenter.variant(random.with(attempt), counts);
+  }
+  add_to(tally, counts);
+  return texts;
+}
+
+data::Example Pairs::prepare(const data::Record& record, const Random& random) const {
+  const models::Description& description = model_.description();
+  data::Example example{.identity = record.programs_hash(), .views = {}, .tally = {{"pairs", 1}}};
+  const Texts texts = make(record, random, example.tally);
+  if (texts[0] == texts[1]) ++example.tally["identical"];
+  for (size_t view = 0; view < texts.size(); ++view) {
+    auto encoded = description.tokenizer.sample(texts[view], description.max_length, subword_alpha_,
+                                                random.with("subwords").with(view));
+    if (encoded.truncated) ++example.tally["truncated"];
+    example.views.push_back(std::move(encoded.ids));
+  }
+  return example;
+}
+
+Scores Pairs::evaluate(std::span<const data::Record> records) const {
+  if (records.size() < 2) return {};
+  std::vector<std::string> programs;
+  Tally unused;
+  for (const data::Record& record : records) {
+    std::ranges::move(make(record, Random(record.programs_hash()), unused), std::back_inserter(programs));
+  }
+  at::Tensor vectors = infer::embed(model_, programs, model_.description().options.pooling).vectors;
+  vectors = vectors / vectors.norm(2, 1, /*keepdim=*/true).clamp_min(1e-12);
+  const auto by_encoder = [&](size_t item) {
+    const at::Tensor row = vectors.mv(vectors[static_cast<int64_t>(item)]);
+    return std::vector(row.const_data_ptr<float>(), row.const_data_ptr<float>() + row.numel());
+  };
+  const metrics::TfIdf tfidf(programs);
+  return {
+      {"top1", metrics::partner_top1(programs.size(), by_encoder)},
+      {"tfidf_top1", metrics::partner_top1(programs.size(), [&](size_t item) { return tfidf.similarities(item); })}};
+}
+
+std::vector<std::string> Pairs::describe(const Tally& tally) const {
+  const int64_t pairs = count_of(tally, "pairs");
+  std::vector<std::string> lines{fmt::format(
+      "{} pairs: {} had the same text twice; {} of {} views were truncated at {} tokens", pairs,
+      count_of(tally, "identical"), count_of(tally, "truncated"), 2 * pairs, model_.description().max_length)};
+  const std::string transforms = augment::describe_transform_counts(augment_, tally);
+  if (count_of(tally, "augmented") == 0 || transforms.empty()) return lines;
+  lines.push_back("transforms fired/tried: " + transforms);
+  if (const int64_t unparsed = count_of(tally, "unparsed"); unparsed > 0) {
+    lines.push_back(
+        fmt::format("{} of {} examples did not parse or are in another language, and got only the transforms "
+                    "on text",
+                    unparsed, count_of(tally, "augmented")));
+  }
+  return lines;
+}
+
+}  // namespace cognate::tasks

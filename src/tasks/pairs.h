@@ -1,0 +1,37 @@
+#pragma once
+
+#include <array>
+#include <span>
+#include <string>
+
+#include "augment/augmenter.h"
+#include "data/data_options.h"
+#include "models/model.h"
+#include "tasks/task.h"
+
+namespace cognate::tasks {
+
+/// Makes two equivalent programs of a record, for the contrastive objectives. Thread-safe.
+class Pairs {
+ public:
+  Pairs(const models::Model& model, const data::DataOptions& data, const augment::AugmentOptions& augment);
+
+  /// Two views: two of the record's own variants if it has some, else two new ones, which differ if they can.
+  data::Example prepare(const data::Record& record, const Random& random) const;
+  /// Makes one pair of each record, the same at every call, and gives the share of programs whose nearest is their
+  /// partner: by the encoder ("top1") and by TF-IDF ("tfidf_top1").
+  Scores evaluate(std::span<const data::Record> records) const;
+  std::vector<std::string> describe(const Tally& tally) const;
+
+ private:
+  using Texts = std::array<std::string, 2>;
+  Texts pick(std::span<const std::string> variants, Random random) const;
+  Texts make(const data::Record& record, const Random& random, Tally& tally) const;
+
+  const models::Model& model_;
+  augment::AugmentOptions augment_;
+  double subword_alpha_;
+  bool shuffle_;
+};
+
+}  // namespace cognate::tasks

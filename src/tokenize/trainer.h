@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "tokenize/tokenizer.h"
+
+namespace cognate::tokenize {
+
+constexpr int64_t kDefaultVocabSize = 8000;
+constexpr int64_t kMinVocabSize = 500;
+constexpr int64_t kMaxVocabSize = 1'000'000;
+
+/// Learns a unigram model that keeps every byte, from a sample of bounded size of the lines that it is given.
+/// The model depends on the set of lines and the vocabulary size alone.
+class TokenizerTrainer {
+ public:
+  explicit TokenizerTrainer(int64_t vocab_size) : vocab_size_(vocab_size) {}
+
+  void add(std::string_view text);
+  /// The model has fewer pieces than asked if the text is too small to give that many.
+  Tokenizer train() const;
+
+ private:
+  void add_line(std::string_view line);
+
+  int64_t vocab_size_;
+  std::map<uint64_t, std::string> lines_;  // the distinct lines with the lowest hashes
+  size_t bytes_ = 0;
+  uint64_t hash_limit_ = UINT64_MAX;
+};
+
+}  // namespace cognate::tokenize

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "augment/augmenter.h"
+#include "base/options.h"
+#include "data/data_options.h"
+#include "models/model_options.h"
+#include "tasks/objective.h"
+#include "train/optimizer.h"
+
+namespace cognate::train {
+
+struct RunOptions {
+  std::string dir = "runs/demo";
+  int64_t seed = 0;
+  std::string device = "auto";
+  std::optional<int64_t> threads;
+  int64_t ranks = 1;
+
+  void declare(Section section);
+};
+
+struct TrainOptions {
+  std::optional<int64_t> steps;
+  std::optional<int64_t> epochs;
+  int64_t batch_size = 96;
+  std::optional<int64_t> micro_batch_tokens;
+  std::string memory_budget = "auto";
+  std::string gradient_checkpointing = "auto";
+  std::string precision = "auto";
+
+  void declare(Section section);
+};
+
+struct ValidationOptions {
+  int64_t every = 1000;
+  int64_t examples = 500;
+
+  void declare(Section section);
+};
+
+struct CheckpointOptions {
+  int64_t every = 1000;
+  int64_t keep = 3;
+
+  void declare(Section section);
+};
+
+struct LogOptions {
+  int64_t every = 10;
+
+  void declare(Section section);
+};
+
+/// Everything that a YAML file can say.
+struct Config {
+  RunOptions run;
+  std::string init;
+  data::DataOptions data;
+  augment::AugmentOptions augment;
+  models::ModelOptions model;
+  tasks::ObjectiveOptions objective;
+  OptimizerOptions optimizer;
+  TrainOptions train;
+  ValidationOptions validation;
+  CheckpointOptions checkpoint;
+  LogOptions log;
+
+  /// The table is bound to this object.
+  Options table();
+  /// Replaces each `auto` that the config and the machine decide by its value.
+  void resolve();
+  std::string to_yaml() const;
+};
+
+}  // namespace cognate::train

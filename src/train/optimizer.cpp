@@ -1,0 +1,80 @@
+#include "train/optimizer.h"
+
+#include <ATen/ATen.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <utility>
+
+namespace cognate::train {
+
+void OptimizerOptions::declare(Section section) {
+  section.add("kind", &kind, "Adam adds weight decay to the gradient; AdamW applies it to the weights.")
+      .choices({"adam", "adamw"})
+      .fixed();
+  section.add("lr", &lr, "The learning rate at the end of the warm-up.").range(0);
+  section.add("beta1", &beta1, "The decay of the gradient's running mean.").range(0, 1).below_most();
+  section.add("beta2", &beta2, "The decay of the squared gradient's running mean.").range(0, 1).below_most();
+  section.add("eps", &eps, "Added to the denominator of the update.").range(0).above_least();
+  section.add("weight_decay", &weight_decay, "Applies to every parameter.").range(0);
+  section.add("clip_norm", &clip_norm, "The largest L2 norm of all gradients together; 0 is no limit.").range(0);
+  section.add("schedule", &schedule, "How the rate falls after the warm-up.")
+      .choices({"linear", "cosine", "inverse_sqrt", "constant"});
+  section.add("warmup_steps", &warmup_steps, "Steps over which the rate rises in a line from 0.").range(0);
+  section.add("decay_steps", &decay_steps, "The last step with a rate above 0; `auto` is the run's last.")
+      .range(1)
+      .only_for("schedule", {"linear", "cosine"});
+}
+
+double OptimizerOptions::rate(int64_t step, int64_t total_steps) const {
+  const auto now = static_cast<double>(step);
+  const auto warmup = static_cast<double>(warmup_steps);
+  if (step <= warmup_steps) return lr * now / warmup;
+  if (schedule == "constant") return lr;
+  if (schedule == "inverse_sqrt") return lr * std::sqrt(std::max(warmup, 1.0) / now);
+  const auto last = static_cast<double>(decay_steps.value_or(total_steps));
+  if (now > last) return 0;
+  const double done = (now - 1 - warmup) / (last - warmup);
+  return lr * (schedule == "linear" ? 1 - done : (1 + std::cos(std::numbers::pi * done)) / 2);
+}
+
+Optimizer::Optimizer(OptimizerOptions options, const models::NamedTensors& parameters)
+    : options_(std::move(options)), updates_(at::zeros({}, at::kLong)), state_{{"adam.updates", updates_}} {
+  for (const auto& [name, tensor] : parameters) {
+    tensor.requires_grad_(true);
+    tensor.mutable_grad() = at::zeros_like(tensor);  // backward passes add to it in place
+    parameters_.push_back(tensor);
+    gradients_.push_back(tensor.grad());
+    means_.push_back(at::zeros_like(tensor));
+    squares_.push_back(at::zeros_like(tensor));
+    state_.push_back({"adam.mean." + name, means_.back()});
+    state_.push_back({"adam.square." + name, squares_.back()});
+  }
+}
+
+void Optimizer::zero_gradients() { at::_foreach_zero_(gradients_); }
+
+double Optimizer::clip_gradients() {
+  const auto norm = at::stack(at::_foreach_norm(gradients_)).norm().item<double>();
+  const double factor = options_.clip_norm / (norm + 1e-6);
+  if (options_.clip_norm > 0 && factor < 1) at::_foreach_mul_(gradients_, factor);
+  return norm;
+}
+
+void Optimizer::update(double rate) {
+  const at::NoGradGuard no_grad;
+  updates_ += 1;
+  const std::vector<at::Tensor> counts(parameters_.size(), updates_.to(parameters_.front().device(), at::kFloat));
+  const auto apply = [&](const auto& fused) {
+    fused(parameters_, gradients_, means_, squares_, at::TensorList(), counts, rate, options_.beta1, options_.beta2,
+          options_.weight_decay, options_.eps, /*amsgrad=*/false, /*maximize=*/false);
+  };
+  if (options_.kind == "adamw") {
+    apply([](const auto&... arguments) { at::_fused_adamw_(arguments...); });
+  } else {
+    apply([](const auto&... arguments) { at::_fused_adam_(arguments...); });
+  }
+}
+
+}  // namespace cognate::train

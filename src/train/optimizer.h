@@ -1,0 +1,51 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/options.h"
+#include "models/module.h"
+
+namespace cognate::train {
+
+struct OptimizerOptions {
+  std::string kind = "adam";
+  double lr = 1e-4;
+  double beta1 = 0.9;
+  double beta2 = 0.98;
+  double eps = 1e-6;
+  double weight_decay = 0;
+  double clip_norm = 0;
+  std::string schedule = "linear";
+  int64_t warmup_steps = 5000;
+  std::optional<int64_t> decay_steps;
+
+  void declare(Section section);
+  /// The learning rate of `step`, counted from 1, in a run of `total_steps`.
+  double rate(int64_t step, int64_t total_steps) const;
+};
+
+/// Adam or AdamW, as PyTorch has them. It turns the parameters' gradients on.
+class Optimizer {
+ public:
+  Optimizer(OptimizerOptions options, const models::NamedTensors& parameters);
+
+  void zero_gradients();
+  /// Scales the gradients down to `clip_norm`, and returns their L2 norm before that. Waits for the device.
+  double clip_gradients();
+  void update(double rate);
+  /// Restoring fills these tensors in place.
+  const models::NamedTensors& state() const { return state_; }
+
+ private:
+  OptimizerOptions options_;
+  std::vector<at::Tensor> parameters_;
+  std::vector<at::Tensor> gradients_;
+  std::vector<at::Tensor> means_;
+  std::vector<at::Tensor> squares_;
+  at::Tensor updates_;  // how many were made
+  models::NamedTensors state_;
+};
+
+}  // namespace cognate::train

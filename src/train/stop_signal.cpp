@@ -1,0 +1,40 @@
+#include "train/stop_signal.h"
+
+#include <unistd.h>
+
+#include <atomic>
+#include <cerrno>
+#include <string_view>
+
+namespace cognate::train {
+namespace {
+
+constexpr std::array kSignals{SIGINT, SIGTERM};
+std::atomic<bool> stop_asked = false;
+
+void ask_to_stop(int /*signal*/) {
+  constexpr std::string_view kNotice = "\nstopping: this step will finish and be saved\n";
+  const int saved_errno = errno;
+  [[maybe_unused]] const bool told =
+      !stop_asked.exchange(true) && ::write(STDERR_FILENO, kNotice.data(), kNotice.size()) > 0;
+  errno = saved_errno;
+}
+
+}  // namespace
+
+StopSignal::StopSignal() {
+  stop_asked = false;
+  struct sigaction action{};
+  action.sa_handler = ask_to_stop;
+  action.sa_flags = SA_RESTART;
+  for (size_t i = 0; i < kSignals.size(); ++i) sigaction(kSignals[i], &action, &previous_[i]);
+}
+
+StopSignal::~StopSignal() {
+  if (received()) return;  // the process is on its way out, and a repeated signal must not change its exit status
+  for (size_t i = 0; i < kSignals.size(); ++i) sigaction(kSignals[i], &previous_[i], nullptr);
+}
+
+bool StopSignal::received() const { return stop_asked; }
+
+}  // namespace cognate::train
