@@ -31,6 +31,7 @@ dependencies:
   - numpy
   - pytest
   - clang-tools=22
+  - clang-22  # holds the built-in headers that clang-tidy needs
   - clang-format=22
   - ruff=0.16
   - pip

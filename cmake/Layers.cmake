@@ -14,6 +14,11 @@ cognate_warnings(cognate_torch)
 function(cognate_use_torch target)
   target_link_libraries(${target} PUBLIC cognate_torch)
   target_precompile_headers(${target} REUSE_FROM cognate_torch)
+  # Even precompiled, the headers cost seconds in every file, so a target's files compile as one.
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  # A program would get -fPIE, with which the header cannot be used.
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE OFF)
+  target_compile_options(${target} PRIVATE -fPIC)
 endfunction()
 
 # Makes the library cognate_<name> from src/<name>. With PROGRAM, its main.cpp becomes that executable.
@@ -28,6 +33,9 @@ function(cognate_layer name)
   cognate_warnings(${target})
   if(layer_TORCH)
     cognate_use_torch(${target})
+    # Highway compiles each of these several times over, and they use no LibTorch.
+    list(FILTER sources INCLUDE REGEX "_loops\\.cpp$")
+    set_source_files_properties(${sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON)
   endif()
   if(layer_PROGRAM)
     add_executable(${layer_PROGRAM} ${PROJECT_SOURCE_DIR}/src/${name}/main.cpp)

@@ -2,6 +2,8 @@
 
 #include <spdlog/fmt/fmt.h>
 
+#include <algorithm>
+#include <cctype>
 #include <utility>
 
 namespace cognate::augment {
@@ -23,7 +25,19 @@ Augmenter::Augmenter(std::string_view code, const syntax::Language* language, co
   if (auto* tree = std::get_if<syntax::Tree>(&parsed)) program_.emplace(std::move(*tree));
 }
 
-std::string Augmenter::variant(const Random& random, Tally& tally) const {
+std::vector<std::string> Augmenter::variable_names() const {
+  std::vector<std::string> names;
+  if (!program_) return names;
+  const auto is_plain = [](unsigned char letter) {
+    return letter < 0x80 && (std::isalnum(letter) != 0 || letter == '_');
+  };
+  for (const syntax::Binding& binding : program_->bindings) {
+    if (binding.renamable && std::ranges::all_of(binding.name, is_plain)) names.emplace_back(binding.name);
+  }
+  return names;
+}
+
+std::string Augmenter::variant(const Random& random, std::span<const std::string> other_names, Tally& tally) const {
   const auto try_transform = [&](size_t index, const auto& apply) {
     Random stream = random.with(kTransforms[index].name);
     if (!stream.chance(options_.probabilities[index])) return;
@@ -31,7 +45,7 @@ std::string Augmenter::variant(const Random& random, Tally& tally) const {
   };
 
   std::optional<Draft> draft;
-  if (program_) draft.emplace(*program_);
+  if (program_) draft.emplace(*program_, other_names);
   for (size_t i = 0; i < kTransforms.size(); ++i) {
     if (kTransforms[i].on_draft == nullptr) continue;
     try_transform(i, [&](Random& stream) { return draft && kTransforms[i].on_draft(*draft, stream); });

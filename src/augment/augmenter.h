@@ -2,8 +2,10 @@
 
 #include <array>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "augment/program.h"
 #include "augment/transforms.h"
@@ -29,7 +31,10 @@ class Augmenter {
 
   bool parsed() const { return program_.has_value(); }
   /// Counts each transform that was tried, under "<name>.fired" or "<name>.declined".
-  std::string variant(const Random& random, Tally& tally) const;
+  /// `other_names` come from `variable_names` of other programs.
+  std::string variant(const Random& random, std::span<const std::string> other_names, Tally& tally) const;
+  /// Those of its local variables that are plain ASCII words.
+  std::vector<std::string> variable_names() const;
 
  private:
   std::string_view code_;

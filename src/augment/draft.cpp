@@ -4,7 +4,8 @@
 
 namespace cognate::augment {
 
-Draft::Draft(const Program& source) : program(source), renamed_(source.bindings.size()) {
+Draft::Draft(const Program& source, std::span<const std::string> borrowable)
+    : program(source), other_names(borrowable), renamed_(source.bindings.size()) {
   const syntax::Tree& tree = program.tree;
   pieces.reserve(program.tokens.size() + 1);
   uint32_t done = tree.source_start();
@@ -16,9 +17,9 @@ Draft::Draft(const Program& source) : program(source), renamed_(source.bindings.
   pieces.push_back({std::string(tree.text().substr(done, tree.source_end() - done)), {}, {}});
 }
 
-std::string Draft::fresh_name(const std::function<std::string()>& suggest) {
-  for (;;) {
-    std::string name = suggest();
+std::string Draft::fresh_name(const Suggest& suggest) {
+  for (int refused = 0;; ++refused) {
+    std::string name = suggest(refused);
     if (program.names.contains(name) || std::ranges::count(program.tree.language().reserved_words, name) > 0) continue;
     if (new_names_.insert(name).second) return name;
   }
@@ -36,6 +37,19 @@ void Draft::rename(size_t binding, const std::string& name) {
       text = name;
     }
   }
+}
+
+bool Draft::rename_most(Random& random, const Suggest& suggest) {
+  std::vector<size_t> candidates;
+  for (size_t binding = 0; binding < program.bindings.size(); ++binding) {
+    if (can_rename(binding)) candidates.push_back(binding);
+  }
+  if (candidates.empty()) return false;
+  const size_t certain = random.pick(candidates);
+  for (const size_t binding : candidates) {
+    if (binding == certain || random.chance(0.8)) rename(binding, fresh_name(suggest));
+  }
+  return true;
 }
 
 std::string Draft::render() const {

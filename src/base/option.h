@@ -38,6 +38,7 @@ class Option {
   const std::string& help() const { return help_; }
   bool is_list() const { return std::holds_alternative<std::vector<std::string>*>(field_); }
   bool is_fixed() const { return fixed_; }
+  bool is_auto() const { return value() == "\"auto\""; }
   /// What it takes, in words: "a whole number from 1 to 8".
   std::string expectation() const;
   /// The current value, as text that is both YAML and JSON.

@@ -64,7 +64,7 @@ void Options::check_relations(Option& option) {
                             option.condition_key_, unquoted(at(option.condition_key_).value()), key));
   }
   const std::string& other = option.alternative_key_;
-  if (!given(other)) return;
+  if (!given(other) || option.is_auto() || at(other).is_auto()) return;
   if (places_.at(key).command_line == places_.at(other).command_line) {
     report(key, fmt::format("{} and {} are both given; keep one", key, other));
     return;
@@ -98,11 +98,7 @@ std::string Options::to_yaml() const {
   std::string text;
   std::string current;
   for (const Option& option : options_) {
-    // Of two alternatives, the one without a value is left out.
-    const bool unused_alternative = option.value() == "\"auto\"" && std::ranges::any_of(options_, [&](const Option& o) {
-                                      return o.alternative_key_ == option.key() || o.key() == option.alternative_key_;
-                                    });
-    if (!applies(option) || unused_alternative) continue;
+    if (!applies(option)) continue;
     const auto [section, name] = split_key(option.key());
     if (section != current && !section.empty()) text += section + ":\n";
     current = section;

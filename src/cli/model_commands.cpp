@@ -7,7 +7,6 @@
 
 namespace cognate::cli {
 
-using formats::Json;
 
 int export_model(const Arguments& arguments) {
   formats::export_model(formats::load_model(arguments.source), arguments.output);
@@ -19,9 +18,9 @@ int inspect(const Arguments& arguments) {
   const fs::path folder = formats::locate_model(arguments.source);
   models::Model model(formats::read_description(folder));
   formats::read_weights(folder, model);
-  const Json config = formats::describe(model.description());
+  const formats::Json config = formats::describe(model.description());
 
-  Json facts{{"path", folder.string()}, {"type", formats::is_checkpoint(folder) ? "checkpoint" : "export"}};
+  formats::Json facts{{"path", folder.string()}, {"type", formats::is_checkpoint(folder) ? "checkpoint" : "export"}};
   if (formats::is_checkpoint(folder)) facts["step"] = formats::checkpoint_step(folder);
   facts["format_version"] = config["format_version"];
   facts.update(config["model"]);

@@ -24,8 +24,10 @@ LineReader::LineReader(const std::filesystem::path& path)
 
 std::string LineReader::read_block() {
   std::string block(kBlockBytes, '\0');
-  const int count = gzread(file_.get(), block.data(), kBlockBytes);
+  // The call that meets a fault may still give data, and the next call would forget the fault.
   int code = Z_OK;
+  gzerror(file_.get(), &code);
+  const int count = code == Z_OK ? gzread(file_.get(), block.data(), kBlockBytes) : 0;
   gzerror(file_.get(), &code);
   if (count > 0) {
     block.resize(count);

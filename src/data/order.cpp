@@ -23,7 +23,7 @@ ExampleOrder::ExampleOrder(const RecordStore& store, uint64_t seed, bool shuffle
     : store_(store), random_(Random(seed).with("order")), shuffle_(shuffle) {}
 
 ExampleOrder::Window ExampleOrder::window(uint64_t position) const {
-  const uint64_t length = shuffle_ ? std::clamp(std::bit_floor(position), kFirstWindow, kLargestWindow) : 1;
+  const uint64_t length = std::clamp(std::bit_floor(position), kFirstWindow, kLargestWindow);
   const uint64_t start = position / length * length;
   return {start, store_.wait_for(start + length)};
 }

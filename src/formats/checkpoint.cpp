@@ -11,8 +11,8 @@
 namespace cognate::formats {
 namespace {
 
-constexpr std::string_view kFormat = "cognate-checkpoint";
-constexpr int kVersion = 1;
+constexpr std::string_view kCheckpointFormat = "cognate-checkpoint";
+constexpr int kCheckpointVersion = 1;
 constexpr const char* kManifest = "manifest.json";
 constexpr std::string_view kPrefix = "step-";
 
@@ -29,7 +29,7 @@ std::string find_damage(const fs::path& checkpoint) {
   } catch (const InputError&) {
     return "its manifest.json is missing or unreadable";
   }
-  check_format(manifest, kFormat, kVersion, path);
+  check_format(manifest, kCheckpointFormat, kCheckpointVersion, path);
   if (!manifest["xxh3"].is_object()) return "its manifest.json lists no files";
   for (const auto& [name, checksum] : manifest["xxh3"].items()) {
     const fs::path file = checkpoint / fs::path(name).filename();
@@ -67,7 +67,7 @@ fs::path write_checkpoint(const fs::path& run, int64_t step, const std::function
   for (const auto& entry : fs::directory_iterator(staged.path())) {
     checksums[entry.path().filename().string()] = to_hex(hash_file(entry.path()));
   }
-  Json manifest = format_header(kFormat, kVersion);
+  Json manifest = format_header(kCheckpointFormat, kCheckpointVersion);
   manifest["step"] = step;
   manifest["xxh3"] = checksums;
   write_new_file(staged.path() / kManifest, to_text(manifest));

@@ -10,8 +10,8 @@
 namespace cognate::formats {
 namespace {
 
-constexpr std::string_view kFormat = "cognate-model";
-constexpr int kVersion = 1;
+constexpr std::string_view kModelFormat = "cognate-model";
+constexpr int kModelVersion = 1;
 constexpr const char* kConfigFile = "config.json";
 constexpr const char* kTokenizerFile = "tokenizer.model";
 
@@ -25,7 +25,7 @@ bool is_export_or_empty(const fs::path& folder) {
   for (const auto& entry : fs::directory_iterator(folder)) names.insert(entry.path().filename());
   return names.empty() || (names == std::set<fs::path>{kConfigFile, kTokenizerFile, "model.safetensors"} &&
                            with_json_file(folder / kConfigFile,
-                                          [](const Json& config) { return config.value("format", "") == kFormat; }));
+                                          [](const Json& config) { return config.value("format", "") == kModelFormat; }));
 }
 
 }  // namespace
@@ -34,7 +34,7 @@ Json describe(const models::Description& description) {
   models::ModelOptions options = description.options;
   Options table;
   options.declare(table.section(""));
-  Json config = format_header(kFormat, kVersion);
+  Json config = format_header(kModelFormat, kModelVersion);
   for (const Option& option : table.all()) {
     if (table.applies(option)) config["model"][option.key()] = Json::parse(option.value());
   }
@@ -67,7 +67,7 @@ void export_model(const models::Model& model, const fs::path& folder) {
 models::Description read_description(const fs::path& folder) {
   const fs::path path = folder / kConfigFile;
   return with_json_file(path, [&](const Json& config) -> models::Description {
-    check_format(config, kFormat, kVersion, path);
+    check_format(config, kModelFormat, kModelVersion, path);
     models::ModelOptions options;
     int64_t max_length = 0;
     Options table;

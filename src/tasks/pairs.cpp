@@ -11,8 +11,28 @@
 
 namespace cognate::tasks {
 
-Pairs::Pairs(const models::Model& model, const data::DataOptions& data, const augment::AugmentOptions& augment)
-    : model_(model), augment_(augment), subword_alpha_(data.subword_alpha), shuffle_(data.shuffle) {}
+namespace {
+
+constexpr uint64_t kRecordsLendingNames = 2000;
+constexpr size_t kMostNames = 100'000;
+
+augment::Augmenter augmenter_for(const data::Record& record, const augment::AugmentOptions& options) {
+  const std::string_view named = record.text("language");
+  return {record.text("code"), named.empty() ? &syntax::default_language() : syntax::language_named(named), options};
+}
+
+}  // namespace
+
+Pairs::Pairs(const models::Model& model, const data::DataOptions& data, const augment::AugmentOptions& augment,
+             const data::RecordStore& corpus)
+    : model_(model), augment_(augment), subword_alpha_(data.subword_alpha), shuffle_(data.shuffle) {
+  const uint64_t available = corpus.wait_for(data::ExampleOrder::kFirstWindow);
+  const uint64_t lenders = std::min(available, kRecordsLendingNames);
+  for (uint64_t i = 0; i < lenders && names_.size() < kMostNames; ++i) {
+    const data::Record record = corpus.at(i * available / lenders);
+    std::ranges::move(augmenter_for(record, augment_).variable_names(), std::back_inserter(names_));
+  }
+}
 
 Pairs::Texts Pairs::pick(std::span<const std::string> variants, Random random) const {
   size_t first = random.below(variants.size());
@@ -28,18 +48,16 @@ Pairs::Texts Pairs::pick(std::span<const std::string> variants, Random random) c
 Pairs::Texts Pairs::make(const data::Record& record, const Random& random, Tally& tally) const {
   if (const auto variants = record.values("variants"); !variants.empty()) return pick(variants, random.with("pick"));
 
-  const std::string_view named = record.text("language");
-  const syntax::Language* language = named.empty() ? &syntax::default_language() : syntax::language_named(named);
-  const augment::Augmenter augmenter(record.text("code"), language, augment_);
+  const augment::Augmenter augmenter = augmenter_for(record, augment_);
   ++tally["augmented"];
   if (!augmenter.parsed()) ++tally["unparsed"];
 
   constexpr int kTries = 4;
-  Texts texts{augmenter.variant(random.with(0), tally), {}};
+  Texts texts{augmenter.variant(random.with(0), names_, tally), {}};
   Tally counts;
   for (int attempt = 1; attempt == 1 || (attempt <= kTries && texts[1] == texts[0]); ++attempt) {
     counts.clear();
-    texts[1] = augmenter.variant(random.with(attempt), counts);
+    texts[1] = augmenter.variant(random.with(attempt), names_, counts);
   }
   add_to(tally, counts);
   return texts;

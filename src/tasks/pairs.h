@@ -14,7 +14,9 @@ namespace cognate::tasks {
 /// Makes two equivalent programs of a record, for the contrastive objectives. Thread-safe.
 class Pairs {
  public:
-  Pairs(const models::Model& model, const data::DataOptions& data, const augment::AugmentOptions& augment);
+  /// It reads the first records of `corpus`, for names to borrow.
+  Pairs(const models::Model& model, const data::DataOptions& data, const augment::AugmentOptions& augment,
+        const data::RecordStore& corpus);
 
   /// Two views: two of the record's own variants if it has some, else two new ones, which differ if they can.
   data::Example prepare(const data::Record& record, const Random& random) const;
@@ -32,6 +34,7 @@ class Pairs {
   augment::AugmentOptions augment_;
   double subword_alpha_;
   bool shuffle_;
+  std::vector<std::string> names_;
 };
 
 }  // namespace cognate::tasks

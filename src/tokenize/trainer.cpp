@@ -14,22 +14,18 @@
 namespace cognate::tokenize {
 namespace {
 
-constexpr size_t kSampleBytesPerPiece = 500;
+constexpr size_t kSampleBytesPerPiece = 300;
 constexpr size_t kLongestLine = 512;
 
 /// A line break and the indentation after it make one piece, so that layout costs one token a line.
 std::string layout_pieces() {
   std::string pieces = "\t,\r";
+  // Even widths only: with odd ones too, the last space would go to the word after it.
   std::string spaces = "\n";
-  for (int width = 0; width <= 32; ++width, spaces += "\u2581") {
-    if (width <= 8 || width % 2 == 0) pieces += "," + spaces;
-  }
+  for (int width = 0; width <= 32; width += 2, spaces += "\u2581\u2581") pieces += "," + spaces;
   for (size_t tabs = 1; tabs <= 10; ++tabs) pieces += ",\n" + std::string(tabs, '\t');
   return pieces;
 }
-
-/// The most frequent characters get pieces of their own; the rest are spelt in bytes.
-constexpr std::string_view kCharacterCoverage = "0.9995";
 
 }  // namespace
 
@@ -68,7 +64,7 @@ Tokenizer TokenizerTrainer::train() const {
       {"add_dummy_prefix", "false"},
       {"remove_extra_whitespaces", "false"},
       {"byte_fallback", "true"},
-      {"character_coverage", std::string(kCharacterCoverage)},
+      {"character_coverage", "0.9995"},  // rarer characters are spelt in bytes
       {"user_defined_symbols", layout_pieces()},
       {"pad_id", "3"},
       {"control_symbols", "<mask>,<sep>"},  // text never turns into a control piece

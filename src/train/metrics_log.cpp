@@ -9,20 +9,19 @@
 
 namespace cognate::train {
 
-using formats::Json;
 
 MetricsLog::MetricsLog(const fs::path& path, int64_t step) : file_(path, O_WRONLY | O_CREAT | O_APPEND) {
   std::ifstream existing(path, std::ios::binary);
   uint64_t kept = 0;
   for (std::string line; std::getline(existing, line) && !existing.eof(); kept += line.size() + 1) {
-    const Json entry = Json::parse(line, nullptr, /*allow_exceptions=*/false);
+    const formats::Json entry = formats::Json::parse(line, nullptr, /*allow_exceptions=*/false);
     if (entry.contains("step") && entry["step"] > step) break;
   }
   fs::resize_file(path, kept);
 }
 
 void MetricsLog::write(const Progress& progress, const StepReport& report, const Pace& pace) {
-  Json line{{"step", progress.step}, {"epoch", report.epoch}, {"loss", report.result.loss}};
+  formats::Json line{{"step", progress.step}, {"epoch", report.epoch}, {"loss", report.result.loss}};
   for (const auto& [name, value] : report.result.scores) line[name] = value;
   line.update({{"lr", report.rate},
                {"gradient_norm", report.gradient_norm},

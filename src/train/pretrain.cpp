@@ -92,7 +92,8 @@ RunSummary train_in(const RunFolder& folder, const Config& config, const std::op
   const std::vector<data::Record> held_out = read_held_out(config);
 
   models::Model model = starting_model(config, checkpoint, order);
-  const auto task = tasks::make_objective(config.objective, model, tasks::Pairs(model, config.data, config.augment));
+  const auto task =
+      tasks::make_objective(config.objective, model, tasks::Pairs(model, config.data, config.augment, store));
   Trainer trainer(config, folder, model, *task, order);
   if (checkpoint) trainer.restore(*checkpoint);
   folder.write_config(config.to_yaml());

@@ -4,8 +4,7 @@
 
 namespace cognate::train {
 
-using formats::Json;
-constexpr const char* kFile = "progress.json";
+constexpr const char* kProgressFile = "progress.json";
 
 void Progress::advance(const data::Batch& batch, double step_seconds) {
   ++step;
@@ -19,7 +18,7 @@ void Progress::advance(const data::Batch& batch, double step_seconds) {
 }
 
 void Progress::write(const fs::path& checkpoint) const {
-  write_new_file(checkpoint / kFile, formats::to_text({{"step", step},
+  write_new_file(checkpoint / kProgressFile, formats::to_text({{"step", step},
                                                        {"position", position},
                                                        {"tokens", tokens},
                                                        {"seconds", seconds},
@@ -30,7 +29,7 @@ void Progress::write(const fs::path& checkpoint) const {
 }
 
 Progress Progress::read(const fs::path& checkpoint) {
-  return formats::with_json_file(checkpoint / kFile, [](const Json& saved) {
+  return formats::with_json_file(checkpoint / kProgressFile, [](const formats::Json& saved) {
     return Progress{saved.at("step"),
                     saved.at("position"),
                     saved.at("tokens"),

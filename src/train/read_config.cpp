@@ -35,7 +35,7 @@ void adopt_initial_model(Config& config, Options& table) {
   for (const Option& option : their_table.all()) {
     const std::string& key = option.key();
     if (!key.starts_with("model.") || !option.is_fixed() || !their_table.applies(option) || !table.given(key)) continue;
-    if (const std::string ours = table.at(key).value(); ours != option.value() && ours != "\"auto\"") {
+    if (const std::string ours = table.at(key).value(); ours != option.value() && !table.at(key).is_auto()) {
       table.report(key,
                    fmt::format("{} is {}, but the model in init has {}; remove the key", key, ours, option.value()));
     }

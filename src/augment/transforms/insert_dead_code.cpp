@@ -24,7 +24,7 @@ std::string make_statement(Draft& draft, Random& random) {
   std::string statement;
   for (const char letter : random.pick(draft.program.tree.language().dead_statements)) {
     if (letter == '@') {
-      statement += draft.fresh_name([&] { return plausible_name(random); });
+      statement += draft.fresh_name([&](int /*refused*/) { return plausible_name(random); });
     } else if (letter == '#') {
       statement += std::to_string(random.below(100));
     } else {

@@ -6,7 +6,7 @@ bool mangle_identifiers(Draft& draft, Random& random) {
   std::string letters = "abcdefghijklmnopqrstuvwxyz";
   random.shuffle(letters);
   size_t given = 0;
-  const auto next_shortest = [&] {
+  const auto next_shortest = [&](int /*refused*/) {
     std::string name;
     for (size_t rest = ++given; rest > 0; rest = (rest - 1) / letters.size())
       name += letters[(rest - 1) % letters.size()];

@@ -159,7 +159,7 @@ Language javascript() {
                          "null",      "of",       "package",    "private",   "protected", "public",     "return",
                          "set",       "static",   "super",      "switch",    "this",      "throw",      "true",
                          "try",       "typeof",   "undefined",  "using",     "var",       "void",       "while",
-                         "with",      "yield"},
+                         "with",      "yield",    "__proto__",  "React"},
       .dead_statements = {"var @;", "var @ = #;", "var @ = null;", "var @ = [];", "var @ = {};", "var @ = \"\";",
                           "var @ = false;", "let @ = #;", "const @ = # + #;", "if (false) { var @ = #; }",
                           "for (var @ = 0; false; ) {}"},

@@ -1,0 +1,43 @@
+"""Runs the built command for the benchmarks."""
+
+import json
+import os
+import subprocess
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parents[1]
+COGNATE = ROOT / "build" / "bin" / "cognate"
+
+
+@dataclass
+class Finished:
+    output: str
+    seconds: float
+    peak_mib: int
+
+
+def measure(command: list[str | Path]) -> Finished:
+    """Runs a command to its end; its log passes through."""
+    start = time.perf_counter()
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        assert process.stdout is not None
+        output = process.stdout.read()
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode != 0:
+        raise SystemExit(f"{command[0]} failed with status {process.returncode}")
+    return Finished(output, time.perf_counter() - start, usage.ru_maxrss // 1024)
+
+
+def pretrain_command(config: str, run: Path, settings: dict[str, Any]) -> list[str | Path]:
+    command: list[str | Path] = [COGNATE, "pretrain", ROOT / "configs" / config]
+    for key, value in {"run.dir": run, **settings}.items():
+        command += ["--set", f"{key}={value}"]
+    return command
+
+
+def read_metrics(run: Path) -> list[dict[str, Any]]:
+    return [json.loads(line) for line in (run / "metrics.jsonl").read_text().splitlines()]

@@ -1,0 +1,55 @@
+import numpy as np
+import pytest
+
+from harness import FUNCTIONS, SOURCE, checkpoints, cognate, probe, read_rows, token_ids, write_rows
+from stock_pytorch import StockEncoder
+
+
+def embed(model, folder, *arguments):
+    cognate("embed", model, *arguments, "-o", folder / "out.npy")
+    return np.load(folder / "out.npy")
+
+
+@pytest.mark.parametrize("pooling", [None, "max", "cls", "projection"])
+def test_rows_are_pytorchs_in_input_order(tmp_path, trained, pooling):
+    model = checkpoints(trained)[-1]
+    programs = [row["code"] for row in read_rows(FUNCTIONS)]
+    expected = StockEncoder.from_export(model).eval()(token_ids(model, programs), pooling or "mean")
+    vectors = embed(trained, tmp_path, FUNCTIONS, *(["--pool", pooling] if pooling else []))
+    assert vectors.dtype == np.float32
+    np.testing.assert_allclose(vectors, expected.detach(), atol=1e-4)
+
+
+def test_a_vector_does_not_depend_on_its_neighbours(tmp_path, trained):
+    rows = [{"code": "f(x) + " * (number % 50) + str(number)} for number in range(2500)]
+    many = embed(trained, tmp_path, write_rows(tmp_path / "many.jsonl", rows))
+    assert many.shape == (2500, 16)
+    for number in (0, 1024, 2499):
+        np.testing.assert_allclose(probe("embed", trained, rows[number]["code"])[0][0], many[number], atol=1e-5)
+
+
+def test_a_source_folder_gives_a_row_for_each_function(tmp_path, trained):
+    vectors = embed(trained, tmp_path, SOURCE, "--rows", tmp_path / "rows.jsonl")
+    places = read_rows(tmp_path / "rows.jsonl")
+    assert len(places) == len(vectors)
+    assert places[0] == {"file": str(SOURCE / "collections.js"), "line": 3, "name": "chunk"}
+
+
+def test_a_broken_row_is_an_error_and_the_old_output_stays(tmp_path, trained):
+    corpus = write_rows(tmp_path / "rows.jsonl", [{"code": "a"}, {"text": "b"}, ["c", "d"]])
+    output = tmp_path / "out.npy"
+    output.write_text("earlier")
+    assert "rows.jsonl:2" in cognate("embed", trained, corpus, "-o", output, status=2).stderr
+    assert output.read_text() == "earlier"
+    assert len(embed(trained, tmp_path, corpus, "--skip-broken")) == 2
+
+
+def test_bad_usage(tmp_path, trained):
+    corpus = write_rows(tmp_path / "rows.jsonl", [{"code": "a"}])
+    output = tmp_path / "out.npy"
+    assert (
+        "no pooling called hidden" in cognate("embed", trained, corpus, "-o", output, "--pool=hidden", status=2).stderr
+    )
+    assert "both an input and the output" in cognate("embed", trained, corpus, "-o", corpus, status=2).stderr
+    assert "does not exist" in cognate("embed", tmp_path / "none", corpus, "-o", output, status=2).stderr
+    assert "--output is required" in cognate("embed", trained, corpus, status=2).stderr

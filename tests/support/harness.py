@@ -1,0 +1,85 @@
+"""What the Python tests share: the built programs, and a tiny run."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import sentencepiece
+import torch
+
+ROOT = Path(__file__).resolve().parents[2]
+BIN = Path(os.environ.get("COGNATE_BIN", ROOT / "build" / "bin"))
+SOURCE, FUNCTIONS, VARIANTS = (ROOT / "data" / name for name in ("source", "functions.jsonl", "variants.jsonl"))
+
+TINY = {
+    "run.threads": 2,
+    "data.train": FUNCTIONS,
+    "data.max_length": 96,
+    "model.width": 16,
+    "model.layers": 2,
+    "objective.queue": 10,
+    "objective.momentum": 0.9,
+    "optimizer.lr": 1e-3,
+    "optimizer.warmup_steps": 2,
+    "train.steps": 3,
+    "train.batch_size": 7,
+    "log.every": 1,
+}
+
+
+def cognate(*arguments, status=0, **options):
+    done = subprocess.run(
+        [BIN / "cognate", *map(str, arguments)], capture_output=True, text=True, timeout=300, **options
+    )
+    assert done.returncode == status, done.stderr
+    return done
+
+
+def probe(*arguments):
+    done = subprocess.run([BIN / "probe", *map(str, arguments)], capture_output=True, timeout=300)
+    assert done.returncode == 0, done.stderr
+    return [json.loads(line) for line in done.stdout.split(b"\n") if line]
+
+
+def write_config(run, settings=None):
+    """A config beside the run folder, with `settings` over the tiny ones. None removes a key."""
+    lines = {"run.dir": run, **TINY, **(settings or {})}
+    path = run.with_suffix(".yaml")
+    path.write_text("".join(f"{key}: {json.dumps(value, default=str)}\n" for key, value in lines.items()))
+    return path
+
+
+def pretrain(run, settings=None, **options):
+    return cognate("pretrain", write_config(run, settings), **options)
+
+
+def read_rows(path):
+    return [json.loads(line) for line in path.read_text().splitlines()]
+
+
+def write_rows(path, rows):
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    return path
+
+
+def metrics(run, *keys):
+    return [tuple(line[key] for key in keys) for line in read_rows(run / "metrics.jsonl")]
+
+
+def checkpoints(run):
+    return sorted((run / "checkpoints").glob("step-*"))
+
+
+def final_tensors(run):
+    """The bytes of both encoders, the queue and the optimizer."""
+    files = {path.name: path.read_bytes() for path in checkpoints(run)[-1].glob("*.safetensors")}
+    assert len(files) == 3
+    return files
+
+
+def token_ids(model, programs):
+    """By Python's SentencePiece, from a model folder."""
+    pieces = sentencepiece.SentencePieceProcessor(model_file=str(model / "tokenizer.model"))
+    room = json.loads((model / "config.json").read_text())["max_length"] - 2
+    return [torch.tensor([pieces.bos_id(), *pieces.encode(code)[:room], pieces.eos_id()]) for code in programs]
