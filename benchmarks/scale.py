@@ -39,7 +39,6 @@ def main() -> None:
             settings = {
                 "data.train": corpus,
                 "data.tokenizer": args.tokenizer,
-                "data.vocab_size": "null",
                 "train.steps": args.steps,
                 "log.every": 1,
             }

@@ -3,14 +3,13 @@
 run: {dir: runs/cpu}
 data:
   train: [data/functions.jsonl]
-  vocab_size: 4000
-  max_length: 512
-  subword_alpha: 0.5
-model: {kind: transformer, width: 128, layers: 2, heads: 2, dropout: 0.1}
+  subword_alpha: 0  # like dropout, it slows a run that ends before it can overfit
+augment: {remove_comments: 0.7, reformat: 0.8, borrow_names: 0.9, subsample_lines: 0.9}
+model: {kind: transformer, width: 256, layers: 1, heads: 4, feed_forward: 256, pooling: max, dropout: 0}
 # A short run needs a short queue and a key encoder that keeps up.
-objective: {kind: moco, queue: 2048, momentum: 0.99, temperature: 0.07}
+objective: {kind: moco, queue: 2048, momentum: 0.99, temperature: 0.15}
 optimizer: {lr: 2.0e-3, warmup_steps: 50, clip_norm: 1.0}
-train: {steps: 1000, batch_size: 32}
+train: {steps: 1200, batch_size: 32}
 validation: {every: 250}
 checkpoint: {every: 250}
 log: {every: 25}

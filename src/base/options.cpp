@@ -58,13 +58,13 @@ void Options::report(const std::string& key, const std::string& message) {
 
 void Options::check_relations(Option& option) {
   const std::string& key = option.key();
-  if (!given(key) || at_fault_.contains(key)) return;
+  if (!given(key) || option.is_auto() || at_fault_.contains(key)) return;
   if (!applies(option) && !at_fault_.contains(option.condition_key_)) {
     report(key, fmt::format("{} does not apply when {} is {}; remove it, or add --set {}=null", key,
                             option.condition_key_, unquoted(at(option.condition_key_).value()), key));
   }
   const std::string& other = option.alternative_key_;
-  if (!given(other) || option.is_auto() || at(other).is_auto()) return;
+  if (!given(other) || at(other).is_auto()) return;
   if (places_.at(key).command_line == places_.at(other).command_line) {
     report(key, fmt::format("{} and {} are both given; keep one", key, other));
     return;

@@ -30,10 +30,10 @@ ExampleOrder::Window ExampleOrder::window(uint64_t position) const {
 
 ExampleOrder::Place ExampleOrder::at(uint64_t position) const {
   const auto [start, end] = window(position);
-  if (position < end)
-    return {0, start + (shuffle_ ? permute(position - start, end - start, random_.with(0).with(start)) : 0)};
   const uint64_t epoch = position / end;
-  return {epoch, shuffle_ ? permute(position % end, end, random_.with(epoch)) : position % end};
+  if (!shuffle_) return {epoch, position % end};
+  if (epoch == 0) return {epoch, start + permute(position - start, end - start, random_.with(epoch).with(start))};
+  return {epoch, permute(position % end, end, random_.with(epoch))};
 }
 
 CorpusMark ExampleOrder::mark(uint64_t positions) const {

@@ -30,7 +30,8 @@ def test_it_learns_and_reports_held_out_retrieval(tmp_path):
         "data.subword_alpha": 0,
         "model.width": 32,
         "objective.queue": 24,
-        "optimizer.lr": 3e-3,
+        "objective.momentum": 0.99,
+        "optimizer.lr": 2e-3,
         "train.steps": 150,
         "validation.every": 100,
     }
