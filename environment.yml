@@ -23,12 +23,16 @@ dependencies:
   - xxhash=0.8
   - zlib=1
   - libhwy=1
+  - pcre2=10
+  - libutf8proc=2
+  - libcurl=8
   # Tests and checks
   - gtest=1
   - rapidcheck
   - python=3.13
   - pytorch=2.14.1=cpu_mkl*
   - numpy
+  - openjdk=21  # tests run transformed Java
   - pytest
   - clang-tools=22
   - clang-22  # holds the built-in headers that clang-tidy needs
@@ -37,5 +41,8 @@ dependencies:
   - pip
   - pip:  # these do not solve beside libtorch on conda-forge
       - mypy==2.*
+      - onnx==1.*
+      - onnxruntime==1.*
       - safetensors==0.*
+      - sentence-transformers==5.*
       - sentencepiece==0.2.1

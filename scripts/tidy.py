@@ -1,4 +1,4 @@
-"""Runs clang-tidy on every C++ file of the build. A file that passed is skipped until it or a header of it changes."""
+"""Runs clang-tidy on every C++ file, in the build's own batches. One that passed is skipped until its text changes."""
 
 import hashlib
 import json
@@ -39,11 +39,12 @@ def with_headers(source: Path) -> list[Path]:
 def check(source: Path, flags: list[str]) -> bool:
     digest = hashlib.sha256(" ".join([str(source), *flags]).replace(str(ROOT), "").encode())
     for file in [ROOT / ".clang-tidy", *with_headers(source)]:
-        digest.update(file.read_bytes())
+        digest.update(file.read_bytes().replace(bytes(ROOT), b""))
     marker = PASSED / digest.hexdigest()
     if marker.exists():
         return True
-    done = subprocess.run(["clang-tidy", "--quiet", source, "--", *flags], capture_output=True, text=True)
+    command = ["clang-tidy", "--quiet", f"--config-file={ROOT / '.clang-tidy'}", str(source), "--", *flags]
+    done = subprocess.run(command, capture_output=True, text=True)
     if done.returncode != 0:
         print(done.stdout or done.stderr, flush=True)
         return False
@@ -55,12 +56,13 @@ def main() -> None:
     PASSED.mkdir(exist_ok=True)
     entries = json.loads((ROOT / "build" / "compile_commands.json").read_text())
     flags = {Path(entry["file"]).resolve(): flags_of(entry["command"]) for entry in entries}
-    sources = sorted(path for folder in ("src", "tests") for path in (ROOT / folder).rglob("*.cpp"))
-    if unbuilt := [str(source) for source in sources if source not in flags]:
+    wanted = {path for folder in ("src", "tests") for path in (ROOT / folder).rglob("*.cpp")}
+    sources = [source for source in sorted(flags) if wanted.intersection(with_headers(source))]
+    if unbuilt := sorted(map(str, wanted.difference(*map(with_headers, sources)))):
         sys.exit(f"not part of the build: {', '.join(unbuilt)}")
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         results = list(pool.map(lambda source: check(source, flags[source]), sources))
-    print(f"clang-tidy: {sum(results)} of {len(results)} files are clean")
+    print(f"clang-tidy: {sum(results)} of {len(results)} files and batches are clean")
     sys.exit(0 if all(results) else 1)
 
 

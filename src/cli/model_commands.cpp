@@ -7,7 +7,6 @@
 
 namespace cognate::cli {
 
-
 int export_model(const Arguments& arguments) {
   formats::export_model(formats::load_model(arguments.source), arguments.output);
   spdlog::info("exported the encoder as {} to {}", arguments.format, printable(arguments.output));

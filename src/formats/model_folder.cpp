@@ -24,8 +24,9 @@ bool is_export_or_empty(const fs::path& folder) {
   std::set<fs::path> names;
   for (const auto& entry : fs::directory_iterator(folder)) names.insert(entry.path().filename());
   return names.empty() || (names == std::set<fs::path>{kConfigFile, kTokenizerFile, "model.safetensors"} &&
-                           with_json_file(folder / kConfigFile,
-                                          [](const Json& config) { return config.value("format", "") == kModelFormat; }));
+                           with_json_file(folder / kConfigFile, [](const Json& config) {
+                             return config.value("format", "") == kModelFormat;
+                           }));
 }
 
 }  // namespace

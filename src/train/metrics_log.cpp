@@ -9,7 +9,6 @@
 
 namespace cognate::train {
 
-
 MetricsLog::MetricsLog(const fs::path& path, int64_t step) : file_(path, O_WRONLY | O_CREAT | O_APPEND) {
   std::ifstream existing(path, std::ios::binary);
   uint64_t kept = 0;

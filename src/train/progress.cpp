@@ -19,13 +19,13 @@ void Progress::advance(const data::Batch& batch, double step_seconds) {
 
 void Progress::write(const fs::path& checkpoint) const {
   write_new_file(checkpoint / kProgressFile, formats::to_text({{"step", step},
-                                                       {"position", position},
-                                                       {"tokens", tokens},
-                                                       {"seconds", seconds},
-                                                       {"corpus_records", mark.records},
-                                                       {"corpus_digest", mark.digest},
-                                                       {"tally", tally},
-                                                       {"first_validation", first_validation}}));
+                                                               {"position", position},
+                                                               {"tokens", tokens},
+                                                               {"seconds", seconds},
+                                                               {"corpus_records", mark.records},
+                                                               {"corpus_digest", mark.digest},
+                                                               {"tally", tally},
+                                                               {"first_validation", first_validation}}));
 }
 
 Progress Progress::read(const fs::path& checkpoint) {

@@ -10,7 +10,7 @@ from harness import probe, write_rows
 
 # Each is called with (2, 3), inside a scope that has a, b, c and d.
 TRAPS = [
-    "function (x, y) { const o = {x, y, z: x}; const {x: p, y: q = 9, w = y, ...rest} = o; return [o, p, q, w, rest]; }",
+    "function (x, y) { const o = {x, y, z: x}; const {x: p, y: q = 9, w = y, ...r} = o; return [o, p, q, w, r]; }",
     "function (x) { var r = [typeof later, hoisted()]; var later = x; function hoisted() { return x; } return r; }",
     "function (x) { try { throw 1; } catch (e) { var e = 5; x += e; } return [x, typeof e]; }",
     "function (x) { { function a() { return x; } } return a(); }",

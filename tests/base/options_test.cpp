@@ -3,8 +3,6 @@
 #include <gmock/gmock.h>
 #include <rapidcheck.h>
 
-
-
 #include "support/refusal.h"
 
 namespace cognate {
@@ -114,7 +112,7 @@ TEST(Options, RefusesWhatIsNotAConfig) {
 
 TEST(Options, TheResolvedFileReadsBackExactly) {
   EXPECT_TRUE(rc::check([](double rate, bool shuffle) {
-const auto note = *rc::gen::container<std::string>(rc::gen::inRange<char>(1, 127));
+    const auto note = *rc::gen::container<std::string>(rc::gen::inRange<char>(1, 127));
     Sample sample;
     sample.rate = rate;
     sample.note = note;

@@ -72,7 +72,8 @@ TEST(Tokenizer, DecodesHalfACharacter) {
 }
 
 TEST(Tokenizer, RefusesAnotherFile) {
-  EXPECT_THAT(test::refusal([] { Tokenizer::load("CMakeLists.txt"); }), testing::HasSubstr("not a SentencePiece model"));
+  EXPECT_THAT(test::refusal([] { Tokenizer::load("CMakeLists.txt"); }),
+              testing::HasSubstr("not a SentencePiece model"));
 }
 
 TEST(TokenizerTrainer, LearnsFromOneMinifiedLine) {

@@ -44,8 +44,8 @@ def test_it_learns_and_reports_held_out_retrieval(tmp_path):
         100,
         150,
     ]
-    line = r"step 150/150  epoch 44  loss \S+  accuracy \d+%  queue 100%  \d+ tokens/s  data wait \d+%  memory \S+ GB  \S+ left"
-    assert re.search(line, done.stderr)
+    line = r"step 150/150  epoch 44  loss \S+  accuracy \d+%  queue 100%  \d+ tokens/s  data wait \d+%  memory \S+ GB"
+    assert re.search(line + r"  \S+ left", done.stderr)
     assert re.search(r"[1-9]\d* of 2100 views were truncated at 96 tokens", done.stderr)
     assert re.search(r"transforms fired/tried: .*rename_variables [1-9]", done.stderr)
     assert "\r" not in done.stderr
@@ -83,7 +83,7 @@ def test_epochs_use_each_example_that_often(tmp_path):
 
 def test_config_problems_come_together_before_anything_is_made(tmp_path):
     (tmp_path / "run.yaml").write_text(
-        "run: {dir: out}\ndata: {train: [absent.jsonl]}\nmodel:\n  heads: 7\n  layer: 2\naugment: {renam_variables: 1}\n"
+        "run: {dir: out}\ndata: {train: [no.jsonl]}\nmodel:\n  heads: 7\n  layer: 2\naugment: {renam_variables: 1}\n"
     )
     lines = cognate("pretrain", "run.yaml", "--set", "optimizer.lr=fast", status=2, cwd=tmp_path).stderr.splitlines()
     assert lines[0].startswith("error: run.yaml:2: data.train names")
