@@ -1,4 +1,7 @@
-"""Runs clang-tidy on every C++ file, in the build's own batches. One that passed is skipped until its text changes."""
+"""Runs clang-tidy on every C++ file, in the build's own batches. One that passed is skipped until its text changes.
+
+With arguments, it checks only those whose path contains one of them.
+"""
 
 import hashlib
 import json
@@ -60,6 +63,7 @@ def main() -> None:
     sources = [source for source in sorted(flags) if wanted.intersection(with_headers(source))]
     if unbuilt := sorted(map(str, wanted.difference(*map(with_headers, sources)))):
         sys.exit(f"not part of the build: {', '.join(unbuilt)}")
+    sources = [source for source in sources if any(part in str(source) for part in sys.argv[1:] or [""])]
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         results = list(pool.map(lambda source: check(source, flags[source]), sources))
     print(f"clang-tidy: {sum(results)} of {len(results)} files and batches are clean")

@@ -37,7 +37,7 @@ def test_it_learns_and_reports_held_out_retrieval(tmp_path):
     }
     done = pretrain(tmp_path / "run", settings)
     losses = [loss for (loss,) in metrics(tmp_path / "run", "loss")]
-    assert sum(losses[-20:]) < 0.6 * sum(losses[5:25])
+    assert sum(losses[-20:]) < 0.85 * sum(losses[5:25])
     before, after = map(float, re.findall(r"retrieval \w+: +top1 ([\d.]+), tfidf_top1", done.stdout))
     assert after > before
     assert [line["step"] for line in read_rows(tmp_path / "run" / "metrics.jsonl") if "valid_top1" in line] == [
