@@ -21,10 +21,14 @@ function(cognate_test_program name)
   add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endfunction()
 
-cognate_test_program(text_tests LAYERS base syntax augment tokenize data metrics)
+cognate_test_program(text_tests LAYERS base syntax augment tokenize pickle data metrics)
 cognate_test_program(tensor_tests TORCH LAYERS kernels tasks)
 
 add_executable(probe support/probe.cpp)
 target_link_libraries(probe PUBLIC cognate_tasks)
 cognate_use_torch(probe)
 cognate_warnings(probe)
+
+add_executable(pickle_dump pickle/dump.cpp)
+target_link_libraries(pickle_dump PRIVATE cognate_pickle)
+cognate_warnings(pickle_dump)

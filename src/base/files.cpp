@@ -8,6 +8,7 @@
 
 #include <cerrno>
 #include <cstdio>
+#include <cstdlib>
 #include <memory>
 #include <system_error>
 #include <utility>
@@ -166,6 +167,19 @@ void write_file_atomically(const fs::path& path, std::string_view bytes) {
   Staged staged(path);
   write_new_file(staged.path(), bytes);
   staged.commit();
+}
+
+File open_nameless_file(const fs::path& folder) {
+  const bool usual = std::getenv("TMPDIR") != nullptr || ::access("/var/tmp", W_OK) != 0;
+  const fs::path place = !folder.empty() ? folder : usual ? fs::temp_directory_path() : "/var/tmp";
+  make_folder(place);
+  std::string name = (place / ".cognate-XXXXXX").string();
+  const int descriptor = ::mkstemp(name.data());
+  if (descriptor < 0) fail("make a temporary file in", place);
+  ::close(descriptor);
+  File file(name, O_RDWR | O_NOFOLLOW);
+  fs::remove(name);
+  return file;
 }
 
 void make_folder(const fs::path& path) {

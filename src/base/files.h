@@ -60,6 +60,9 @@ class Staged {
 std::string read_file(const fs::path& path, uint64_t limit);
 void write_new_file(const fs::path& path, std::string_view bytes);
 void write_file_atomically(const fs::path& path, std::string_view bytes);
+/// A new file in `folder` that has no name, so that it is gone when it is closed or its process is killed. With no
+/// folder given it is in TMPDIR, or else /var/tmp, since /tmp is often held in memory.
+File open_nameless_file(const fs::path& folder);
 /// Creates a folder and its parents; failure is an InputError.
 void make_folder(const fs::path& path);
 /// Deletes a file or folder such that a kill leaves it whole or gone.

@@ -1,11 +1,14 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace cognate {
+
+void append_utf8(std::string& text, uint32_t point);
 
 /// The length of the well-formed UTF-8 character that starts `bytes`, or 0.
 size_t utf8_character_length(std::string_view bytes);

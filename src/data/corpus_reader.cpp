@@ -23,7 +23,10 @@ bool is_split_whole(const CorpusFile& file) { return file.in_folder && file.lang
 }  // namespace
 
 CorpusReader::CorpusReader(std::vector<std::string> inputs, ReadOptions options)
-    : inputs_(std::move(inputs)), options_(options), files_(list_corpus_files(inputs_)), health_(inputs_.size()) {
+    : inputs_(std::move(inputs)),
+      options_(std::move(options)),
+      files_(list_corpus_files(inputs_)),
+      health_(inputs_.size()) {
   std::erase_if(files_, [&](const CorpusFile& file) {
     const bool other_side = is_split_whole(file) && !is_wanted(file.name_hash);
     health_[file.input].partly_held_out |= other_side;
@@ -36,7 +39,9 @@ CorpusReader::CorpusReader(std::vector<std::string> inputs, ReadOptions options)
 uint64_t CorpusReader::stamp() const {
   const uint64_t files = stamp_of(files_);
   if (files == 0) return 0;
-  return hash_bytes(fmt::format("{} {} {}", options_.interleave, options_.held_out_share, options_.held_out), files);
+  return hash_bytes(fmt::format("{} {} {} {} {} {}", options_.interleave, options_.held_out_share, options_.held_out,
+                                options_.whole_files, options_.whole_rows, options_.language),
+                    files);
 }
 
 bool CorpusReader::is_wanted(uint64_t hash) const {
@@ -47,8 +52,9 @@ void CorpusReader::open_files() {
   while (opened_ < files_.size() && open_.size() < (options_.interleave ? kFilesInterleaved : 1)) {
     const CorpusFile& file = files_[opened_++];
     if (file.language != nullptr) ++health_[file.input].units;
-    open_.push_back(
-        {&file, file.language != nullptr ? open_source_file(file.path, *file.language) : open_json_lines(file.path)});
+    open_.push_back({&file, file.language != nullptr
+                                ? open_source_file(file.path, *file.language, options_.whole_files)
+                                : open_json_lines(file.path, options_.whole_files || options_.whole_rows)});
   }
 }
 
@@ -71,6 +77,7 @@ std::optional<Record> CorpusReader::next() {
     auto& record = std::get<Record>(*item);
     ++health_[file.input].records;
     if (!is_split_whole(file) && !is_wanted(record.programs_hash())) continue;
+    if (!options_.language.empty() && record.text("language").empty()) record.fields["language"] = {options_.language};
     record.id = records_++;
     record.file = file.path;
     return std::move(record);

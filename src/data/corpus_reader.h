@@ -21,6 +21,12 @@ struct ReadOptions {
   double held_out_share = 0;
   /// Yield what is held out, and not the rest. Broken rows go unreported, since the reader of the rest reports them.
   bool held_out = false;
+  /// A source file, or a row that holds one in `content`, is one example and is not split into its functions.
+  bool whole_files = false;
+  /// The same for such rows alone, so that what is written for each example lines up with the rows.
+  bool whole_rows = false;
+  /// Given to records that name no language.
+  std::string language{};
 };
 
 /// Reads the records of a corpus once, in a fixed order. Broken rows are skipped with a warning; an input that is empty

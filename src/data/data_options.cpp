@@ -12,6 +12,8 @@ void DataOptions::declare(Section section) {
   section.add("valid_fraction", &valid_fraction, "Instead of `valid`, the share of `train` to hold out.")
       .range(0, 0.5)
       .fixed();
+  section.add("language", &language, "The language of rows that name none. Without it they are taken as JavaScript.")
+      .fixed();
   section.add("tokenizer", &tokenizer, "A SentencePiece model. Without one, one is trained on the corpus.")
       .path()
       .fixed();
@@ -35,14 +37,15 @@ void DataOptions::declare(Section section) {
 }
 
 CorpusReader DataOptions::read_training_corpus() const {
-  return {train, {.interleave = shuffle, .held_out_share = valid_fraction}};
+  return {train, {.interleave = shuffle, .held_out_share = valid_fraction, .language = language}};
 }
 
 std::vector<Record> DataOptions::read_held_out(size_t count) const {
   std::vector<Record> records;
   if (valid.empty() && valid_fraction == 0) return records;
-  CorpusReader reader(valid.empty() ? train : valid,
-                      {.interleave = true, .held_out_share = valid_fraction, .held_out = valid.empty()});
+  CorpusReader reader(
+      valid.empty() ? train : valid,
+      {.interleave = true, .held_out_share = valid_fraction, .held_out = valid.empty(), .language = language});
   std::unordered_set<uint64_t> seen;
   while (records.size() < count) {
     auto record = reader.next();

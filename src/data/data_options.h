@@ -15,6 +15,7 @@ struct DataOptions {
   std::vector<std::string> train;
   std::vector<std::string> valid;
   double valid_fraction = 0;
+  std::string language;
   std::string tokenizer;
   std::optional<int64_t> vocab_size;
   int64_t max_length = 1024;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <filesystem>
 #include <memory>
 #include <optional>
@@ -25,7 +26,11 @@ class FileReader {
   virtual std::optional<Item> next() = 0;
 };
 
-std::unique_ptr<FileReader> open_json_lines(const std::filesystem::path& path);
-std::unique_ptr<FileReader> open_source_file(const std::filesystem::path& path, const syntax::Language& language);
+/// The examples in the text of a source file: its functions, or all of it.
+std::deque<FileReader::Item> split_source(std::string_view text, const syntax::Language& language, bool whole);
+
+std::unique_ptr<FileReader> open_json_lines(const std::filesystem::path& path, bool whole);
+std::unique_ptr<FileReader> open_source_file(const std::filesystem::path& path, const syntax::Language& language,
+                                             bool whole);
 
 }  // namespace cognate::data

@@ -64,7 +64,8 @@ std::string take_object(const element& row, Record& record) {
   take("language", {"language"});
   if (element list; row["variants"].get(list) == simdjson::SUCCESS && !list.is_null())
     return take_variants(list, record);
-  const std::string_view key = take("code", {"code", "function"});
+  const std::string_view key = take("code", {"code", "function", "content"});
+  if (key == "content") take("path", {"path"});
   if (key.empty()) return "the row has no `code` or `function` string";
   if (key == "function") restore_function_keyword(record.fields["code"].front(), record.text("name"));
   return is_blank(record.text("code")) ? fmt::format("`{}` is empty", key) : "";
@@ -72,19 +73,28 @@ std::string take_object(const element& row, Record& record) {
 
 class JsonLines final : public FileReader {
  public:
-  explicit JsonLines(const std::filesystem::path& path) : lines_(path) {}
+  JsonLines(const std::filesystem::path& path, bool whole) : lines_(path), whole_(whole) {
+    const std::string name = path.filename().string();
+    language_ = syntax::language_named(name.substr(0, name.find('.')));
+  }
 
   std::optional<Item> next() override {
-    while (auto line = lines_.next()) {
+    while (functions_.empty()) {
+      auto line = lines_.next();
+      if (!line) return std::nullopt;
       if (line->too_long) return Broken{line->number, fmt::format("the row is over {} MiB", kMaxLineBytes >> 20)};
       if (is_blank(line->text)) continue;
       Record record;
       record.line = line->number;
       if (std::string fault = take_row(line->text, record); !fault.empty())
         return Broken{line->number, std::move(fault)};
-      return record;
+      if (!record.fields.contains("path") || language_ == nullptr) return record;
+      functions_ = split_source(record.text("code"), *language_, whole_);
+      for (Item& item : functions_) std::visit([&](auto& part) { part.line = line->number; }, item);
     }
-    return std::nullopt;
+    Item item = std::move(functions_.front());
+    functions_.pop_front();
+    return item;
   }
 
  private:
@@ -102,13 +112,16 @@ class JsonLines final : public FileReader {
   }
 
   LineReader lines_;
+  bool whole_;
+  const syntax::Language* language_;
+  std::deque<Item> functions_;
   simdjson::dom::parser parser_;
 };
 
 }  // namespace
 
-std::unique_ptr<FileReader> open_json_lines(const std::filesystem::path& path) {
-  return std::make_unique<JsonLines>(path);
+std::unique_ptr<FileReader> open_json_lines(const std::filesystem::path& path, bool whole) {
+  return std::make_unique<JsonLines>(path, whole);
 }
 
 }  // namespace cognate::data

@@ -17,7 +17,7 @@ using testing::HasSubstr;
 
 class Corpus : public testing::Test {
  protected:
-  std::vector<std::string> programs(const fs::path& input, ReadOptions options = {}) {
+  std::vector<std::string> programs(const fs::path& input, const ReadOptions& options = {}) {
     CorpusReader reader({input.string()}, options);
     std::vector<std::string> found;
     while (const auto record = reader.next())
@@ -26,7 +26,7 @@ class Corpus : public testing::Test {
     return found;
   }
   std::vector<std::string> rows(const std::string& text) { return programs(scratch.write("rows.jsonl", text)); }
-  std::string refusal(const fs::path& input, ReadOptions options = {}) {
+  std::string refusal(const fs::path& input, const ReadOptions& options = {}) {
     return test::refusal([&] { programs(input, options); });
   }
 
@@ -117,6 +117,23 @@ TEST_F(Corpus, WalksAFolderPastFilesThatDoNotParse) {
   fs::create_directory_symlink(scratch.path(), scratch.path() / "loop");
   EXPECT_THAT(programs(scratch.path()), ElementsAre("function zero() {}", "function one() {}"));
   EXPECT_EQ(broken, 1);
+}
+
+TEST_F(Corpus, KeepsFilesWholeIfAsked) {
+  const std::string code = "function a() {} function b() {}";
+  for (const fs::path& input :
+       {scratch.write("a.js", code),
+        scratch.write("javascript.001.json", R"({"path": "a.js", "content": ")" + code + "\"}")}) {
+    EXPECT_THAT(programs(input), ElementsAre("function a() {}", "function b() {}"));
+    EXPECT_THAT(programs(input, {.whole_files = true}), ElementsAre(code));
+  }
+}
+
+TEST_F(Corpus, NamesTheLanguageOfRowsThatNameNone) {
+  const fs::path input = scratch.write("rows.jsonl", "{\"code\": \"a\"}\n{\"code\": \"b\", \"language\": \"go\"}");
+  CorpusReader reader({input.string()}, {.language = "python"});
+  EXPECT_EQ(reader.next()->text("language"), "python");
+  EXPECT_EQ(reader.next()->text("language"), "go");
 }
 
 TEST_F(Corpus, InterleavesTheShardsOfAFolder) {
