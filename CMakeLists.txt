@@ -32,9 +32,12 @@ cognate_layer(kernels TORCH LINKS cognate_base hwy::hwy)
 cognate_layer(models TORCH LINKS cognate_kernels cognate_data)
 cognate_layer(formats TORCH LINKS cognate_models nlohmann_json::nlohmann_json)
 cognate_layer(infer TORCH LINKS cognate_formats)
-cognate_layer(tasks TORCH LINKS cognate_infer cognate_augment cognate_metrics)
+cognate_layer(distributed TORCH LINKS cognate_kernels)
+cognate_layer(tasks TORCH LINKS cognate_infer cognate_distributed cognate_augment cognate_metrics)
 cognate_layer(train TORCH LINKS cognate_tasks)
 cognate_layer(cli TORCH PROGRAM cognate LINKS cognate_train CLI11::CLI11)
+
+include(Collectives)
 
 if(COGNATE_TESTS)
   enable_testing()

@@ -9,6 +9,10 @@ target_link_libraries(cognate_torch PUBLIC torch OpenMP::OpenMP_CXX spdlog::spdl
 target_precompile_headers(cognate_torch PRIVATE <ATen/ATen.h> <torch/csrc/autograd/custom_function.h>
                           <spdlog/spdlog.h> <filesystem>)
 target_compile_options(cognate_torch PUBLIC $<$<CXX_COMPILER_ID:GNU>:-fpch-preprocess>) # for ccache
+if(TARGET torch_cuda)
+  target_compile_definitions(cognate_torch PUBLIC COGNATE_CUDA)
+  target_link_libraries(cognate_torch PUBLIC ${TORCH_LIBRARIES})
+endif()
 cognate_warnings(cognate_torch)
 
 function(cognate_use_torch target)
@@ -38,9 +42,12 @@ function(cognate_layer name)
     set_source_files_properties(${sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON)
   endif()
   if(layer_PROGRAM)
-    add_executable(${layer_PROGRAM} ${PROJECT_SOURCE_DIR}/src/${name}/main.cpp)
-    target_link_libraries(${layer_PROGRAM} PRIVATE ${target})
-    target_compile_definitions(${layer_PROGRAM} PRIVATE COGNATE_VERSION="${PROJECT_VERSION}")
-    cognate_warnings(${layer_PROGRAM})
+    add_library(${target}_main OBJECT ${PROJECT_SOURCE_DIR}/src/${name}/main.cpp) # the tests link it too
+    target_link_libraries(${target}_main PUBLIC ${target})
+    target_compile_definitions(${target}_main PRIVATE COGNATE_VERSION="${PROJECT_VERSION}")
+    target_compile_options(${target}_main PRIVATE -O1) # compiles faster
+    cognate_warnings(${target}_main)
+    add_executable(${layer_PROGRAM})
+    target_link_libraries(${layer_PROGRAM} PRIVATE ${target}_main)
   endif()
 endfunction()

@@ -1,9 +1,16 @@
 # Sourced by the other scripts. Installs environment.yml into the user's cache folder, once for each version of that
-# file, and puts its tools first on PATH. Sets COGNATE_ROOT, COGNATE_CACHE and COGNATE_ENV.
+# file, and puts its tools first on PATH. Sets COGNATE_ROOT, COGNATE_CACHE, COGNATE_ENV and COGNATE_BUILD.
+# With COGNATE_CUDA=1 it takes environment-cuda.yml, and builds go to build-cuda.
 
 COGNATE_ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 COGNATE_CACHE=${COGNATE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/cognate}
-COGNATE_ENV=$COGNATE_CACHE/envs/$(sha256sum <"$COGNATE_ROOT/environment.yml" | cut -c1-12)
+if [ "${COGNATE_CUDA:-0}" = 1 ]; then
+  environment_file=environment-cuda.yml environment_size="14 GB" COGNATE_BUILD=$COGNATE_ROOT/build-cuda
+  export CONDA_OVERRIDE_CUDA=12.9 # lets it install where there is no driver
+else
+  environment_file=environment.yml environment_size="5 GB" COGNATE_BUILD=$COGNATE_ROOT/build
+fi
+COGNATE_ENV=$COGNATE_CACHE/envs/$(sha256sum <"$COGNATE_ROOT/$environment_file" | cut -c1-12)
 
 MICROMAMBA_RELEASE=2.9.0-0
 MICROMAMBA_SHA256=366cd9cd8be14df1ab8ed50352a82111082a36686b2d389fdb79a92c3fafb3e3
@@ -38,16 +45,16 @@ fetch_micromamba() {
 install_environment() {
   local tool
   tool=$(type -P micromamba || type -P mamba || type -P conda || fetch_micromamba) || exit 1
-  echo "Installing the dependencies into $COGNATE_ENV (about 4 GB, once)" >&2
+  echo "Installing the dependencies into $COGNATE_ENV (about $environment_size, once)" >&2
   rm -rf "$COGNATE_ENV" # what an interrupted installation left
   # The tools write temporary files beside the environment file, so they get a copy outside the checkout.
-  cp "$COGNATE_ROOT/environment.yml" "$COGNATE_ENV.yml"
+  cp "$COGNATE_ROOT/$environment_file" "$COGNATE_ENV.yml"
   if [ "$(basename "$tool")" = micromamba ]; then
     MAMBA_ROOT_PREFIX=${MAMBA_ROOT_PREFIX:-$COGNATE_CACHE/mamba} \
       "$tool" create --yes --prefix "$COGNATE_ENV" --file "$COGNATE_ENV.yml"
   else
     CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true "$tool" env create --prefix "$COGNATE_ENV" --file "$COGNATE_ENV.yml"
-  fi >&2 || fail "$tool could not install environment.yml; see its messages above"
+  fi >&2 || fail "$tool could not install $environment_file; see its messages above"
   touch "$COGNATE_ENV/.complete"
 }
 
@@ -59,7 +66,7 @@ mkdir -p "$COGNATE_CACHE/envs"
   [ -e "$COGNATE_ENV/.complete" ] || install_environment
 ) 9>"$COGNATE_ENV.lock" || exit 1
 
-export COGNATE_ROOT COGNATE_CACHE COGNATE_ENV
+export COGNATE_ROOT COGNATE_CACHE COGNATE_ENV COGNATE_BUILD
 export PATH=$COGNATE_ENV/bin:$PATH
 export CC=$COGNATE_ENV/bin/x86_64-conda-linux-gnu-gcc CXX=$COGNATE_ENV/bin/x86_64-conda-linux-gnu-g++
 export CMAKE_PREFIX_PATH=$COGNATE_ENV CMAKE_GENERATOR=Ninja

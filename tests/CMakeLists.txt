@@ -22,12 +22,17 @@ function(cognate_test_program name)
 endfunction()
 
 cognate_test_program(text_tests LAYERS base syntax augment tokenize pickle data metrics)
-cognate_test_program(tensor_tests TORCH LAYERS kernels tasks)
+cognate_test_program(tensor_tests TORCH LAYERS kernels models distributed tasks train)
 
 add_executable(probe support/probe.cpp)
 target_link_libraries(probe PUBLIC cognate_tasks)
 cognate_use_torch(probe)
 cognate_warnings(probe)
+
+add_executable(faulty support/faults.cpp)
+target_link_libraries(faulty PUBLIC cognate_cli_main)
+cognate_use_torch(faulty)
+cognate_warnings(faulty)
 
 add_executable(pickle_dump pickle/dump.cpp)
 target_link_libraries(pickle_dump PRIVATE cognate_pickle)

@@ -1,6 +1,7 @@
 import pytest
+import torch
 
-from harness import pretrain
+from harness import checkpoints, pretrain
 
 
 @pytest.fixture(scope="session")
@@ -9,3 +10,17 @@ def trained(tmp_path_factory):
     run = tmp_path_factory.mktemp("trained") / "run"
     pretrain(run)
     return run
+
+
+@pytest.fixture(scope="session")
+def quick(trained):
+    """Settings that spare a run the training of its tokenizer."""
+    return {"data.tokenizer": checkpoints(trained)[-1] / "tokenizer.model"}
+
+
+@pytest.fixture(params=["cpu", "cuda"])
+def device(request, quick):
+    """Settings for each device in turn."""
+    if request.param == "cuda" and not torch.cuda.is_available():
+        pytest.skip("no GPU")
+    return {**quick, "run.device": request.param}

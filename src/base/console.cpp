@@ -19,12 +19,17 @@ class Console final : public spdlog::sinks::base_sink<std::mutex> {
     print("", line);
   }
 
+  void set_speaker(std::string_view speaker) {
+    const std::scoped_lock lock(mutex_);
+    speaker_ = fmt::format("{}: ", speaker);
+  }
+
  private:
   void sink_it_(const spdlog::details::log_msg& message) override {
     const char* label = message.level >= spdlog::level::err    ? "error: "
                         : message.level == spdlog::level::warn ? "warning: "
                                                                : "";
-    print(fmt::format("{}{}\n", label, message.payload), std::string(status_));
+    print(fmt::format("{}{}{}\n", label, speaker_, message.payload), std::string(status_));
   }
   void flush_() override {}
 
@@ -35,6 +40,7 @@ class Console final : public spdlog::sinks::base_sink<std::mutex> {
   }
 
   std::string status_;
+  std::string speaker_;
 };
 
 const std::shared_ptr<Console>& console() {
@@ -46,7 +52,13 @@ const std::shared_ptr<Console>& console() {
 
 void start_console_log() { spdlog::set_default_logger(std::make_shared<spdlog::logger>("cognate", console())); }
 
+void keep_console_for_errors(std::string_view speaker) {
+  console()->set_speaker(speaker);
+  spdlog::set_level(spdlog::level::err);
+}
+
 int terminal_width() {
+  if (!spdlog::should_log(spdlog::level::info)) return 0;
   const char* kind = std::getenv("TERM");
   winsize size{};
   if (ioctl(STDERR_FILENO, TIOCGWINSZ, &size) != 0 || (kind != nullptr && std::string_view(kind) == "dumb")) return 0;

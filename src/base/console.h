@@ -7,6 +7,9 @@ namespace cognate {
 /// Sends the log to standard error, with "warning: " and "error: " before such lines.
 void start_console_log();
 
+/// From now on only errors are shown, after `speaker` and a colon; and no status line.
+void keep_console_for_errors(std::string_view speaker);
+
 /// The width of standard error in columns; 0 if it is not a terminal that can redraw a line.
 int terminal_width();
 

@@ -9,6 +9,7 @@
 #include <filesystem>
 #include <utility>
 
+#include "base/memory.h"
 #include "base/text.h"
 
 namespace cognate {
@@ -100,6 +101,16 @@ Option& Option::choices(std::vector<std::string> names) {
   return *this;
 }
 
+Option& Option::bytes() {
+  bytes_ = true;
+  return *this;
+}
+
+Option& Option::all_or_none() {
+  all_or_none_ = true;
+  return *this;
+}
+
 Option& Option::path() {
   path_ = true;
   return *this;
@@ -127,7 +138,20 @@ bool Option::in_range(double number) const {
   return (above_least_ ? number > least_ : number >= least_) && (below_most_ ? number < most_ : number <= most_);
 }
 
+std::optional<int64_t> Option::parse_count(const std::string& word) const {
+  if (const auto all = parse_boolean(word); all && all_or_none_) return *all ? static_cast<int64_t>(most_) : 0;
+  return bytes_ ? parse_bytes(word) : parse_integer(word);
+}
+
+std::string Option::show_count(int64_t count) const {
+  if (all_or_none_ && (count == 0 || count == static_cast<int64_t>(most_))) return count == 0 ? "false" : "true";
+  if (bytes_ && count % 1'000'000 == 0) return quote(fmt::format("{}GB", static_cast<double>(count) / 1e9));
+  return std::to_string(count);
+}
+
 std::string Option::expectation() const {
+  if (bytes_) return "auto or a size with its unit, such as 11GB, 800MB or 1.5GiB";
+  if (all_or_none_) return "auto, true, false or a whole number";
   const auto number = [this](std::string kind) {
     if (least_ == most_) return fmt::format("{}", least_);
     if (!above_least_ && !below_most_ && std::isfinite(most_)) {
@@ -151,21 +175,20 @@ std::string Option::expectation() const {
 }
 
 std::string Option::value() const {
-  return std::visit(
-      Overloads{
-          [](bool* flag) -> std::string { return *flag ? "true" : "false"; },
-          [](int64_t* number) { return std::to_string(*number); },
-          [](double* number) { return show_real(*number); },
-          [](std::optional<int64_t>* number) { return *number ? std::to_string(**number) : quote("auto"); },
-          [](std::optional<double>* number) { return *number ? show_real(**number) : quote("auto"); },
-          [](std::string* text) { return text->empty() ? "null" : quote(*text); },
-          [](std::vector<std::string>* items) {
-            std::string list;
-            for (const std::string& item : *items) list += (list.empty() ? "" : ", ") + quote(item);
-            return "[" + list + "]";
-          },
-      },
-      field_);
+  return std::visit(Overloads{
+                        [](bool* flag) -> std::string { return *flag ? "true" : "false"; },
+                        [](int64_t* number) { return std::to_string(*number); },
+                        [](double* number) { return show_real(*number); },
+                        [&](std::optional<int64_t>* number) { return *number ? show_count(**number) : quote("auto"); },
+                        [](std::optional<double>* number) { return *number ? show_real(**number) : quote("auto"); },
+                        [](std::string* text) { return text->empty() ? "null" : quote(*text); },
+                        [](std::vector<std::string>* items) {
+                          std::string list;
+                          for (const std::string& item : *items) list += (list.empty() ? "" : ", ") + quote(item);
+                          return "[" + list + "]";
+                        },
+                    },
+                    field_);
 }
 
 bool Option::assign(const std::vector<std::string>& items) {
@@ -174,7 +197,8 @@ bool Option::assign(const std::vector<std::string>& items) {
   const std::string word = items.empty() ? "" : lower_case(items.front());
   const auto store = [this](auto* place, auto parsed) {
     if (!parsed || !in_range(static_cast<double>(*parsed))) return false;
-    *place = *parsed;
+    const auto value = *parsed;
+    *place = value;
     return true;
   };
   const auto store_or_auto = [&](auto* place, auto parsed) {
@@ -185,7 +209,7 @@ bool Option::assign(const std::vector<std::string>& items) {
                         [&](bool* flag) { return store(flag, parse_boolean(word)); },
                         [&](int64_t* number) { return store(number, parse_integer(word)); },
                         [&](double* number) { return store(number, parse_real(word)); },
-                        [&](std::optional<int64_t>* number) { return store_or_auto(number, parse_integer(word)); },
+                        [&](std::optional<int64_t>* number) { return store_or_auto(number, parse_count(word)); },
                         [&](std::optional<double>* number) { return store_or_auto(number, parse_real(word)); },
                         [&](std::string* text) {
                           if (!choices_.empty() && std::ranges::find(choices_, word) == choices_.end()) return false;

@@ -25,6 +25,10 @@ class Option {
   Option& above_least();
   Option& below_most();
   Option& choices(std::vector<std::string> names);
+  /// A number of bytes, which may be written with a unit.
+  Option& bytes();
+  /// A count that may also be written `false`, for 0, or `true`, for the upper bound.
+  Option& all_or_none();
   /// The value names files: it becomes absolute, so that a run resumes from any working folder.
   Option& path();
   /// `resume` refuses to change it.
@@ -52,6 +56,8 @@ class Option {
 
   std::string sibling(const std::string& name) const;
   bool in_range(double number) const;
+  std::optional<int64_t> parse_count(const std::string& word) const;
+  std::string show_count(int64_t count) const;
 
   std::string key_;
   Field field_;
@@ -62,6 +68,8 @@ class Option {
   bool above_least_ = false;
   bool below_most_ = false;
   bool path_ = false;
+  bool bytes_ = false;
+  bool all_or_none_ = false;
   bool fixed_ = false;
   std::vector<std::string> choices_;
   std::string condition_key_;

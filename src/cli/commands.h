@@ -9,7 +9,8 @@
 namespace cognate::cli {
 
 struct Arguments {
-  std::string source;  // CONFIG, RUN_DIR or MODEL
+  std::vector<std::string> command_line;  // without the program
+  std::string source;                     // CONFIG, RUN_DIR or MODEL
   std::vector<std::string> inputs;
   std::vector<std::string> settings;
   std::string output;
@@ -24,6 +25,7 @@ struct Arguments {
 // Each returns the exit status.
 int pretrain(const Arguments& arguments);
 int resume(const Arguments& arguments);
+int plan(const Arguments& arguments);
 int print_options(const Arguments& arguments);
 int export_model(const Arguments& arguments);
 int inspect(const Arguments& arguments);

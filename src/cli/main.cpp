@@ -7,8 +7,8 @@
 
 #include "base/console.h"
 #include "base/error.h"
-#include "base/memory.h"
 #include "cli/commands.h"
+#include "kernels/memory_pool.h"
 #include "tokenize/trainer.h"
 
 namespace cognate::cli {
@@ -49,6 +49,11 @@ void declare_commands(CLI::App& app, Arguments& arguments, Command& chosen) {
   sub->add_option("RUN_DIR", arguments.source, "The run folder")->required();
   add_settings(sub);
 
+  sub = command("plan", plan, "Show the memory that a config needs and its steps in an epoch, without training");
+  sub->add_option("CONFIG", arguments.source, "The YAML file")->required();
+  add_settings(sub);
+  sub->add_flag("--json", arguments.json, "Print one JSON object");
+
   command("options", print_options, "List every config key with its default, as Markdown");
 
   sub = command("export", export_model, "Write a model's encoder and tokenizer for use elsewhere");
@@ -86,6 +91,7 @@ int run(int argc, char** argv) {
   app.set_version_flag("--version", "cognate " COGNATE_VERSION);
   app.require_subcommand(0, 1);
   Arguments arguments;
+  arguments.command_line.assign(argv + std::min(argc, 1), argv + argc);
   Command chosen = nullptr;
   declare_commands(app, arguments, chosen);
   try {
@@ -99,10 +105,12 @@ int run(int argc, char** argv) {
   return status;
 }
 
-int fail(int status, const char* message) {
+/// Static objects are not destroyed, since the threads that link a failed job's ranks may still be running.
+[[noreturn]] void fail(int status, const char* message) {
   show_status("");
   spdlog::error("{}", message);
-  return status;
+  std::fflush(stdout);
+  std::_Exit(status);
 }
 
 }  // namespace
@@ -111,17 +119,17 @@ int fail(int status, const char* message) {
 int main(int argc, char** argv) {
   using namespace cognate;
   start_console_log();
-  keep_freed_memory();
+  kernels::use_memory_pool();
   // Ctrl-C also ends the `tee` that reads the log, which must not end a run before it has saved.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);  // a write past the size limit then fails as on a full disk
   try {
     return cli::run(argc, argv);
   } catch (const InputError& error) {
-    return cli::fail(cli::kBadInput, error.what());
+    cli::fail(cli::kBadInput, error.what());
   } catch (const c10::Error& error) {
-    return cli::fail(cli::kFailure, error.what_without_backtrace());
+    cli::fail(cli::kFailure, error.what_without_backtrace());
   } catch (const std::exception& error) {
-    return cli::fail(cli::kFailure, error.what());
+    cli::fail(cli::kFailure, error.what());
   }
 }

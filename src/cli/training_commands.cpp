@@ -1,15 +1,21 @@
 #include <spdlog/spdlog.h>
 
+#include "base/console.h"
+#include "base/memory.h"
 #include "base/text.h"
 #include "cli/commands.h"
+#include "distributed/launcher.h"
+#include "train/forecast.h"
+#include "train/hardware.h"
 #include "train/pretrain.h"
+#include "train/read_config.h"
 
 namespace cognate::cli {
 namespace {
 
-int conclude(const train::RunSummary& summary) {
+int conclude(const train::RunSummary& summary, const std::string& run) {
   const auto& [finished, progress, last_validation] = summary.outcome;
-  const std::string folder = printable(summary.folder.string(), 4096);
+  const std::string folder = printable(run, 4096);
   if (!finished) {
     spdlog::info("stopped after step {}; continue with `cognate resume {}`", progress.step, folder);
     return 1;
@@ -27,11 +33,50 @@ int conclude(const train::RunSummary& summary) {
   return 0;
 }
 
+distributed::Placement take_place() {
+  distributed::Placement placement = distributed::read_placement();
+  if (placement.rank > 0) keep_console_for_errors(fmt::format("rank {}", placement.rank));
+  return placement;
+}
+
+int train_or_launch(train::Request request, const Arguments& arguments) {
+  if (const int ranks = request.placement.ranks > 1 ? 1 : train::count_ranks(request.config); ranks > 1) {
+    request.folder.reset();  // for rank 0 to take
+    return distributed::launch(arguments.command_line, ranks);
+  }
+  const train::RunSummary summary = train::carry_out(request);
+  // Rank 0's status is the job's.
+  return request.placement.rank == 0 ? conclude(summary, request.config.run.dir) : 0;
+}
+
 }  // namespace
 
-int pretrain(const Arguments& arguments) { return conclude(train::pretrain(arguments.source, arguments.settings)); }
+int pretrain(const Arguments& arguments) {
+  return train_or_launch(train::request_new_run(arguments.source, arguments.settings, take_place()), arguments);
+}
 
-int resume(const Arguments& arguments) { return conclude(train::resume(arguments.source, arguments.settings)); }
+int resume(const Arguments& arguments) {
+  return train_or_launch(train::request_resume(arguments.source, arguments.settings, take_place()), arguments);
+}
+
+int plan(const Arguments& arguments) {
+  const formats::Json facts = train::forecast(train::read_new_config(arguments.source, arguments.settings));
+  if (arguments.json) {
+    fmt::print("{}", formats::to_text(facts));
+    return 0;
+  }
+  for (const auto& [key, value] : facts.items()) {
+    const bool is_size = key.ends_with("_bytes");
+    std::string label = is_size ? key.substr(0, key.rfind('_')) : key;
+    std::ranges::replace(label, '_', ' ');
+    fmt::print("{:20} {}\n", label,
+               is_size                   ? describe_bytes(value.get<int64_t>())
+               : value.is_string()       ? value.get<std::string>()
+               : value.is_number_float() ? fmt::format("{:.2f}", value.get<double>())
+                                         : value.dump());
+  }
+  return 0;
+}
 
 int print_options(const Arguments& /*arguments*/) {
   fmt::print("{}", train::Config().table().to_markdown());

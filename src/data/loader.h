@@ -1,67 +1,61 @@
 #pragma once
 
 #include <condition_variable>
-#include <functional>
-#include <future>
-#include <map>
+#include <deque>
+#include <exception>
 #include <mutex>
 #include <thread>
 #include <vector>
 
-#include "base/random.h"
-#include "base/tally.h"
-#include "data/order.h"
-#include "data/packing.h"
+#include "data/batching.h"
 
 namespace cognate::data {
 
-/// A record made ready for a model.
-struct Example {
-  /// Equal for examples that must never be each other's negatives.
-  uint64_t identity = 0;
-  std::vector<Tokens> views;
-  Tally tally;
-};
-
-struct Batch {
-  std::vector<Example> examples;
-  uint64_t epoch = 0;  // of its last example, from 0
-  uint64_t end = 0;    // the position after its last example
-  CorpusMark mark;
-};
-
-/// Called from several threads at once.
-using Prepare = std::function<Example(const Record&, const Random&)>;
-
 struct LoaderOptions {
-  uint64_t seed;
-  uint64_t start;  // the first position
-  uint64_t end;    // the last batch is cut short here
-  uint64_t batch_size;
-  int64_t workers;  // with none, `next` does the work
+  uint64_t seed = 0;
+  Cursor start{};
+  uint64_t end = UINT64_MAX;  // the last batch is cut short at this position
+  int64_t workers = 0;        // with none, `next` does the work
+  int rank = 0;
+  int ranks = 1;
+  /// How a view's work grows with its length n: as n + quadratic_work * n * n.
+  double quadratic_work = 0;
 };
 
-/// Prepares batches on worker threads, a few ahead of their use. The batches do not depend on the number of workers.
+/// Prepares this rank's share of each batch on worker threads, ahead of its use. The workers share one batch at a
+/// time, so a large one is ready soon and few are held. The batches do not depend on the number of workers.
 class Loader {
  public:
-  Loader(const ExampleOrder& order, Prepare prepare, LoaderOptions options);
+  /// The workers stay this many examples ahead, rounded up to whole batches.
+  static constexpr int64_t kAhead = 128;
+
+  Loader(const Batching& batching, Prepare prepare, LoaderOptions options);
   ~Loader();
 
   /// Throws what reading or preparing this batch threw. Not to be called at the end.
   Batch next();
 
  private:
-  Batch make(uint64_t start) const;
-  void work(const std::stop_token& stop);
+  struct Pending {
+    Batch batch;
+    std::vector<ExampleOrder::Place> places;  // of the share
+    size_t claimed = 0;
+    size_t done = 0;
+    std::exception_ptr failure;
+  };
 
-  const ExampleOrder& order_;
+  Pending cut_next();
+  /// Does one piece of work, if there is any, with `lock` released meanwhile.
+  bool work(std::unique_lock<std::mutex>& lock);
+
+  const Batching& batching_;
   Prepare prepare_;
   LoaderOptions options_;
+  Cursor cursor_;  // belongs to the thread that is cutting
   std::mutex mutex_;
   std::condition_variable_any changed_;
-  uint64_t claimed_;
-  uint64_t consumed_;
-  std::map<uint64_t, std::future<Batch>> pending_;  // by first position
+  bool may_cut_ = true;
+  std::deque<Pending> pending_;
   std::vector<std::jthread> workers_;
 };
 

@@ -6,20 +6,30 @@
 
 namespace cognate::data {
 
-std::vector<PackedBatch> pack(std::span<const std::span<const int32_t>> sequences, int64_t max_tokens) {
+std::vector<std::vector<int64_t>> cut_by_tokens(TokenLists sequences, int64_t max_tokens) {
   std::vector<int64_t> rows(sequences.size());
   std::iota(rows.begin(), rows.end(), 0);
   std::ranges::stable_sort(rows, std::greater(), [&](int64_t row) { return sequences[row].size(); });
-  std::vector<PackedBatch> batches;
+  std::vector<std::vector<int64_t>> parts;
+  int64_t room = 0;
   for (const int64_t row : rows) {
-    const std::span<const int32_t> sequence = sequences[row];
-    if (batches.empty() || std::ssize(batches.back().ids) + std::ssize(sequence) > max_tokens) batches.emplace_back();
-    PackedBatch& batch = batches.back();
-    batch.ids.insert(batch.ids.end(), sequence.begin(), sequence.end());
-    batch.offsets.push_back(std::ssize(batch.ids));
-    batch.rows.push_back(row);
+    if (parts.empty() || std::ssize(sequences[row]) > room) {
+      parts.emplace_back();
+      room = max_tokens;
+    }
+    parts.back().push_back(row);
+    room -= std::ssize(sequences[row]);
   }
-  return batches;
+  return parts;
+}
+
+PackedBatch pack(TokenLists sequences, const std::vector<int64_t>& rows) {
+  PackedBatch batch{.ids = {}, .rows = rows};
+  for (const int64_t row : rows) {
+    batch.ids.insert(batch.ids.end(), sequences[row].begin(), sequences[row].end());
+    batch.offsets.push_back(std::ssize(batch.ids));
+  }
+  return batch;
 }
 
 }  // namespace cognate::data

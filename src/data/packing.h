@@ -7,6 +7,7 @@
 namespace cognate::data {
 
 using Tokens = std::vector<int32_t>;
+using TokenLists = std::span<const std::span<const int32_t>>;
 
 /// Sequences end to end, without padding.
 struct PackedBatch {
@@ -17,7 +18,10 @@ struct PackedBatch {
   std::vector<int64_t> rows;
 };
 
-/// Packs sequences, longest first, into micro-batches of at most `max_tokens`; a longer sequence gets one to itself.
-std::vector<PackedBatch> pack(std::span<const std::span<const int32_t>> sequences, int64_t max_tokens);
+/// The rows of each micro-batch, longest first, with at most `max_tokens` in each; a longer sequence gets one to
+/// itself.
+std::vector<std::vector<int64_t>> cut_by_tokens(TokenLists sequences, int64_t max_tokens);
+
+PackedBatch pack(TokenLists sequences, const std::vector<int64_t>& rows);
 
 }  // namespace cognate::data

@@ -57,14 +57,23 @@ RecordStore::RecordStore(CorpusReader reader, const fs::path& folder)
       folder_(folder),
       records_(open_in(folder, "records")),
       index_(open_in(folder, "index")) {
-  const uint64_t stamp = reader_.stamp();
+  const uint64_t stamp = reader_->stamp();
   if (reuse(stamp)) return;
   fs::remove(folder_ / "complete");
   fs::resize_file(records_.path(), 0);
   fs::resize_file(index_.path(), 0);
-  thread_ = std::jthread([this, stamp](const std::stop_token& stop) {
+  start([this, stamp](const std::stop_token& stop) { copy(stop, stamp); });
+}
+
+RecordStore::RecordStore(const fs::path& folder)
+    : folder_(folder), records_(folder / "records", O_RDONLY), index_(folder / "index", O_RDONLY) {
+  start([this](const std::stop_token& stop) { follow(stop); });
+}
+
+void RecordStore::start(std::function<void(const std::stop_token&)> work) {
+  thread_ = std::jthread([this, work = std::move(work)](const std::stop_token& stop) {
     try {
-      copy(stop, stamp);
+      work(stop);
     } catch (...) {
       const std::scoped_lock lock(mutex_);
       failure_ = std::current_exception();
@@ -82,7 +91,7 @@ bool RecordStore::reuse(uint64_t stamp) {
   std::ifstream marker(folder_ / "complete");
   if (!(marker >> version >> stored_stamp >> count >> bytes >> broken) || version != kCacheVersion) return false;
   if (stamp == 0 || stamp != stored_stamp) return false;
-  if (index_.size() != count * sizeof(Entry) || records_.size() != bytes) return false;
+  if (index_.size() != (count + 1) * sizeof(Entry) || records_.size() != bytes) return false;
   announce(count, broken);
   publish(count, true);
   return true;
@@ -102,7 +111,7 @@ void RecordStore::copy(const std::stop_token& stop, uint64_t stamp) {
     bytes.clear();
     entries.clear();
   };
-  while (const auto record = reader_.next()) {
+  while (const auto record = reader_->next()) {
     if (stop.stop_requested()) return;
     const size_t start = bytes.size();
     put(bytes, record->file);
@@ -115,17 +124,31 @@ void RecordStore::copy(const std::stop_token& stop, uint64_t stamp) {
     }
     const std::string_view all = bytes;
     digest = hash_bytes(all.substr(fields_start), digest);
-    entries.push_back({written + start, all.size() - start, hash_bytes(all.substr(start)), digest});
+    uint64_t program_bytes = 0;
+    for (const std::string& program : record->programs()) program_bytes += program.size();
+    entries.push_back({written + start, all.size() - start, hash_bytes(all.substr(start)), digest,
+                       program_bytes / std::max<size_t>(1, record->programs().size())});
     if (bytes.size() < kFlushBytes) continue;
     flush();
     publish(count, false);
   }
   flush();
-  announce(count, reader_.broken());
+  index_.write(std::string(sizeof(Entry), '\0'));
+  announce(count, reader_->broken());
   publish(count, true);
   // The files are not synced: a record that a power cut damaged fails its checksum. The folder may have been deleted.
   std::ofstream(folder_ / "complete") << fmt::format("{} {} {} {} {}\n", kCacheVersion, stamp, count, written,
-                                                     reader_.broken());
+                                                     reader_->broken());
+}
+
+void RecordStore::follow(const std::stop_token& stop) {
+  while (!stop.stop_requested()) {
+    const uint64_t entries = index_.size() / sizeof(Entry);
+    const bool complete = entries > 0 && entry(entries - 1).size == 0;
+    publish(entries - (complete ? 1 : 0), complete);
+    if (complete) return;
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  }
 }
 
 void RecordStore::publish(uint64_t count, bool complete) {

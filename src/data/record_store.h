@@ -2,6 +2,7 @@
 
 #include <condition_variable>
 #include <exception>
+#include <functional>
 #include <mutex>
 #include <optional>
 #include <thread>
@@ -16,6 +17,9 @@ namespace cognate::data {
 class RecordStore {
  public:
   RecordStore(CorpusReader reader, const fs::path& folder);
+  /// Follows the copy that another process's store, which must exist already, is making in `folder`. Once both are
+  /// constructed the folder may be deleted.
+  explicit RecordStore(const fs::path& folder);
 
   /// Waits for `count` records and returns that, or the size of the corpus if it is less.
   /// Throws what the reader threw, however far ahead that was.
@@ -25,23 +29,29 @@ class RecordStore {
 
   /// These take what `wait_for` has granted.
   Record at(uint64_t id) const;
+  /// The mean size of the record's programs, from the index alone.
+  uint64_t program_bytes(uint64_t id) const { return entry(id).program_bytes; }
   /// A hash of the content of the first `count` records.
   uint64_t digest(uint64_t count) const;
 
  private:
+  /// One of all zeros ends the index.
   struct Entry {
     uint64_t offset;
     uint64_t size;
     uint64_t checksum;  // of the stored bytes
     uint64_t digest;    // of the fields of this record and all before it
+    uint64_t program_bytes;
   };
 
   bool reuse(uint64_t stamp);
   void copy(const std::stop_token& stop, uint64_t stamp);
+  void follow(const std::stop_token& stop);
+  void start(std::function<void(const std::stop_token&)> work);
   void publish(uint64_t count, bool complete);
   Entry entry(uint64_t id) const;
 
-  CorpusReader reader_;
+  std::optional<CorpusReader> reader_;
   fs::path folder_;
   File records_;
   File index_;

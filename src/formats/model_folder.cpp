@@ -90,6 +90,10 @@ models::Description read_description(const fs::path& folder) {
   });
 }
 
+void read_weights(const fs::path& folder, const models::Encoder& encoder) {
+  read_safetensors(folder / weights_file(models::Model::kMainModule), encoder.named_parameters());
+}
+
 void read_weights(const fs::path& folder, const models::Model& model) {
   for (const auto& [name, module] : model.modules()) {
     read_safetensors(folder / weights_file(name), module->named_parameters());

@@ -20,5 +20,7 @@ void export_model(const models::Model& model, const fs::path& folder);
 models::Description read_description(const fs::path& folder);
 /// Fills each module that `model` has.
 void read_weights(const fs::path& folder, const models::Model& model);
+/// From the folder's main module.
+void read_weights(const fs::path& folder, const models::Encoder& encoder);
 
 }  // namespace cognate::formats

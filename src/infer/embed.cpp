@@ -7,7 +7,6 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "models/kinds.h"
 
 namespace cognate::infer {
 
@@ -30,12 +29,14 @@ Embeddings embed(const models::Model& model, std::span<const std::string> progra
   for (const tokenize::Encoded& program : encoded) sequences.emplace_back(program.ids);
 
   const at::NoGradGuard no_grad;
-  const at::Tensor vectors = at::empty({std::ssize(programs), model.encoder().output_width(pooling)}, at::kFloat);
-  for (const auto& batch : data::pack(sequences, models::encoder_kind(description.options.kind).micro_batch_tokens)) {
-    const models::Sequences input(batch);
+  const at::Tensor vectors =
+      at::empty({std::ssize(programs), model.encoder().output_width(pooling)}, at::device(model.compute().device));
+  const models::MicroBatches inputs(std::move(sequences), model.compute());
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    const models::Sequences input = inputs[i];
     vectors.index_copy_(0, input.rows, model.encoder().encode(input, pooling));
   }
-  return {vectors, std::ranges::count_if(encoded, &tokenize::Encoded::truncated)};
+  return {vectors.cpu(), std::ranges::count_if(encoded, &tokenize::Encoded::truncated)};
 }
 
 }  // namespace cognate::infer

@@ -5,6 +5,8 @@
 #include <atomic>
 #include <cmath>
 
+#include "kernels/cuda_attention.h"
+#include "kernels/device.h"
 #include "kernels/function.h"
 
 namespace cognate::kernels {
@@ -15,7 +17,8 @@ struct Call {
   Dropout noise;
 };
 
-at::Tensor with_dense_rows(const at::Tensor& x) { return x.stride(1) == 1 ? x : x.contiguous(); }
+/// The loops compute in fp32 whatever type is stored.
+at::Tensor as_float_rows(const at::Tensor& x) { return (x.stride(1) == 1 ? x : x.contiguous()).to(at::kFloat); }
 
 /// Calls `work(head, query_part, key_part)` for every head of every sequence, where the last two give that head's part
 /// of a tensor. Threads take the next head as they finish; no result depends on which.
@@ -51,18 +54,20 @@ void for_each_head(const Call& call, const variable_list& tensors, const Work& w
 struct Attention : Function<Attention> {
   static at::Tensor forward(AutogradContext* context, const at::Tensor& q, const at::Tensor& k, const at::Tensor& v,
                             const Call& call) {
-    const at::Tensor out = at::empty(q.sizes(), q.options());
-    const at::Tensor log_sums = at::empty({call.layout.heads, q.size(0)}, q.options());
-    const variable_list tensors{q, k, v, out, log_sums};
-    for_each_head(call, tensors, [](const cpu::Head& head, const auto&, const auto&) { cpu::attend(head); });
-    context->save_for_backward(tensors);
+    const at::Tensor log_sums = at::empty({call.layout.heads, q.size(0)}, at::kFloat);
+    at::Tensor out = at::empty(q.sizes(), at::kFloat);
+    for_each_head(call, {as_float_rows(q), as_float_rows(k), as_float_rows(v), out, log_sums},
+                  [](const cpu::Head& head, const auto&, const auto&) { cpu::attend(head); });
+    out = out.to(q.scalar_type());
+    context->save_for_backward({q, k, v, out, log_sums});
     save_value(context, call);
     return out;
   }
 
   static variable_list backward(AutogradContext* context, const variable_list& grads) {
-    const variable_list tensors = context->get_saved_variables();
-    const at::Tensor grad_out = with_dense_rows(grads[0]);
+    variable_list tensors = context->get_saved_variables();
+    for (at::Tensor& tensor : tensors) tensor = as_float_rows(tensor);
+    const at::Tensor grad_out = as_float_rows(grads[0]);
     variable_list result(4);
     for (int i = 0; i < 3; ++i) result[i] = at::empty(tensors[i].sizes(), tensors[i].options());
     for_each_head(
@@ -90,7 +95,11 @@ void check(const at::Tensor& q, const at::Tensor& k, const at::Tensor& v, const 
 at::Tensor attention(const at::Tensor& q, const at::Tensor& k, const at::Tensor& v, const AttentionLayout& layout,
                      const Dropout& noise) {
   check(q, k, v, layout);
-  return Attention::apply(with_dense_rows(q), with_dense_rows(k), with_dense_rows(v), Call{layout, noise});
+  if (q.is_cpu()) return Attention::apply(q, k, v, Call{layout, noise});
+  const AttentionKernel best =
+      best_attention_kernel(gpu_capability(q.device()), q.scalar_type(), q.size(1) / layout.heads);
+  return cuda_attention(q, k, v, layout, noise,
+                        at::globalContext().userEnabledFlashSDP() ? best : AttentionKernel::kEfficient);
 }
 
 at::Tensor plain_attention(const at::Tensor& q, const at::Tensor& k, const at::Tensor& v, const AttentionLayout& layout,

@@ -18,7 +18,8 @@ struct AttentionLayout {
 };
 
 /// Scaled dot-product attention over packed sequences, with dropout on the weights, keyed by query.
-/// q [queries, width], k and v [keys, width] -> [queries, width].
+/// q [queries, width], k and v [keys, width] -> [queries, width], all of one type. On a GPU it takes flash attention
+/// where that runs, unless LibTorch's own switch for it is off.
 at::Tensor attention(const at::Tensor& q, const at::Tensor& k, const at::Tensor& v, const AttentionLayout& layout,
                      const Dropout& noise);
 

@@ -2,6 +2,7 @@
 
 #include <ATen/Parallel.h>
 
+#include "base/random.h"
 #include "kernels/function.h"
 
 namespace cognate::kernels {
@@ -9,9 +10,10 @@ namespace {
 
 constexpr int64_t kGrain = at::internal::GRAIN_SIZE;
 
+/// `out` is fp32.
 at::Tensor run(const at::Tensor& x, const at::Tensor& residual, at::Tensor out, const Dropout& noise, bool relu) {
-  const at::Tensor input = x.contiguous();
-  const at::Tensor addend = residual.defined() ? residual.contiguous() : residual;
+  const at::Tensor input = x.to(at::kFloat).contiguous();
+  const at::Tensor addend = residual.defined() ? residual.to(at::kFloat).contiguous() : residual;
   const cpu::Mask mask = noise.mask();
   at::parallel_for(0, x.size(0), kGrain / x.size(1) + 1, [&](int64_t begin, int64_t end) {
     cpu::dropout(input.const_data_ptr<float>(), addend.defined() ? addend.const_data_ptr<float>() : nullptr,
@@ -20,13 +22,14 @@ at::Tensor run(const at::Tensor& x, const at::Tensor& residual, at::Tensor out, 
   return out;
 }
 
-at::Tensor dense_like(const at::Tensor& x) { return at::empty(x.sizes(), x.options()); }
+at::Tensor dense_like(const at::Tensor& x) { return at::empty(x.sizes(), at::kFloat); }
 
 struct DropoutAdd : Function<DropoutAdd> {
   static at::Tensor forward(AutogradContext* context, const at::Tensor& x, const std::optional<at::Tensor>& residual,
                             const Dropout& noise) {
     save_value(context, std::pair(noise, residual.has_value()));
-    return run(x, residual.value_or(at::Tensor()), dense_like(x), noise, false);
+    const at::Tensor out = run(x, residual.value_or(at::Tensor()), dense_like(x), noise, false);
+    return out.to(at::result_type(x, residual.value_or(x)));
   }
 
   static variable_list backward(AutogradContext* context, const variable_list& grads) {
@@ -83,16 +86,27 @@ at::Tensor Dropout::factors(int64_t columns) const {
   return draws.ge(int64_t{threshold_of(rate)}).to(at::kFloat) / (1 - rate);
 }
 
+void Dropout::seed_generator(at::Device device) const {
+  at::Generator generator = at::globalContext().defaultGenerator(device);
+  const std::scoped_lock lock(generator.mutex());
+  generator.set_current_seed(Random(seed).with(site).next());
+}
+
 at::Tensor dropout(const at::Tensor& x, const Dropout& noise) {
-  return noise.active() ? DropoutAdd::apply(x, std::optional<at::Tensor>(), noise) : x;
+  if (!noise.active()) return x;
+  if (x.is_cpu()) return DropoutAdd::apply(x, std::optional<at::Tensor>(), noise);
+  noise.seed_generator(x.device());
+  return at::dropout(x, noise.rate, /*train=*/true);
 }
 
 at::Tensor dropout_add(const at::Tensor& x, const at::Tensor& residual, const Dropout& noise) {
-  return noise.active() ? DropoutAdd::apply(x, std::optional(residual), noise) : x + residual;
+  const bool fused = noise.active() && x.is_cpu();
+  return fused ? DropoutAdd::apply(x, std::optional(residual), noise) : dropout(x, noise) + residual;
 }
 
 at::Tensor relu_dropout(const at::Tensor& x, const Dropout& noise) {
-  return noise.active() && x.is_contiguous() ? ReluDropout::apply(x, noise) : dropout(x.relu_(), noise);
+  const bool fused = noise.active() && x.is_cpu() && x.is_contiguous() && x.scalar_type() == at::kFloat;
+  return fused ? ReluDropout::apply(x, noise) : dropout(x.relu_(), noise);
 }
 
 }  // namespace cognate::kernels

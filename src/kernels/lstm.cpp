@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <numeric>
 
+#include "kernels/autocast.h"
 #include "kernels/cpu/loops.h"
+#include "kernels/device.h"
 #include "kernels/function.h"
 
 namespace cognate::kernels {
@@ -108,8 +110,29 @@ struct Lstm : Function<Lstm> {
 }  // namespace
 
 at::Tensor lstm(const at::Tensor& x, const std::vector<int64_t>& offsets, const LstmWeights& weights, bool reverse) {
+  if (!x.is_cpu()) return packed_lstm(x, offsets, weights, reverse);
+  const Autocast off(x.device(), at::kFloat);
   return Lstm::apply(x, weights.input, weights.recurrent, weights.input_bias + weights.recurrent_bias,
                      Schedule(offsets, reverse));
+}
+
+at::Tensor packed_lstm(const at::Tensor& x, const std::vector<int64_t>& offsets, const LstmWeights& weights,
+                       bool reverse) {
+  const at::ScalarType type = Autocast::current(x.device()) == at::kHalf ? at::kHalf : at::kFloat;
+  const Autocast off(x.device(), at::kFloat);
+  // cuDNN wants the weights end to end in one buffer; otherwise it copies them, with a warning.
+  std::vector<at::Tensor> parts{weights.input, weights.recurrent, weights.input_bias, weights.recurrent_bias};
+  const at::Tensor buffer = at::flatten_dense_tensors(parts).to(type);
+  parts = at::unflatten_dense_tensors(buffer, parts);
+
+  const Schedule order(offsets, reverse);
+  const at::Tensor zero = at::zeros({1, order.count(0), weights.recurrent.size(1)}, buffer.options());
+  const at::Tensor counts = at::tensor(order.starts).diff();  // stays on the host
+  const at::Tensor states =
+      std::get<0>(at::lstm(x.to(type).index_select(0, upload(order.tokens, x.device())), counts, {zero, zero}, parts,
+                           /*has_biases=*/true, /*num_layers=*/1, /*dropout=*/0, /*train=*/at::GradMode::is_enabled(),
+                           /*bidirectional=*/false));
+  return states.index_select(0, upload(order.rows, x.device()));
 }
 
 at::Tensor plain_lstm(const at::Tensor& x, const std::vector<int64_t>& offsets, const LstmWeights& weights,

@@ -15,7 +15,13 @@ struct LstmWeights {
 };
 
 /// Runs one direction over each packed sequence from a zero state. x [tokens, input width] -> [tokens, width].
+/// On the CPU it computes in fp32 under autocast too.
 at::Tensor lstm(const at::Tensor& x, const std::vector<int64_t>& offsets, const LstmWeights& weights, bool reverse);
+
+/// What `lstm` is on a GPU: the stock LSTM on all sequences at once, which is cuDNN there. It follows autocast to fp16
+/// only, since LibTorch does not give bf16 to cuDNN.
+at::Tensor packed_lstm(const at::Tensor& x, const std::vector<int64_t>& offsets, const LstmWeights& weights,
+                       bool reverse);
 
 /// The same, from the stock LSTM on one sequence at a time.
 at::Tensor plain_lstm(const at::Tensor& x, const std::vector<int64_t>& offsets, const LstmWeights& weights,

@@ -3,12 +3,10 @@
 #include <cmath>
 
 #include "kernels/function.h"
+#include "kernels/tile.h"
 
 namespace cognate::kernels {
 namespace {
-
-constexpr int64_t kTileElements = 1 << 18;
-constexpr int64_t kMostSlots = 8192;
 
 at::Tensor negative_logits(const at::Tensor& scaled_queries, const Keys& positives, const Keys& slots) {
   const at::Tensor hidden = slots.identities.eq(positives.identities.unsqueeze(1)).logical_or_(slots.identities.eq(0));
@@ -26,7 +24,7 @@ struct QueueLoss : Function<QueueLoss> {
     // Over the negatives: the sum of exp(logit - shift), and the sum of their vectors with those weights.
     const at::Tensor mass = at::zeros_like(positive);
     const at::Tensor weighted = at::zeros_like(queries);
-    const int64_t tile = std::clamp<int64_t>(kTileElements / queries.size(0), 64, kMostSlots);
+    const int64_t tile = tile_elements(queries.is_cuda()) / std::clamp<int64_t>(queries.size(0), 32, 4096);
     for (int64_t first = 0; first < queue.vectors.size(0); first += tile) {
       const Keys slots{queue.vectors.slice(0, first, first + tile), queue.identities.slice(0, first, first + tile)};
       const at::Tensor logits = negative_logits(scaled, positives, slots);

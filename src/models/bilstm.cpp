@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "kernels/lstm.h"
+#include "models/costs.h"
 #include "models/encoder.h"
 
 namespace cognate::models {
@@ -25,21 +26,26 @@ class BiLstm final : public Encoder {
                 add(name("bias_hh"), {4 * width}, start)};
       };
       layers_.push_back({direction(""), direction("_reverse")});
+      end_layer();
     }
   }
 
+  Footprint footprint(const Compute& compute) const override { return lstm_footprint(options(), compute); }
+  double quadratic_work() const override { return 0; }
+
  private:
   States run(at::Tensor x, const Sequences& input, const kernels::Dropout& /*noise*/) const override {
-    const at::Tensor offsets = at::tensor(input.offsets);
-    const at::Tensor first_tokens = offsets.slice(0, 0, -1);
-    const at::Tensor last_tokens = offsets.slice(0, 1) - 1;
+    const at::Tensor ends = at::cat({input.starts.slice(0, 1) - 1, input.starts.slice(0, 0, -1)});
     std::vector<at::Tensor> finals;
-    for (const auto& layer : layers_) {
-      const at::Tensor forward = kernels::lstm(x, input.offsets, layer[0], /*reverse=*/false);
-      const at::Tensor backward = kernels::lstm(x, input.offsets, layer[1], /*reverse=*/true);
-      finals.push_back(forward.index_select(0, last_tokens));
-      finals.push_back(backward.index_select(0, first_tokens));
-      x = at::cat({forward, backward}, 1);
+    for (size_t i = 0; i < layers_.size(); ++i) {
+      x = run_layer(i, x, input, [&layer = layers_[i], offsets = input.offsets](const at::Tensor& in) {
+        return at::cat({kernels::lstm(in, offsets, layer[0], /*reverse=*/false),
+                        kernels::lstm(in, offsets, layer[1], /*reverse=*/true)},
+                       1);
+      });
+      // [last or first token, sequence, direction, width]: each direction ends at the other end.
+      const at::Tensor at_ends = x.index_select(0, ends).view({2, -1, 2, options().width});
+      for (const int64_t direction : {0, 1}) finals.push_back(at_ends[direction].select(1, direction));
     }
     return {x, at::cat(finals, 1)};
   }

@@ -3,6 +3,7 @@
 #include <string_view>
 
 #include "kernels/dropout.h"
+#include "kernels/recompute.h"
 #include "models/model_options.h"
 #include "models/module.h"
 #include "models/sequences.h"
@@ -18,6 +19,7 @@ class Encoder : public Module {
   };
 
   const ModelOptions& options() const { return options_; }
+  /// In fp32, whatever the precision of `input`.
   States states(const Sequences& input) const;
   /// [sequences, output_width(pooling)], not normalised. `pooling` is one of `model.pooling`'s values, or "projection"
   /// for the model's own pooling followed by the head.
@@ -25,10 +27,20 @@ class Encoder : public Module {
   /// Zero if this encoder has no such pooling.
   int64_t output_width(std::string_view pooling) const;
 
+  virtual Footprint footprint(const Compute& compute) const = 0;
+  /// The work of a sequence of n tokens grows as n + quadratic_work() * n * n.
+  virtual double quadratic_work() const = 0;
+
  protected:
   Encoder(ModelOptions options, int64_t vocab_size, int64_t state_width, int64_t final_width);
   /// x [tokens, width].
   virtual States run(at::Tensor x, const Sequences& input, const kernels::Dropout& noise) const = 0;
+
+  /// Runs a layer, or has it recomputed in the backward pass if `input` asks for that. The layer's parameters are those
+  /// that `end_layer` gathered.
+  at::Tensor run_layer(size_t layer, const at::Tensor& x, const Sequences& input, kernels::Block block) const;
+  /// The parameters added since the last call, or since this class's own, make the next layer.
+  void end_layer();
 
  private:
   ModelOptions options_;
@@ -37,6 +49,7 @@ class Encoder : public Module {
   at::Tensor embedding_;
   Linear head_in_;
   Linear head_out_;
+  std::vector<size_t> layer_starts_;  // in `parameters()`
 };
 
 }  // namespace cognate::models

@@ -30,8 +30,13 @@ class Model {
   /// Another encoder of the same shape.
   Encoder& add_encoder(const std::string& name);
 
+  const Compute& compute() const { return compute_; }
+  /// Moves the weights if the device changes.
+  void set_compute(const Compute& compute);
+
  private:
   Description description_;
+  Compute compute_;
   Modules modules_;
   Encoder* encoder_;
 };

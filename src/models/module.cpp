@@ -8,14 +8,26 @@
 
 namespace cognate::models {
 
+void move_to(const NamedTensors& tensors, at::Device device) {
+  for (const auto& [name, tensor] : tensors) {
+    if (tensor.dim() > 0 && tensor.device() != device) tensor.set_data(tensor.detach().to(device));
+  }
+}
+
+int64_t bytes_of(const NamedTensors& tensors) {
+  int64_t bytes = 0;
+  for (const NamedTensor& entry : tensors) bytes += static_cast<int64_t>(entry.tensor.nbytes());
+  return bytes;
+}
+
 at::Tensor Linear::operator()(const at::Tensor& x) const { return at::addmm(bias, x, weight.t()); }
 
 at::Tensor LayerNorm::operator()(const at::Tensor& x) const { return at::layer_norm(x, weight.sizes(), weight, bias); }
 
-std::vector<at::Tensor> Module::parameters() const {
+std::vector<at::Tensor> tensors_of(const NamedTensors& named) {
   std::vector<at::Tensor> tensors;
-  tensors.reserve(parameters_.size());
-  for (const NamedTensor& parameter : parameters_) tensors.push_back(parameter.tensor);
+  tensors.reserve(named.size());
+  for (const NamedTensor& entry : named) tensors.push_back(entry.tensor);
   return tensors;
 }
 
@@ -31,9 +43,11 @@ void Module::initialize(const Random& random) {
     const auto& [name, tensor] = parameters_[i];
     const auto [kind, scale] = starts_[i];
     const at::Generator generator = at::detail::createCPUGenerator(random.with(name).next());
-    if (kind == Start::kConstant) tensor.fill_(scale);
-    if (kind == Start::kUniform) tensor.uniform_(-scale, scale, generator);
-    if (kind == Start::kNormal) tensor.normal_(0, scale, generator);
+    const at::Tensor host = tensor.cpu();  // so that every device starts from the same values
+    if (kind == Start::kConstant) host.fill_(scale);
+    if (kind == Start::kUniform) host.uniform_(-scale, scale, generator);
+    if (kind == Start::kNormal) host.normal_(0, scale, generator);
+    tensor.copy_(host);
   }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ATen/core/Tensor.h>
+#include <ATen/core/grad_mode.h>
 
 #include <string>
 #include <vector>
@@ -14,6 +15,11 @@ struct NamedTensor {
   at::Tensor tensor;
 };
 using NamedTensors = std::vector<NamedTensor>;
+
+/// Moves them in place, so that every holder follows. Those with no dimension are counts, and stay on the host.
+void move_to(const NamedTensors& tensors, at::Device device);
+std::vector<at::Tensor> tensors_of(const NamedTensors& named);
+int64_t bytes_of(const NamedTensors& tensors);
 
 /// How a parameter starts.
 struct Start {
@@ -43,7 +49,7 @@ class Module {
   virtual ~Module() = default;
 
   const NamedTensors& named_parameters() const { return parameters_; }
-  std::vector<at::Tensor> parameters() const;
+  std::vector<at::Tensor> parameters() const { return tensors_of(parameters_); }
   int64_t parameter_count() const;
   /// Each parameter's values depend on `random` and its name alone.
   void initialize(const Random& random);

@@ -4,27 +4,51 @@
 
 #include <numeric>
 
+#include "kernels/device.h"
+
 namespace cognate::models {
 
-Sequences::Sequences(const data::PackedBatch& batch)
-    : offsets(batch.offsets), ids(at::tensor(batch.ids)), positions(at::empty_like(ids)), rows(at::tensor(batch.rows)) {
+Sequences::Sequences(const data::PackedBatch& batch, const Compute& how, const std::optional<Random>& noise)
+    : compute(how),
+      offsets(batch.offsets),
+      starts(at::tensor(offsets)),
+      ids(at::tensor(batch.ids)),
+      positions(at::empty_like(ids)),
+      rows(at::tensor(batch.rows)) {
   auto* position = positions.data_ptr<int32_t>();
   for (size_t i = 0; i < batch.rows.size(); ++i) std::iota(position + offsets[i], position + offsets[i + 1], 0);
-}
-
-Sequences::Sequences(const data::PackedBatch& batch, const Random& noise) : Sequences(batch) {
-  noise_keys = at::empty_like(ids);
-  auto* keys = noise_keys.data_ptr<int32_t>();
-  for (size_t i = 0; i < batch.rows.size(); ++i) {
-    Random stream = noise.with(batch.rows[i]);
-    for (int64_t token = offsets[i]; token < offsets[i + 1]; ++token) keys[token] = static_cast<int32_t>(stream.next());
+  if (noise) {
+    dropout.row_keys = at::empty_like(ids);
+    dropout.seed = noise->with("micro-batch").with(batch.rows.front()).next();
+    auto* keys = dropout.row_keys.data_ptr<int32_t>();
+    for (size_t i = 0; i < batch.rows.size(); ++i) {
+      Random stream = noise->with(batch.rows[i]);
+      for (int64_t at = offsets[i]; at < offsets[i + 1]; ++at) keys[at] = static_cast<int32_t>(stream.next());
+    }
   }
+  for (at::Tensor* tensor : {&starts, &ids, &positions, &rows}) *tensor = kernels::upload(*tensor, compute.device);
 }
 
 std::vector<int64_t> Sequences::lengths() const {
   std::vector<int64_t> result(offsets.size() - 1);
   for (size_t i = 0; i < result.size(); ++i) result[i] = offsets[i + 1] - offsets[i];
   return result;
+}
+
+MicroBatches::MicroBatches(std::vector<std::span<const int32_t>> sequences, const Compute& compute,
+                           std::vector<int64_t> rows, std::optional<Random> noise)
+    : sequences_(std::move(sequences)),
+      compute_(compute),
+      rows_(std::move(rows)),
+      noise_(noise),
+      parts_(data::cut_by_tokens(sequences_, compute.micro_batch_tokens)) {}
+
+Sequences MicroBatches::operator[](size_t index) const {
+  data::PackedBatch batch = data::pack(sequences_, parts_[index]);
+  if (!rows_.empty()) {
+    for (int64_t& row : batch.rows) row = rows_[row];
+  }
+  return {batch, compute_, noise_};
 }
 
 }  // namespace cognate::models

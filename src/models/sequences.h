@@ -2,27 +2,48 @@
 
 #include <ATen/core/Tensor.h>
 
+#include <optional>
 #include <vector>
 
 #include "base/random.h"
 #include "data/packing.h"
+#include "kernels/dropout.h"
+#include "models/compute.h"
 
 namespace cognate::models {
 
-/// A packed batch as an encoder takes it.
+/// A packed batch as an encoder takes it, on the encoder's device.
 struct Sequences {
-  /// Without dropout.
-  explicit Sequences(const data::PackedBatch& batch);
-  /// With dropout. A sequence's masks come from `noise` and its row in the list that was packed.
-  Sequences(const data::PackedBatch& batch, const Random& noise);
+  /// With `noise` dropout is on, and a sequence's masks come from that and its row.
+  Sequences(const data::PackedBatch& batch, const Compute& how, const std::optional<Random>& noise = std::nullopt);
 
   std::vector<int64_t> lengths() const;
 
+  Compute compute;
   std::vector<int64_t> offsets;
-  at::Tensor ids;         // [tokens] int32
-  at::Tensor positions;   // [tokens] int32, from 0 in each sequence
-  at::Tensor rows;        // [sequences] int64
-  at::Tensor noise_keys;  // [tokens] int32, or undefined
+  at::Tensor starts;         // [sequences + 1] int64: the offsets
+  at::Tensor ids;            // [tokens] int32
+  at::Tensor positions;      // [tokens] int32, from 0 in each sequence
+  at::Tensor rows;           // [sequences] int64
+  kernels::Dropout dropout;  // with no rate yet
+};
+
+/// Sequences cut into micro-batches, each of which is packed when it is asked for. It refers to the tokens.
+class MicroBatches {
+ public:
+  /// `rows` numbers the sequences, as in the logical batch; if it is empty, they are numbered from 0.
+  MicroBatches(std::vector<std::span<const int32_t>> sequences, const Compute& compute, std::vector<int64_t> rows = {},
+               std::optional<Random> noise = std::nullopt);
+
+  size_t size() const { return parts_.size(); }
+  Sequences operator[](size_t index) const;
+
+ private:
+  std::vector<std::span<const int32_t>> sequences_;
+  Compute compute_;
+  std::vector<int64_t> rows_;
+  std::optional<Random> noise_;
+  std::vector<std::vector<int64_t>> parts_;
 };
 
 }  // namespace cognate::models

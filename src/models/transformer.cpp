@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "kernels/attention.h"
+#include "models/costs.h"
 #include "models/encoder.h"
 
 namespace cognate::models {
@@ -28,9 +29,13 @@ class Transformer final : public Encoder {
           .first_norm = add_layer_norm(name + "norm1", width),
           .second_norm = add_layer_norm(name + "norm2", width),
       });
+      end_layer();
     }
     norm_ = add_layer_norm("encoder.norm", width);
   }
+
+  Footprint footprint(const Compute& compute) const override { return transformer_footprint(options(), compute); }
+  double quadratic_work() const override { return transformer_quadratic_work(options()); }
 
  private:
   struct Layer {
@@ -48,7 +53,9 @@ class Transformer final : public Encoder {
 
   States run(at::Tensor x, const Sequences& input, const kernels::Dropout& noise) const override {
     const kernels::AttentionLayout layout{input.offsets, input.offsets, options().heads};
-    for (size_t i = 0; i < layers_.size(); ++i) x = layers_[i](x, layout, noise.at(i));
+    for (size_t i = 0; i < layers_.size(); ++i) {
+      x = run_layer(i, x, input, [=, this](const at::Tensor& in) { return layers_[i](in, layout, noise.at(i)); });
+    }
     return {norm_(x), {}};
   }
 

@@ -7,7 +7,11 @@
 namespace cognate::tasks {
 
 KeyQueue::KeyQueue(int64_t size, int64_t width)
-    : slots_{at::zeros({size, width}, at::kFloat), at::zeros({size}, at::kLong)}, pushed_(at::zeros({}, at::kLong)) {}
+    : slots_{at::empty({size, width}, at::kFloat), at::empty({size}, at::kLong)}, pushed_(at::empty({}, at::kLong)) {}
+
+void KeyQueue::clear() {
+  for (const models::NamedTensor& part : state()) part.tensor.zero_();
+}
 
 void KeyQueue::push(const kernels::Keys& keys) {
   const int64_t size = slots_.vectors.size(0);

@@ -8,7 +8,10 @@ namespace cognate::tasks {
 /// The newest keys, each with the identity of its example, in a ring.
 class KeyQueue {
  public:
+  /// It holds no values until it is cleared or restored.
   KeyQueue(int64_t size, int64_t width);
+
+  void clear();
 
   /// Takes any number, in order.
   void push(const kernels::Keys& keys);

@@ -6,11 +6,13 @@ namespace cognate::tasks {
 
 using MakeObjective = std::unique_ptr<Task>(const ObjectiveOptions&, models::Model&, const Pairs&);
 MakeObjective make_moco;
+MakeObjective make_in_batch;
 
 namespace {
 
 const std::map<std::string, MakeObjective*> kObjectives{
     {"moco", make_moco},
+    {"in_batch", make_in_batch},
 };
 
 }  // namespace
@@ -19,7 +21,12 @@ void ObjectiveOptions::declare(Section section) {
   std::vector<std::string> kinds;
   kinds.reserve(kObjectives.size());
   for (const auto& entry : kObjectives) kinds.push_back(entry.first);
-  section.add("kind", &kind, "The pretraining objective.").choices(kinds).fixed();
+  section
+      .add("kind", &kind,
+           "Where negatives come from: `moco` keeps a queue of earlier keys; `in_batch` takes the rest of the whole "
+           "batch.")
+      .choices(kinds)
+      .fixed();
   section.add("queue", &queue, "How many earlier keys serve as negatives.")
       .range(1, 1 << 26)
       .only_for("kind", {"moco"})

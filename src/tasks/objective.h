@@ -18,8 +18,7 @@ struct ObjectiveOptions {
   void declare(Section section);
 };
 
-/// The pretraining task that `options.kind` names. It may add modules to `model`, whose encoder must have its starting
-/// weights and must outlive it.
+/// The pretraining task that `options.kind` names. It may add modules to `model`, which must outlive it.
 std::unique_ptr<Task> make_objective(const ObjectiveOptions& options, models::Model& model, const Pairs& pairs);
 
 }  // namespace cognate::tasks

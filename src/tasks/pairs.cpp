@@ -1,13 +1,10 @@
 #include "tasks/pairs.h"
 
-#include <ATen/ATen.h>
 #include <spdlog/fmt/fmt.h>
 
 #include <algorithm>
 
-#include "infer/embed.h"
-#include "metrics/retrieval.h"
-#include "metrics/tfidf.h"
+#include "tasks/partner_scores.h"
 
 namespace cognate::tasks {
 
@@ -77,23 +74,14 @@ data::Example Pairs::prepare(const data::Record& record, const Random& random) c
   return example;
 }
 
-Scores Pairs::evaluate(std::span<const data::Record> records) const {
+Scores Pairs::evaluate(std::span<const data::Record> records, const distributed::Group& group) const {
   if (records.size() < 2) return {};
   std::vector<std::string> programs;
   Tally unused;
   for (const data::Record& record : records) {
     std::ranges::move(make(record, Random(record.programs_hash()), unused), std::back_inserter(programs));
   }
-  at::Tensor vectors = infer::embed(model_, programs, model_.description().options.pooling).vectors;
-  vectors = vectors / vectors.norm(2, 1, /*keepdim=*/true).clamp_min(1e-12);
-  const auto by_encoder = [&](size_t item) {
-    const at::Tensor row = vectors.mv(vectors[static_cast<int64_t>(item)]);
-    return std::vector(row.const_data_ptr<float>(), row.const_data_ptr<float>() + row.numel());
-  };
-  const metrics::TfIdf tfidf(programs);
-  return {
-      {"top1", metrics::partner_top1(programs.size(), by_encoder)},
-      {"tfidf_top1", metrics::partner_top1(programs.size(), [&](size_t item) { return tfidf.similarities(item); })}};
+  return score_partners(model_, programs, group);
 }
 
 std::vector<std::string> Pairs::describe(const Tally& tally) const {

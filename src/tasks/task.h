@@ -1,28 +1,23 @@
 #pragma once
 
-#include <map>
 #include <span>
 #include <string>
 
-#include "data/loader.h"
 #include "models/module.h"
+#include "tasks/step.h"
 
 namespace cognate::tasks {
 
-/// Named figures for the log.
-using Scores = std::map<std::string, double>;
-
-struct StepContext {
-  Random random;  // depends on the seed and the step number alone
-  int64_t micro_batch_tokens;
+/// What a task holds on the device during a step, besides its state and an encoder's footprint.
+struct Needs {
+  int64_t per_example = 0;  // bytes for each example of the logical batch
+  int64_t per_token = 0;    // bytes for each token of a micro-batch
+  /// The share of a batch's tokens that may be packed together for a backward pass.
+  double largest_pass = 1;
 };
 
-struct StepResult {
-  double loss;  // the mean over the logical batch
-  Scores scores;
-};
-
-/// What the one training loop trains. A task owns its examples' preparation, its loss and its evaluation.
+/// What the one training loop trains. A task owns its examples' preparation, its loss and its evaluation. Constructing
+/// one fills no tensor, so that a plan can be made for what would not fit.
 class Task {
  public:
   virtual ~Task() = default;
@@ -33,17 +28,22 @@ class Task {
   /// The parameters that the optimizer moves.
   virtual models::NamedTensors trained_parameters() const = 0;
   /// What a checkpoint must hold besides the model's modules. Restoring fills these tensors in place.
-  virtual models::NamedTensors state() const = 0;
+  virtual models::NamedTensors state() const { return {}; }
+  virtual Needs needs() const = 0;
 
+  /// For a new run, once the main encoder has its weights: fills the state, and the modules that the task added.
+  virtual void initialize(const Random& /*random*/) {}
   /// Once a step, before the gradients.
-  virtual void begin_step() = 0;
-  /// Adds the gradient of the batch's loss to the parameters'.
-  virtual StepResult compute_gradients(const data::Batch& batch, const StepContext& context) = 0;
-  /// Once the update is made.
-  virtual void finish_step() = 0;
+  virtual void begin_step() {}
+  /// Adds the gradient of this rank's share of the loss. It is called again if any rank runs out of memory.
+  virtual void compute_gradients(Step& step) = 0;
+  /// Once the update is made, and so not for a step that is skipped.
+  virtual void finish_step(const Step& /*step*/) {}
+  /// Figures for the log that are the same on every rank.
+  virtual Scores status() const { return {}; }
 
-  /// Scores on held-out records; none if there are too few.
-  virtual Scores evaluate(std::span<const data::Record> records) const = 0;
+  /// Scores on held-out records, which every rank has, and of which each encodes a share. None if there are too few.
+  virtual Scores evaluate(std::span<const data::Record> records, const distributed::Group& group) const = 0;
   /// Lines about what happened to the examples whose counts `tally` sums.
   virtual std::vector<std::string> describe(const Tally& tally) const = 0;
 };

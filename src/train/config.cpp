@@ -1,20 +1,27 @@
 #include "train/config.h"
 
-#include <ATen/Parallel.h>
-
 #include <filesystem>
-
-#include "models/kinds.h"
 
 namespace cognate::train {
 
 void RunOptions::declare(Section section) {
   section.add("dir", &dir, "The run folder. It must not hold a run already.").path().fixed();
   section.add("seed", &seed, "Decides the initial weights, the order, the views and dropout.").range(0).fixed();
-  section.add("device", &device, "This version trains on the CPU only.").choices({"auto", "cpu"});
-  section.add("threads", &threads, "Compute threads; `auto` is one for each core. Another number rounds differently.")
+  section.add("device", &device, "`auto` is a GPU if the build and the machine have one.")
+      .choices({"auto", "cpu", "cuda"});
+  section
+      .add("threads", &threads,
+           "Compute threads; `auto` shares the cores among the ranks. Another number rounds differently.")
       .range(1, 1024);
-  section.add("ranks", &ranks, "This version trains in one process only.").range(1, 1);
+  section
+      .add("ranks", &ranks,
+           "Processes to start on this host; `auto` is one for each GPU. A launcher's own number wins.")
+      .range(1, 1024);
+  section.add("timeout", &timeout, "Seconds that a rank waits for the others before it ends the job.").range(1, 1e6);
+  section
+      .add("attention", &attention,
+           "`efficient` makes a GPU use the memory-efficient kernel where flash attention would run.")
+      .choices({"auto", "efficient"});
 }
 
 void TrainOptions::declare(Section section) {
@@ -22,17 +29,45 @@ void TrainOptions::declare(Section section) {
   section.add("epochs", &epochs, "Instead of `steps`. The corpus is then read through before the first step.")
       .range(1, 1e6)
       .instead_of("steps");
-  section.add("batch_size", &batch_size, "Examples in one step.").range(1, 1 << 20);
+  section
+      .add("batch_size", &batch_size,
+           "Examples in one step, over all ranks; `auto` is 96 unless `batch_tokens` is given.")
+      .range(1, 1 << 20);
+  section
+      .add("batch_tokens", &batch_tokens, "Instead of `batch_size`: the mean number of tokens in a step, in all views.")
+      .range(1, 1 << 28)
+      .instead_of("batch_size");
+  section
+      .add("memory_budget", &memory_budget,
+           "What one rank may take: a GPU's memory with the CUDA context, or resident memory on the CPU. `auto` is "
+           "what is free.")
+      .range(1)
+      .bytes();
   section
       .add("micro_batch_tokens", &micro_batch_tokens,
-           "Tokens in one forward and backward pass. It sets the memory needed, and changes the result only by "
-           "rounding. `auto` is 2,048 for the Transformer and 8,192 for the LSTM.")
+           "Tokens in one forward and backward pass. It changes the result only by rounding. `auto` leaves it to the "
+           "planner.")
       .range(1);
-  section.add("memory_budget", &memory_budget, "This version takes no budget; use `micro_batch_tokens`.")
-      .choices({"auto"});
-  section.add("gradient_checkpointing", &gradient_checkpointing, "This version recomputes no layer.")
-      .choices({"auto", "false"});
-  section.add("precision", &precision, "This version computes in fp32 only.").choices({"auto", "fp32"});
+  section
+      .add("gradient_checkpointing", &gradient_checkpointing,
+           "How many layers are recomputed in the backward pass; `true` is all. `auto` leaves it to the planner.")
+      .range(0, 256)
+      .all_or_none();
+  section
+      .add("precision", &precision,
+           "Of matrix products. `auto` is fp32 on the CPU and before Volta, bf16 from Ampere on except for the LSTM, "
+           "and "
+           "otherwise fp16.")
+      .choices({"auto", "fp32", "fp16", "bf16"});
+  section.add("loss_scale", &loss_scale, "The loss scale at the start; `auto` is 65,536.")
+      .range(1, 1e30)
+      .only_for("precision", {"fp16"})
+      .fixed();
+  section
+      .add("loss_scale_window", &loss_scale_window,
+           "Steps without overflow after which the scale doubles; `auto` is 2,000.")
+      .range(1)
+      .only_for("precision", {"fp16"});
 }
 
 void ValidationOptions::declare(Section section) {
@@ -72,9 +107,9 @@ Options Config::table() {
 void Config::resolve() {
   model.resolve();
   run.dir = std::filesystem::absolute(run.dir).string();
-  if (!run.threads) run.threads = at::get_num_threads();
+
   if (!train.steps && !train.epochs) train.steps = 1000;
-  if (!train.micro_batch_tokens) train.micro_batch_tokens = models::encoder_kind(model.kind).micro_batch_tokens;
+  if (!train.batch_size && !train.batch_tokens) train.batch_size = 96;
 }
 
 std::string Config::to_yaml() const { return Config(*this).table().to_yaml(); }

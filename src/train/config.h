@@ -17,7 +17,9 @@ struct RunOptions {
   int64_t seed = 0;
   std::string device = "auto";
   std::optional<int64_t> threads;
-  int64_t ranks = 1;
+  std::optional<int64_t> ranks = 1;
+  int64_t timeout = 600;
+  std::string attention = "auto";
 
   void declare(Section section);
 };
@@ -25,11 +27,14 @@ struct RunOptions {
 struct TrainOptions {
   std::optional<int64_t> steps;
   std::optional<int64_t> epochs;
-  int64_t batch_size = 96;
+  std::optional<int64_t> batch_size;
+  std::optional<int64_t> batch_tokens;
+  std::optional<int64_t> memory_budget;
   std::optional<int64_t> micro_batch_tokens;
-  std::string memory_budget = "auto";
-  std::string gradient_checkpointing = "auto";
+  std::optional<int64_t> gradient_checkpointing;
   std::string precision = "auto";
+  std::optional<double> loss_scale;
+  std::optional<int64_t> loss_scale_window;
 
   void declare(Section section);
 };
@@ -70,7 +75,7 @@ struct Config {
 
   /// The table is bound to this object.
   Options table();
-  /// Replaces each `auto` that the config and the machine decide by its value.
+  /// Replaces each `auto` that the config alone decides by its value.
   void resolve();
   std::string to_yaml() const;
 };

@@ -4,7 +4,6 @@
 
 #include <fstream>
 
-#include "base/memory.h"
 #include "formats/json_file.h"
 
 namespace cognate::train {
@@ -20,15 +19,17 @@ MetricsLog::MetricsLog(const fs::path& path, int64_t step) : file_(path, O_WRONL
 }
 
 void MetricsLog::write(const Progress& progress, const StepReport& report, const Pace& pace) {
-  formats::Json line{{"step", progress.step}, {"epoch", report.epoch}, {"loss", report.result.loss}};
-  for (const auto& [name, value] : report.result.scores) line[name] = value;
+  formats::Json line{{"step", progress.step}, {"epoch", report.epoch}, {"loss", report.loss}};
+  for (const auto& [name, value] : report.scores) line[name] = value;
   line.update({{"lr", report.rate},
                {"gradient_norm", report.gradient_norm},
                {"tokens", progress.tokens},
                {"seconds", progress.seconds},
                {"tokens_per_second", pace.tokens_per_second},
                {"data_wait", pace.wait_share},
-               {"memory_bytes", resident_bytes()}});
+               {"memory_bytes", report.memory_bytes}});
+  if (report.loss_scale)
+    line.update({{"loss_scale", *report.loss_scale}, {"skipped_steps", progress.scaler.skipped_steps}});
   for (const auto& [name, value] : report.validation) line["valid_" + name] = value;
   file_.write(formats::to_text(line, -1));
 }

@@ -39,12 +39,13 @@ double OptimizerOptions::rate(int64_t step, int64_t total_steps) const {
   return lr * (schedule == "linear" ? 1 - done : (1 + std::cos(std::numbers::pi * done)) / 2);
 }
 
-Optimizer::Optimizer(OptimizerOptions options, const models::NamedTensors& parameters)
-    : options_(std::move(options)), updates_(at::zeros({}, at::kLong)), state_{{"adam.updates", updates_}} {
+Optimizer::Optimizer(OptimizerOptions options, const models::NamedTensors& parameters, const distributed::Group& group)
+    : options_(std::move(options)),
+      parameters_(models::tensors_of(parameters)),
+      buffer_(parameters_, group),
+      updates_(at::zeros({}, at::kLong)),
+      state_{{"adam.updates", updates_}} {
   for (const auto& [name, tensor] : parameters) {
-    tensor.requires_grad_(true);
-    tensor.mutable_grad() = at::zeros_like(tensor);  // backward passes add to it in place
-    parameters_.push_back(tensor);
     gradients_.push_back(tensor.grad());
     means_.push_back(at::zeros_like(tensor));
     squares_.push_back(at::zeros_like(tensor));
@@ -53,12 +54,11 @@ Optimizer::Optimizer(OptimizerOptions options, const models::NamedTensors& param
   }
 }
 
-void Optimizer::zero_gradients() { at::_foreach_zero_(gradients_); }
-
-double Optimizer::clip_gradients() {
+double Optimizer::clip_gradients(double loss_scale) {
+  if (loss_scale != 1) buffer_.flat().div_(loss_scale);
   const auto norm = at::stack(at::_foreach_norm(gradients_)).norm().item<double>();
   const double factor = options_.clip_norm / (norm + 1e-6);
-  if (options_.clip_norm > 0 && factor < 1) at::_foreach_mul_(gradients_, factor);
+  if (options_.clip_norm > 0 && factor < 1) buffer_.flat().mul_(factor);
   return norm;
 }
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/options.h"
+#include "distributed/gradients.h"
 #include "models/module.h"
 
 namespace cognate::train {
@@ -29,11 +30,12 @@ struct OptimizerOptions {
 /// Adam or AdamW, as PyTorch has them. It turns the parameters' gradients on.
 class Optimizer {
  public:
-  Optimizer(OptimizerOptions options, const models::NamedTensors& parameters);
+  Optimizer(OptimizerOptions options, const models::NamedTensors& parameters, const distributed::Group& group);
 
-  void zero_gradients();
-  /// Scales the gradients down to `clip_norm`, and returns their L2 norm before that. Waits for the device.
-  double clip_gradients();
+  distributed::Gradients& gradients() { return buffer_; }
+  /// Divides the gradients by `loss_scale` and clips them to `clip_norm`. Returns their L2 norm between the two, which
+  /// is not finite if one of them is not. Waits for the device.
+  double clip_gradients(double loss_scale);
   void update(double rate);
   /// Restoring fills these tensors in place.
   const models::NamedTensors& state() const { return state_; }
@@ -41,6 +43,7 @@ class Optimizer {
  private:
   OptimizerOptions options_;
   std::vector<at::Tensor> parameters_;
+  distributed::Gradients buffer_;
   std::vector<at::Tensor> gradients_;
   std::vector<at::Tensor> means_;
   std::vector<at::Tensor> squares_;

@@ -3,40 +3,42 @@
 #include "formats/json_file.h"
 
 namespace cognate::train {
+namespace {
 
 constexpr const char* kProgressFile = "progress.json";
 
-void Progress::advance(const data::Batch& batch, double step_seconds) {
-  ++step;
-  position = batch.end;
-  mark = batch.mark;
-  seconds += step_seconds;
-  for (const data::Example& example : batch.examples) {
-    add_to(tally, example.tally);
-    for (const data::Tokens& view : example.views) tokens += std::ssize(view);
-  }
+template <typename Self, typename Visit>
+void for_each_field(Self& progress, const Visit& visit) {
+  visit("step", progress.step);
+  visit("position", progress.cursor.position);
+  visit("overdraft", progress.cursor.overdraft);
+  visit("tokens", progress.tokens);
+  visit("seconds", progress.seconds);
+  visit("corpus_records", progress.mark.records);
+  visit("corpus_digest", progress.mark.digest);
+  visit("tally", progress.tally);
+  visit("first_validation", progress.first_validation);
+  visit("loss_scale", progress.scaler.scale);
+  visit("steps_at_loss_scale", progress.scaler.steps_since_change);
+  visit("skipped_steps", progress.scaler.skipped_steps);
+  visit("micro_batch_tokens", progress.plan.micro_batch_tokens);
+  visit("recomputed_layers", progress.plan.recomputed_layers);
+  visit("plan_basis", progress.plan_basis);
 }
 
+}  // namespace
+
 void Progress::write(const fs::path& checkpoint) const {
-  write_new_file(checkpoint / kProgressFile, formats::to_text({{"step", step},
-                                                               {"position", position},
-                                                               {"tokens", tokens},
-                                                               {"seconds", seconds},
-                                                               {"corpus_records", mark.records},
-                                                               {"corpus_digest", mark.digest},
-                                                               {"tally", tally},
-                                                               {"first_validation", first_validation}}));
+  formats::Json saved;
+  for_each_field(*this, [&](const char* name, const auto& value) { saved[name] = value; });
+  write_new_file(checkpoint / kProgressFile, formats::to_text(saved));
 }
 
 Progress Progress::read(const fs::path& checkpoint) {
   return formats::with_json_file(checkpoint / kProgressFile, [](const formats::Json& saved) {
-    return Progress{saved.at("step"),
-                    saved.at("position"),
-                    saved.at("tokens"),
-                    saved.at("seconds"),
-                    {saved.at("corpus_records"), saved.at("corpus_digest")},
-                    saved.at("tally").get<Tally>(),
-                    saved.at("first_validation").get<tasks::Scores>()};
+    Progress progress;
+    for_each_field(progress, [&](const char* name, auto& value) { saved.at(name).get_to(value); });
+    return progress;
   });
 }
 

@@ -2,23 +2,26 @@
 
 #include "base/files.h"
 #include "base/tally.h"
-#include "data/order.h"
+#include "data/batch.h"
 #include "tasks/task.h"
+#include "train/loss_scaler.h"
+#include "train/planner.h"
 
 namespace cognate::train {
 
-/// How far a run has come: the part of a checkpoint that is not tensors.
+/// How far a run has come: the part of a checkpoint that is not tensors. It is the same on every rank, but for the
+/// time.
 struct Progress {
   int64_t step = 0;
-  uint64_t position = 0;  // examples used
+  data::Cursor cursor;
   int64_t tokens = 0;
   double seconds = 0;
   data::CorpusMark mark;
   Tally tally;
   tasks::Scores first_validation;
-
-  /// Counts one step on `batch`.
-  void advance(const data::Batch& batch, double step_seconds);
+  LossScaler scaler;
+  MemoryPlan plan;
+  std::string plan_basis;  // the settings that the plan was made for
 
   void write(const fs::path& checkpoint) const;
   static Progress read(const fs::path& checkpoint);

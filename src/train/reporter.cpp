@@ -6,7 +6,6 @@
 #include <cmath>
 
 #include "base/console.h"
-#include "base/memory.h"
 
 namespace cognate::train {
 namespace {
@@ -22,8 +21,6 @@ std::string describe_duration(double seconds) {
 std::string percentage(const tasks::Scores& scores, const std::string& name, std::string_view label) {
   return scores.contains(name) ? fmt::format(" {} {:.0f}%", label, 100 * scores.at(name)) : "";
 }
-
-double gigabytes() { return static_cast<double>(resident_bytes()) / 1e9; }
 
 }  // namespace
 
@@ -46,21 +43,24 @@ Reporter::~Reporter() { show_status(""); }
 void Reporter::after_step(const Progress& progress, const StepReport& report) {
   now_ = {progress.step, progress.tokens, progress.seconds, now_.wait_seconds + report.wait_seconds};
   const Pace pace = now_.since(at_last_line_);
-  const tasks::Scores& scores = report.result.scores;
+  const tasks::Scores& scores = report.scores;
   const std::string left =
       describe_duration(now_.since(at_start_).seconds_per_step * static_cast<double>(total_steps_ - progress.step));
   const bool milestone = progress.step == total_steps_ || !report.validation.empty();
   const bool logged = milestone || progress.step % log_every_ == 0;
   const int width = terminal_width();
+  const double gigabytes = static_cast<double>(report.memory_bytes) / 1e9;
   if (logged) {
     metrics_.write(progress, report, pace);
     at_last_line_ = now_;
   }
   if (width > 0 ? milestone : logged || progress.step == at_start_.step + 1) {
     spdlog::info(
-        "step {}/{}  epoch {}  loss {:.4f} {} {}  {:.0f} tokens/s  data wait {:.0f}%  memory {:.2f} GB  {} left",
-        progress.step, total_steps_, report.epoch, report.result.loss, percentage(scores, "accuracy", "accuracy"),
-        percentage(scores, "queue_fill", "queue"), pace.tokens_per_second, 100 * pace.wait_share, gigabytes(), left);
+        "step {}/{}  epoch {}  loss {:.4f} {} {}  {:.0f} tokens/s  data wait {:.0f}%  memory {:.2f} GB  {} left{}",
+        progress.step, total_steps_, report.epoch, report.loss, percentage(scores, "accuracy", "accuracy"),
+        percentage(scores, "queue_fill", "queue"), pace.tokens_per_second, 100 * pace.wait_share, gigabytes, left,
+        report.loss_scale ? fmt::format("  scale {:g}  {} skipped", *report.loss_scale, progress.scaler.skipped_steps)
+                          : "");
   }
   if (!report.validation.empty())
     spdlog::info("held-out at step {}: {}", progress.step, describe_scores(report.validation));
@@ -69,8 +69,8 @@ void Reporter::after_step(const Progress& progress, const StepReport& report) {
   if (width == 0 || time - last_drawn_ < std::chrono::milliseconds(100)) return;
   last_drawn_ = time;
   std::string text = fmt::format("{}/{} ep {} loss {:.2f}{} {:.1f}k tok/s wait {:.0f}% {:.1f}GB {} left", progress.step,
-                                 total_steps_, report.epoch, report.result.loss, percentage(scores, "accuracy", "acc"),
-                                 pace.tokens_per_second / 1000, 100 * pace.wait_share, gigabytes(), left);
+                                 total_steps_, report.epoch, report.loss, percentage(scores, "accuracy", "acc"),
+                                 pace.tokens_per_second / 1000, 100 * pace.wait_share, gigabytes, left);
   if (width >= 100) text += percentage(scores, "queue_fill", "queue");
   const int64_t cells = std::clamp<int64_t>(width - (width >= 100 ? 90 : 76), 4, 40);
   show_status(fmt::format("[{:{}}] {}", std::string(cells * progress.step / total_steps_, '#'), cells, text));

@@ -29,11 +29,15 @@ RunFolder RunFolder::create(const fs::path& path) {
   return folder;
 }
 
-RunFolder RunFolder::open(const fs::path& path) {
+void RunFolder::check(const fs::path& path) {
   if (!fs::exists(path / kConfigFile) || formats::is_checkpoint(path)) {
     throw InputError("{} is not a run folder; give the run.dir of a run that `cognate pretrain` started",
                      printable(path.string()));
   }
+}
+
+RunFolder RunFolder::open(const fs::path& path) {
+  check(path);
   RunFolder folder(path);
   Staged::remove_leftovers(formats::checkpoints_folder(path));
   return folder;

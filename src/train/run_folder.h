@@ -11,7 +11,8 @@ class RunFolder {
 
   /// Refuses a folder that holds a run.
   static RunFolder create(const fs::path& path);
-  /// Refuses a folder that holds none.
+  /// These refuse a folder that holds none.
+  static void check(const fs::path& path);
   static RunFolder open(const fs::path& path);
 
   const fs::path& path() const { return path_; }

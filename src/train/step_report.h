@@ -1,16 +1,23 @@
 #pragma once
 
+#include <optional>
+
 #include "tasks/task.h"
 
 namespace cognate::train {
 
-/// What one step gives to the console and to metrics.jsonl.
+/// What one step gives to the loop, the console and metrics.jsonl.
 struct StepReport {
   uint64_t epoch = 0;  // from 1
-  tasks::StepResult result{};
+  double loss = 0;     // the mean over the logical batch
+  tasks::Scores scores;
   double rate = 0;
   double gradient_norm = 0;
-  double wait_seconds = 0;  // for the batch
+  std::optional<double> loss_scale;  // that this step used
+  bool skipped = false;              // for an overflow
+  bool stop_asked = false;           // of any rank
+  double wait_seconds = 0;           // for the batch
+  int64_t memory_bytes = 0;
   tasks::Scores validation;
 };
 

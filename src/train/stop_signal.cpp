@@ -11,18 +11,21 @@ namespace {
 
 constexpr std::array kSignals{SIGINT, SIGTERM};
 std::atomic<bool> stop_asked = false;
+std::atomic<bool> notice_due = false;
 
 void ask_to_stop(int /*signal*/) {
   constexpr std::string_view kNotice = "\nstopping: this step will finish and be saved\n";
   const int saved_errno = errno;
+  stop_asked = true;
   [[maybe_unused]] const bool told =
-      !stop_asked.exchange(true) && ::write(STDERR_FILENO, kNotice.data(), kNotice.size()) > 0;
+      notice_due.exchange(false) && ::write(STDERR_FILENO, kNotice.data(), kNotice.size()) > 0;
   errno = saved_errno;
 }
 
 }  // namespace
 
-StopSignal::StopSignal() {
+StopSignal::StopSignal(bool with_notice) {
+  notice_due = with_notice;
   stop_asked = false;
   struct sigaction action{};
   action.sa_handler = ask_to_stop;

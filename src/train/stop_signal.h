@@ -9,7 +9,7 @@ namespace cognate::train {
 /// `timeout` send one signal both to a process and to its group.
 class StopSignal {
  public:
-  StopSignal();
+  explicit StopSignal(bool with_notice);
   StopSignal(const StopSignal&) = delete;
   StopSignal& operator=(const StopSignal&) = delete;
   ~StopSignal();

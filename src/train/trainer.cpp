@@ -3,105 +3,110 @@
 #include <spdlog/spdlog.h>
 #include <spdlog/stopwatch.h>
 
-#include <cmath>
-
 #include "formats/checkpoint.h"
 #include "formats/model_folder.h"
 #include "formats/safetensors.h"
-#include "train/stop_signal.h"
+#include "train/hardware.h"
 
 namespace cognate::train {
 
 constexpr const char* kStateFile = "state.safetensors";
 
-Trainer::Trainer(const Config& config, const RunFolder& folder, const models::Model& model, tasks::Task& task,
-                 const data::ExampleOrder& order)
-    : config_(config),
+Trainer::Trainer(Job& job, const Planner& planner, const distributed::Group& group, const RunFolder* folder,
+                 Progress start)
+    : job_(job),
+      group_(group),
       folder_(folder),
-      model_(model),
-      task_(task),
-      order_(order),
-      optimizer_(config.optimizer, task.trained_parameters()) {}
+      updater_(job, planner, group),
+      progress_(std::move(start)),
+      saved_step_(progress_.step) {}
 
-Outcome Trainer::run(const Length& length, const std::vector<data::Record>& held_out) {
-  data::Loader loader(order_, std::bind_front(&tasks::Task::prepare, &task_),
-                      {static_cast<uint64_t>(config_.run.seed), progress_.position, length.positions,
-                       static_cast<uint64_t>(config_.train.batch_size), config_.data.workers});
-  const StopSignal stop;
-  Reporter reporter(folder_.metrics_file(), progress_, length.steps, config_.log.every);
-  if (progress_.step == 0 && !held_out.empty()) {
-    progress_.first_validation = task_.evaluate(held_out);
+Outcome Trainer::run(const Length& length) {
+  const Config& config = job_.config;
+  data::Loader loader(job_.batching, job_.prepare(),
+                      {static_cast<uint64_t>(config.run.seed), progress_.cursor, length.positions, config.data.workers,
+                       group_.rank(), group_.size(), job_.model.encoder().quadratic_work()});
+  const StopSignal stop(/*with_notice=*/group_.leads());
+  if (folder_ != nullptr) reporter_.emplace(folder_->metrics_file(), progress_, length.steps, config.log.every);
+  if (progress_.step == 0 && !job_.held_out.empty()) {
+    progress_.first_validation = job_.task->evaluate(job_.held_out, group_);
     spdlog::info("held-out at step 0: {}", describe_scores(progress_.first_validation));
   }
   StepReport report;
-  try {
-    while (progress_.step < length.steps && !stop.received()) {
-      report = step(loader, length.steps);
-      const auto due = [&](int64_t every) { return progress_.step % every == 0 || progress_.step == length.steps; };
-      if (due(config_.validation.every)) report.validation = task_.evaluate(held_out);
-      reporter.after_step(progress_, report);
-      if (due(config_.checkpoint.every)) save(reporter);
-    }
-  } catch (const InputError&) {
-    save(reporter);  // the corpus failed between two steps, so the state is whole
-    throw;
+  bool save_due = false;
+  while (progress_.step < length.steps && !report.stop_asked) {
+    announce_epochs(length);
+    report = step(loader, length, stop);
+    const auto due = [&](int64_t every) { return progress_.step % every == 0 || progress_.step == length.steps; };
+    if (due(config.validation.every)) report.validation = job_.task->evaluate(job_.held_out, group_);
+    if (reporter_) reporter_->after_step(progress_, report);
+    // While steps overflow, the weights may be lost, and must not push the good checkpoints out.
+    save_due |= due(config.checkpoint.every);
+    if (!report.skipped && std::exchange(save_due, false)) save();
   }
-  save(reporter);
+  save();
+  reporter_.reset();
   return {progress_.step == length.steps, progress_, report.validation};
 }
 
-StepReport Trainer::step(data::Loader& loader, int64_t total_steps) {
+StepReport Trainer::step(data::Loader& loader, const Length& length, const StopSignal& stop) {
   const spdlog::stopwatch watch;
-  const int64_t number = progress_.step + 1;
-  const data::Batch batch = loader.next();
-  StepReport report;
-  report.wait_seconds = watch.elapsed().count();
-  report.epoch = batch.epoch + 1;
-  report.rate = config_.optimizer.rate(number, total_steps);
-
-  optimizer_.zero_gradients();
-  task_.begin_step();
-  report.result = task_.compute_gradients(
-      batch, {Random(config_.run.seed).with("step").with(number), *config_.train.micro_batch_tokens});
-  report.gradient_norm = optimizer_.clip_gradients();
-  if (!std::isfinite(report.result.loss + report.gradient_norm)) {
-    throw std::runtime_error(fmt::format(
-        "step {} gave a loss of {} and a gradient norm of {}, so training stops, with earlier checkpoints untouched; "
-        "resume with a lower optimizer.lr, or set optimizer.clip_norm",
-        number, report.result.loss, report.gradient_norm));
+  data::Batch batch;
+  try {
+    batch = loader.next();
+  } catch (const InputError&) {
+    save();  // the corpus failed between two steps, so the state is whole
+    throw;
   }
-  optimizer_.update(report.rate);
-  task_.finish_step();
-
-  progress_.advance(batch, watch.elapsed().count());
+  const double wait_seconds = watch.elapsed().count();
+  StepReport report = updater_.step(batch, length.steps, stop, progress_);
+  report.wait_seconds = wait_seconds;
+  report.memory_bytes = memory_in_use(job_.model.compute().device);
+  progress_.seconds += watch.elapsed().count();
   return report;
 }
 
+/// Once the size of the corpus is known, which may be well into the run.
+void Trainer::announce_epochs(const Length& length) {
+  if (epochs_announced_ || !group_.leads() || !job_.order.store().size()) return;
+  epochs_announced_ = true;
+  const double steps = job_.batching.steps_per_epoch();
+  spdlog::info("an epoch is {:.1f} steps, so {} steps are {:.2f} epochs", steps, length.steps,
+               static_cast<double>(length.steps) / steps);
+}
+
 models::NamedTensors Trainer::state() const {
-  models::NamedTensors tensors = task_.state();
-  tensors.insert(tensors.end(), optimizer_.state().begin(), optimizer_.state().end());
+  models::NamedTensors tensors = job_.task->state();
+  const models::NamedTensors& optimizer = updater_.optimizer().state();
+  tensors.insert(tensors.end(), optimizer.begin(), optimizer.end());
   return tensors;
 }
 
-void Trainer::save(Reporter& reporter) {
-  if (progress_.step == saved_step_) return;
-  reporter.sync();
-  const fs::path checkpoint = formats::write_checkpoint(folder_.path(), progress_.step, [&](const fs::path& into) {
-    formats::write_model(model_, into);
+void Trainer::save() {
+  if (folder_ == nullptr || progress_.step == saved_step_) return;
+  const at::NoGradGuard no_grad;
+  const std::vector<at::Tensor> weights = models::tensors_of(job_.task->trained_parameters());
+  if (!at::stack(at::_foreach_norm(weights)).isfinite().all().item<bool>()) {
+    throw std::runtime_error(fmt::format(
+        "the weights have diverged by step {}, so training stops, with earlier checkpoints untouched; resume with a "
+        "lower optimizer.lr",
+        progress_.step));
+  }
+  reporter_->sync();
+  const fs::path checkpoint = formats::write_checkpoint(folder_->path(), progress_.step, [&](const fs::path& into) {
+    formats::write_model(job_.model, into);
     formats::write_safetensors(into / kStateFile, state());
-    write_new_file(into / RunFolder::kConfigFile, config_.to_yaml());
+    write_new_file(into / RunFolder::kConfigFile, job_.config.to_yaml());
     progress_.write(into);
   });
   saved_step_ = progress_.step;
-  folder_.prune_checkpoints(checkpoint, config_.checkpoint.keep);
+  folder_->prune_checkpoints(checkpoint, job_.config.checkpoint.keep);
   spdlog::info("saved {}", printable(checkpoint.string()));
 }
 
 void Trainer::restore(const fs::path& checkpoint) {
-  formats::read_weights(checkpoint, model_);
+  formats::read_weights(checkpoint, job_.model);
   formats::read_safetensors(checkpoint / kStateFile, state());
-  progress_ = Progress::read(checkpoint);
-  saved_step_ = progress_.step;
 }
 
 }  // namespace cognate::train

@@ -1,21 +1,11 @@
 #pragma once
 
-#include <vector>
-
-#include "models/model.h"
-#include "tasks/task.h"
-#include "train/config.h"
-#include "train/progress.h"
+#include "data/loader.h"
 #include "train/reporter.h"
 #include "train/run_folder.h"
+#include "train/updater.h"
 
 namespace cognate::train {
-
-/// Where a run ends, whichever comes first.
-struct Length {
-  int64_t steps;
-  uint64_t positions;
-};
 
 struct Outcome {
   bool finished;  // and not stopped by a signal
@@ -26,27 +16,27 @@ struct Outcome {
 /// The one training loop.
 class Trainer {
  public:
-  /// Everything given must outlive it.
-  Trainer(const Config& config, const RunFolder& folder, const models::Model& model, tasks::Task& task,
-          const data::ExampleOrder& order);
+  /// Everything given must outlive it. Only rank 0 has a `folder`.
+  Trainer(Job& job, const Planner& planner, const distributed::Group& group, const RunFolder* folder, Progress start);
 
+  /// Fills the job and the optimizer with the tensors that go with `start`.
   void restore(const fs::path& checkpoint);
-  /// Trains from the step that was restored, or from the start.
-  Outcome run(const Length& length, const std::vector<data::Record>& held_out);
+  Outcome run(const Length& length);
 
  private:
-  StepReport step(data::Loader& loader, int64_t total_steps);
+  StepReport step(data::Loader& loader, const Length& length, const StopSignal& stop);
+  void announce_epochs(const Length& length);
   models::NamedTensors state() const;
-  void save(Reporter& reporter);
+  void save();
 
-  const Config& config_;
-  const RunFolder& folder_;
-  const models::Model& model_;
-  tasks::Task& task_;
-  const data::ExampleOrder& order_;
-  Optimizer optimizer_;
+  Job& job_;
+  const distributed::Group& group_;
+  const RunFolder* folder_;
+  Updater updater_;
   Progress progress_;
-  int64_t saved_step_ = 0;
+  std::optional<Reporter> reporter_;
+  int64_t saved_step_;
+  bool epochs_announced_ = false;
 };
 
 }  // namespace cognate::train

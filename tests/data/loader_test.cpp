@@ -87,23 +87,96 @@ TEST_F(Stream, ADamagedCacheIsNoticed) {
   EXPECT_THAT(test::refusal([&] { open().at(0); }), testing::HasSubstr("delete this folder"));
 }
 
-TEST_F(Stream, BatchesDependOnNeitherWorkersNorWhereTheLoaderStarts) {
-  write_corpus(10);
+TEST_F(Stream, AnotherStoreFollowsTheCopyAsItIsMade) {
+  write_corpus(30'000);
   const RecordStore store = open();
-  const ExampleOrder order(store, 0, true);
-  const auto draws = [&](uint64_t start, int64_t workers) {
-    const auto prepare = [](const Record& record, Random random) { return Example{record.id ^ random.next(), {}, {}}; };
-    Loader loader(order, prepare, {.seed = 0, .start = start, .end = 31, .batch_size = 3, .workers = workers});
-    std::vector<uint64_t> all;
-    for (uint64_t position = start; position < 31; position += 3) {
-      for (const Example& example : loader.next().examples) all.push_back(example.identity);
+  const RecordStore follower(cache);
+  fs::remove_all(cache);
+  EXPECT_EQ(follower.wait_for(UINT64_MAX), 30'000U);
+  EXPECT_EQ(follower.at(29'999).programs().front(), "f29999");
+  EXPECT_EQ(follower.digest(30'000), store.digest(store.wait_for(UINT64_MAX)));
+}
+
+/// Two views of one token for every two bytes.
+Example prepare(const Record& record, Random random) {
+  const Tokens view(std::min<size_t>(100, 2 + record.programs().front().size() / 2));
+  return {record.id ^ random.next(), {view, view}, {{"made", 1}}};
+}
+
+class Batches : public Stream {
+ protected:
+  static constexpr uint64_t kRecords = 50;
+
+  static std::string rows() {
+    std::string text;
+    for (uint64_t i = 0; i < kRecords; ++i) text += fmt::format("[\"{}\"]\n", std::string(2 + i * i / 8, 'x'));
+    return text;
+  }
+
+  const RecordStore store{CorpusReader({scratch.write("rows.jsonl", rows()).string()}, {}), cache};
+  const ExampleOrder order{store, 0, true};
+  const LengthEstimate lengths{store, prepare, 100};
+};
+
+TEST_F(Batches, DependOnNeitherWorkersNorRanksNorWhereTheLoaderStarts) {
+  const Batching batching(order, lengths, {.examples = 3});
+  const auto draws = [&](uint64_t start, int64_t workers, int ranks) {
+    std::vector<uint64_t> all(151 - start);
+    int64_t made = 0;
+    for (int rank = 0; rank < ranks; ++rank) {
+      Loader loader(batching, prepare, {0, {start}, 151, workers, rank, ranks});
+      for (uint64_t position = start; position < 151; position += 3) {
+        const Batch batch = loader.next();
+        for (size_t i = 0; i < batch.rows.size(); ++i)
+          all[position - start + batch.rows[i]] = batch.examples[i].identity;
+        made += count_of(batch.tally, "made");
+      }
     }
+    EXPECT_EQ(made, std::ssize(all));
     return all;
   };
-  const std::vector<uint64_t> expected = draws(0, 0);
-  EXPECT_EQ(std::set(expected.begin(), expected.end()).size(), 31U);
-  EXPECT_EQ(draws(0, 8), expected);
-  EXPECT_EQ(draws(12, 1), std::vector(expected.begin() + 12, expected.end()));
+  const std::vector<uint64_t> expected = draws(0, 0, 1);
+  EXPECT_EQ(std::set(expected.begin(), expected.end()).size(), 151U);
+  EXPECT_EQ(draws(0, 8, 1), expected);
+  EXPECT_EQ(draws(0, 2, 4), expected);
+  EXPECT_EQ(draws(12, 1, 2), std::vector(expected.begin() + 12, expected.end()));
+}
+
+TEST_F(Batches, LengthsAreEstimatedFromTheStoredRecord) {
+  for (uint64_t id = 0; id < kRecords; ++id) {
+    EXPECT_NEAR(lengths.tokens(id), 2 * prepare(store.at(id), Random(0)).views[0].size(), 2);
+  }
+}
+
+TEST_F(Batches, TheStepsToTheEndAreKnownFromAnyPlace) {
+  EXPECT_TRUE(rc::check([&](bool by_tokens) {
+    const auto size = *rc::gen::inRange<int64_t>(1, by_tokens ? 3000 : 70);
+    const auto epochs = *rc::gen::inRange<int64_t>(1, 4);
+    const Batching batching(order, lengths, by_tokens ? BatchSize{.tokens = size} : BatchSize{.examples = size});
+    Cursor cursor;
+    for (int64_t left = batching.steps_to_finish(epochs, cursor); left > 0; --left) {
+      RC_ASSERT(batching.steps_to_finish(epochs, cursor) == left);
+      RC_ASSERT(!batching.take(cursor, epochs * kRecords).empty());
+    }
+    RC_ASSERT(cursor.position == epochs * kRecords);
+  }));
+}
+
+TEST(BalancedShare, GivesEachItemToOneRankAndNoRankMuchMore) {
+  EXPECT_TRUE(rc::check([](const std::vector<uint8_t>& sizes) {
+    const std::vector<double> work(sizes.begin(), sizes.end());
+    const int ranks = *rc::gen::inRange(1, 9);
+    std::multiset<int64_t> given;
+    std::vector<double> loads(ranks);
+    for (int rank = 0; rank < ranks; ++rank) {
+      for (const int64_t item : balanced_share(work, rank, ranks)) {
+        given.insert(item);
+        loads[rank] += work[item];
+      }
+    }
+    RC_ASSERT(given.size() == work.size() && std::set(given.begin(), given.end()).size() == work.size());
+    RC_ASSERT(std::ranges::max(loads) - std::ranges::min(loads) <= (work.empty() ? 0 : std::ranges::max(work)));
+  }));
 }
 
 TEST(Packing, KeepsEverySequenceOnceWithinTheBudget) {
@@ -111,8 +184,9 @@ TEST(Packing, KeepsEverySequenceOnceWithinTheBudget) {
     const auto budget = *rc::gen::inRange<int64_t>(1, 200);
     std::vector<Tokens> unpacked(sequences.size());
     size_t count = 0;
-    for (const PackedBatch& batch :
-         pack(std::vector<std::span<const int32_t>>(sequences.begin(), sequences.end()), budget)) {
+    const std::vector<std::span<const int32_t>> lists(sequences.begin(), sequences.end());
+    for (const std::vector<int64_t>& rows : cut_by_tokens(lists, budget)) {
+      const PackedBatch batch = pack(lists, rows);
       RC_ASSERT(std::ssize(batch.ids) <= budget || batch.rows.size() == 1U);
       for (size_t i = 0; i < batch.rows.size(); ++i, ++count) {
         unpacked[batch.rows[i]].assign(batch.ids.begin() + batch.offsets[i], batch.ids.begin() + batch.offsets[i + 1]);

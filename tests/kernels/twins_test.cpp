@@ -3,15 +3,17 @@
 #include <ATen/ATen.h>
 #include <gtest/gtest.h>
 #include <hwy/targets.h>
-#include <torch/csrc/autograd/autograd.h>
 
 #include "base/random.h"
 #include "kernels/attention.h"
 #include "kernels/lstm.h"
-#include "kernels/queue_loss.h"
+#include "support/twins.h"
 
 namespace cognate::kernels {
 namespace {
+
+using test::expect_twins;
+using test::input;
 
 class Twins : public testing::TestWithParam<int64_t> {
  protected:
@@ -22,24 +24,8 @@ class Twins : public testing::TestWithParam<int64_t> {
   }
   void TearDown() override { hwy::SetSupportedTargetsForTest(0); }
 
-  static at::Tensor input(at::IntArrayRef shape, double scale = 1) {
-    return (at::randn(shape) * scale).requires_grad_();
-  }
   static Dropout noise(int64_t rows, double rate) {
     return {at::randint(INT32_MIN, INT32_MAX, {rows}, at::kInt), rate, 7};
-  }
-
-  static void expect_close(const at::Tensor& fast, const at::Tensor& plain) {
-    ASSERT_EQ(fast.sizes(), plain.sizes());
-    EXPECT_LE((fast - plain).abs().max().item<double>(), 5e-5 * (1 + plain.abs().max().item<double>()));
-  }
-
-  static void expect_twins(const at::Tensor& fast, const at::Tensor& plain, const std::vector<at::Tensor>& inputs) {
-    expect_close(fast, plain);
-    const at::Tensor upstream = at::randn_like(plain);
-    const auto fast_gradients = torch::autograd::grad({fast}, inputs, {upstream});
-    const auto plain_gradients = torch::autograd::grad({plain}, inputs, {upstream});
-    for (size_t i = 0; i < inputs.size(); ++i) expect_close(fast_gradients[i], plain_gradients[i]);
   }
 
   Random random{0};
@@ -98,21 +84,6 @@ TEST_P(Twins, Lstm) {
         expect_twins(lstm(x, offsets, weights, reverse), plain_lstm(x, offsets, weights, reverse),
                      {x, weights.input, weights.recurrent, weights.input_bias, weights.recurrent_bias});
       }
-    }
-  }
-}
-
-TEST_P(Twins, QueueLoss) {
-  const auto unit = [](const at::Tensor& x) { return x / x.norm(2, 1, true); };
-  for (const int64_t slots : {1, 100, 20'000}) {
-    for (const int64_t identities : {1, 5}) {  // with 1, no slot is filled
-      const at::Tensor queries = unit(at::randn({40, 8})).requires_grad_();
-      const Keys positives{unit(queries.detach() + 0.2 * at::randn({40, 8})), at::randint(1, 5, {40}, at::kLong)};
-      const Keys queue{unit(at::randn({slots, 8})), at::randint(identities, {slots}, at::kLong)};
-      const ContrastiveLoss fast = queue_loss(queries, positives, queue, 0.07);
-      const ContrastiveLoss plain = plain_queue_loss(queries, positives, queue, 0.07);
-      expect_twins(fast.sum, plain.sum, {queries});
-      EXPECT_EQ(fast.correct.item<int64_t>(), plain.correct.item<int64_t>());
     }
   }
 }

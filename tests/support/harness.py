@@ -3,8 +3,10 @@
 import json
 import os
 import subprocess
+import time
 from pathlib import Path
 
+import safetensors.torch
 import sentencepiece
 import torch
 
@@ -14,6 +16,8 @@ SOURCE, FUNCTIONS, VARIANTS = (ROOT / "data" / name for name in ("source", "func
 
 TINY = {
     "run.threads": 2,
+    "run.device": "cpu",
+    "train.precision": "fp32",
     "data.train": FUNCTIONS,
     "data.max_length": 96,
     "model.width": 16,
@@ -28,10 +32,16 @@ TINY = {
 }
 
 
-def cognate(*arguments, status=0, **options):
-    done = subprocess.run(
-        [BIN / "cognate", *map(str, arguments)], capture_output=True, text=True, timeout=300, **options
-    )
+IN_BATCH = {"objective.kind": "in_batch", "objective.queue": None, "objective.momentum": None}
+OBJECTIVES = {"moco": {}, "in_batch": IN_BATCH}
+
+
+def cognate(*arguments, status=0, fault=None, **options):
+    """`fault` is planted as tests/support/faults.cpp says."""
+    if fault:
+        options["env"] = {**os.environ, "FAULT": fault}
+    command = [BIN / ("faulty" if fault else "cognate"), *map(str, arguments)]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=300, **options)
     assert done.returncode == status, done.stderr
     return done
 
@@ -74,8 +84,21 @@ def checkpoints(run):
 def final_tensors(run):
     """The bytes of both encoders, the queue and the optimizer."""
     files = {path.name: path.read_bytes() for path in checkpoints(run)[-1].glob("*.safetensors")}
-    assert len(files) == 3
+    assert len(files) >= 2
     return files
+
+
+def saved(run, file, prefix=""):
+    """The tensors of the last checkpoint's file whose names start so, end to end."""
+    tensors = safetensors.torch.load_file(checkpoints(run)[-1] / f"{file}.safetensors")
+    return torch.cat([tensor.flatten() for name, tensor in sorted(tensors.items()) if name.startswith(prefix)])
+
+
+def wait_until(condition, process):
+    deadline = time.monotonic() + 120
+    while not condition() and process.poll() is None:
+        assert time.monotonic() < deadline
+        time.sleep(0.0002)
 
 
 def token_ids(model, programs):

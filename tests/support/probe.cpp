@@ -55,8 +55,7 @@ void write_gradients(const std::string& path, const std::string& corpus, const s
     ids.push_back(model.description().tokenizer.encode(code, model.description().max_length).ids);
   }
   for (const at::Tensor& parameter : model.encoder().parameters()) parameter.requires_grad_(true);
-  const models::Sequences input(
-      data::pack(std::vector<std::span<const int32_t>>(ids.begin(), ids.end()), INT32_MAX)[0]);
+  const models::Sequences input = models::MicroBatches({ids.begin(), ids.end()}, {.micro_batch_tokens = INT32_MAX})[0];
   const at::Tensor output = model.encoder().encode(input, pooling);
   output.sin().sum().backward();
   models::NamedTensors results{{"output", output.index_select(0, input.rows.argsort())}};

@@ -10,6 +10,7 @@ TEST(KeyQueue, WrapsForAnyBatchSize) {
   constexpr int64_t kSize = 10;
   for (const int64_t batch : {1, 3, 10, 23}) {
     KeyQueue queue(kSize, 2);
+    queue.clear();
     std::vector<int64_t> expected(kSize);
     for (int64_t pushed = 0; pushed < 50; pushed += batch) {
       EXPECT_DOUBLE_EQ(queue.fill(), std::min(1.0, static_cast<double>(pushed) / kSize));

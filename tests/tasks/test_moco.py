@@ -30,12 +30,13 @@ def stock_schedule(name, optimizer):
         ("lstm", "adam", "inverse_sqrt", 1),
     ],
 )
-def test_twin(tmp_path, kind, optimizer, schedule, clip_norm):
+def test_twin(tmp_path, device, kind, optimizer, schedule, clip_norm):
     pairs = [row[:2] for row in read_rows(VARIANTS)]
-    pretrain(tmp_path / "first", {"model.kind": kind, "model.dropout": 0})
+    pretrain(tmp_path / "first", {**device, "model.kind": kind, "model.dropout": 0})
     start, run = tmp_path / "start", tmp_path / "run"
     cognate("export", tmp_path / "first", "-o", start)
     settings = {
+        **device,
         "init": start,
         "data.train": write_rows(tmp_path / "pairs.jsonl", pairs),
         "data.shuffle": False,

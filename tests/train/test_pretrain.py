@@ -4,6 +4,7 @@ import json
 import os
 import pty
 import re
+import shutil
 import subprocess
 
 import pytest
@@ -81,6 +82,22 @@ def test_epochs_use_each_example_that_often(tmp_path):
     assert json.loads((checkpoints(run)[-1] / "progress.json").read_text())["position"] == 48
 
 
+def test_batches_in_tokens_have_that_mean_and_resume_exactly(tmp_path, quick):
+    settings = {**quick, "train.batch_size": None, "train.batch_tokens": 700, "data.max_length": 512}
+    settings |= {"train.steps": None, "train.epochs": 10, "checkpoint.every": 7, "checkpoint.keep": 99}
+    run = tmp_path / "run"
+    log = pretrain(run, settings).stderr
+    steps, tokens = metrics(run, "step", "tokens")[-1]
+    assert tokens / steps == pytest.approx(700, rel=0.1)
+    assert json.loads((checkpoints(run)[-1] / "progress.json").read_text())["position"] == 240
+    assert re.search(rf"an epoch is \S+ steps, so {steps} steps are (9.9|10.0|10.1)\d epochs", log)
+    whole = final_tensors(run)
+    for later in checkpoints(run)[1:]:
+        shutil.rmtree(later)
+    cognate("resume", run)
+    assert final_tensors(run) == whole
+
+
 def test_config_problems_come_together_before_anything_is_made(tmp_path):
     (tmp_path / "run.yaml").write_text(
         "run: {dir: out}\ndata: {train: [no.jsonl]}\nmodel:\n  heads: 7\n  layer: 2\naugment: {renam_variables: 1}\n"
@@ -98,7 +115,15 @@ def test_config_problems_come_together_before_anything_is_made(tmp_path):
 
 @pytest.mark.parametrize(
     "setting",
-    [{"run.device": "tpu"}, {"run.ranks": 2}, {"model.kind": "lstm", "model.heads": 2}, {"model.pooling": "hidden"}],
+    [
+        {"run.device": "tpu"},
+        {"run.attention": "efficient"},
+        {"train.loss_scale": 8},
+        {"objective.kind": "in_batch"},
+        {"train.batch_tokens": 500},
+        {"model.kind": "lstm", "model.heads": 2},
+        {"model.pooling": "hidden"},
+    ],
 )
 def test_no_setting_is_ignored(tmp_path, setting):
     assert list(setting)[-1] in pretrain(tmp_path / "run", setting, status=2).stderr
@@ -142,6 +167,7 @@ def test_a_diverging_run_stops_with_its_checkpoints_intact(tmp_path):
 @pytest.mark.parametrize("config", sorted(path.name for path in (ROOT / "configs").glob("*.yaml")))
 def test_each_shipped_config_runs(tmp_path, config):
     small = [f"run.dir={tmp_path}", "train.steps=2", "train.batch_size=2", "data.max_length=16", "model.width=32"]
+    small += ["run.device=cpu", "train.precision=fp32", "train.memory_budget=auto"]
     cognate("pretrain", f"configs/{config}", *(f"--set={setting}" for setting in small), cwd=ROOT)
     assert metrics(tmp_path, "step")[-1] == (2,)
 

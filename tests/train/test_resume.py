@@ -17,6 +17,7 @@ from harness import (
     metrics,
     pretrain,
     read_rows,
+    wait_until,
     write_config,
     write_rows,
 )
@@ -30,13 +31,6 @@ def start(*arguments):
     return subprocess.Popen(
         [BIN / "cognate", *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
     )
-
-
-def wait_until(condition, process):
-    deadline = time.monotonic() + 120
-    while not condition() and process.poll() is None:
-        assert time.monotonic() < deadline
-        time.sleep(0.0002)
 
 
 def is_saving(run, process):

@@ -1,0 +1,22 @@
+# What the layer `distributed` needs for c10d's backends.
+target_compile_definitions(cognate_distributed PRIVATE USE_DISTRIBUTED USE_C10D_GLOO)
+
+# conda-forge's LibTorch has Gloo compiled in, but not the five Gloo headers that ProcessGroupGloo.hpp includes.
+find_path(GLOO_INCLUDE_DIR gloo/rendezvous/store.h HINTS ${TORCH_INCLUDE_DIRS} NO_DEFAULT_PATH)
+if(NOT GLOO_INCLUDE_DIR)
+  foreach(header algorithm common/error context rendezvous/store transport/device)
+    configure_file(${CMAKE_CURRENT_LIST_DIR}/gloo_declarations.h.in ${PROJECT_BINARY_DIR}/declarations/gloo/${header}.h
+                   COPYONLY)
+  endforeach()
+  target_include_directories(cognate_distributed SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/declarations)
+endif()
+
+if(TARGET torch_cuda)
+  find_package(NCCL MODULE)
+  if(NCCL_FOUND)
+    target_compile_definitions(cognate_distributed PRIVATE USE_C10D_NCCL)
+    target_link_libraries(cognate_distributed PRIVATE NCCL::NCCL)
+  else()
+    message(WARNING "Found no NCCL, so this build cannot train on several GPUs")
+  endif()
+endif()

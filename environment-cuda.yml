@@ -1,0 +1,55 @@
+# Everything that builds and tests Cognate for NVIDIA GPUs. scripts/build --cuda installs it; no GPU is needed for that.
+name: cognate-cuda
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  # Toolchain
+  - gxx_linux-64=14
+  - gcc_linux-64=14
+  - cmake>=3.25
+  - ninja
+  - ccache
+  - nodejs=22  # npm fetches the grammars; tests run transformed programs under Node
+  # CUDA 12, since 13 leaves out Pascal and Volta cards
+  - cuda-version=12.9
+  - cuda-nvcc
+  - cudnn=9.10  # later ones leave them out too
+  - cuda-cudart-dev
+  - cuda-nvrtc-dev
+  - cuda-nvtx-dev
+  - libcublas-dev
+  - libcufft-dev
+  - libcurand-dev
+  - libcusolver-dev
+  - libcusparse-dev
+  # Libraries
+  - libtorch=2.10.0=cuda129_mkl*
+  - libsentencepiece=0.2.1  # pinned: replaying subword samples needs its internal generator
+  - libtree-sitter=0.26
+  - simdjson=4
+  - nlohmann_json=3
+  - yaml-cpp=0.8
+  - cli11=2
+  - spdlog=1
+  - xxhash=0.8
+  - zlib=1
+  - libhwy=1
+  - pcre2=10
+  - libutf8proc=2
+  - libcurl=8
+  # Tests
+  - gtest=1
+  - rapidcheck
+  - python=3.13
+  - pytorch=2.10.0=cuda129_mkl*
+  - numpy
+  - openjdk=21  # tests run transformed Java
+  - pytest
+  - pip
+  - pip:  # these do not solve beside libtorch on conda-forge
+      - onnx==1.*
+      - onnxruntime==1.*
+      - safetensors==0.*
+      - sentence-transformers==5.*
+      - sentencepiece==0.2.1

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <chrono>
+#include <torch/csrc/distributed/c10d/Backend.hpp>
+#include <torch/csrc/distributed/c10d/Store.hpp>
+
+#include "distributed/placement.h"
+
+namespace cognate::distributed {
+
+/// Hosts or dials the store through which the ranks meet.
+c10::intrusive_ptr<c10d::Store> open_store(const Placement& placement, std::chrono::milliseconds timeout);
+
+/// NCCL for a GPU and Gloo for the CPU. Nothing else tells them apart.
+c10::intrusive_ptr<c10d::Backend> make_backend(const c10::intrusive_ptr<c10d::Store>& store, const Placement& placement,
+                                               at::Device device, std::chrono::milliseconds timeout);
+
+}  // namespace cognate::distributed

@@ -1,0 +1,146 @@
+#include "distributed/group.h"
+
+#include <ATen/ATen.h>
+#include <c10/util/Logging.h>
+#include <spdlog/fmt/fmt.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "distributed/backend.h"
+#include "distributed/roll_call.h"
+
+namespace cognate::distributed {
+namespace {
+
+at::Tensor as_tensor(const std::string& bytes, int64_t size) {
+  const at::Tensor tensor = at::zeros({std::max<int64_t>(1, size)}, at::kByte);
+  std::memcpy(tensor.data_ptr(), bytes.data(), std::min<size_t>(bytes.size(), size));
+  return tensor;
+}
+
+std::string as_bytes(const at::Tensor& tensor, int64_t size) {
+  const at::Tensor host = tensor.cpu();
+  return {static_cast<const char*>(host.const_data_ptr()), static_cast<size_t>(size)};
+}
+
+}  // namespace
+
+struct Group::Links {
+  Links(const Placement& placement, at::Device on, std::chrono::seconds limit)
+      : device(on), timeout(limit), store(open_store(placement, limit)), roll_call(store->clone(), placement, limit) {
+    // The backend's own limit is later, so that the roll call comes first.
+    guarded([&] { backend = make_backend(store, placement, device, timeout + std::chrono::seconds(30)); });
+  }
+
+  template <typename Call>
+  void guarded(const Call& call) {
+    try {
+      call();
+    } catch (const InputError&) {
+      throw;
+    } catch (const c10::Error& error) {
+      roll_call.raise_alarm(printable(error.what_without_backtrace(), 400));
+    } catch (const std::exception& error) {
+      roll_call.raise_alarm(printable(error.what(), 400));
+    }
+  }
+
+  /// Waiting with a time limit blocks the host under NCCL too.
+  template <typename Call>
+  std::function<void()> start(const Call& collective) {
+    c10::intrusive_ptr<c10d::Work> work;
+    roll_call.count_collective();
+    guarded([&] { work = collective(*backend); });
+    return [this, work] { guarded([&] { work->wait(timeout); }); };
+  }
+
+  at::Device device;
+  std::chrono::seconds timeout;
+  c10::intrusive_ptr<c10d::Store> store;
+  RollCall roll_call;
+  c10::intrusive_ptr<c10d::Backend> backend;
+};
+
+Group::Group() = default;
+
+Group::Group(const Placement& placement, at::Device device, std::chrono::seconds timeout)
+    : rank_(placement.rank), size_(placement.ranks) {
+  if (size_ == 1) return;
+  // c10d logs a backtrace for each connection that closes.
+  if (std::getenv("TORCH_CPP_LOG_LEVEL") == nullptr) {
+    setenv("TORCH_CPP_LOG_LEVEL", "FATAL", /*overwrite=*/0);
+    c10::initLogging();
+  }
+  links_ = std::make_unique<Links>(placement, device, timeout);
+  local_size_ = static_cast<int>(std::ranges::count(gather(host_name()), host_name()));
+}
+
+Group::~Group() {
+  if (!links_) return;
+  links_->roll_call.dismiss();
+  if (std::uncaught_exceptions() == 0) {
+    barrier();
+    links_->backend->shutdown();
+    return;
+  }
+  // Closing the links could wait for ever for a rank that is gone; the end of the process closes them.
+  [[maybe_unused]] const Links* const abandoned = links_.release();
+  if (!leads()) std::this_thread::sleep_for(kCourtesy);
+}
+
+std::string Group::host_name() {
+  std::array<char, 256> name{};
+  gethostname(name.data(), name.size() - 1);
+  return name.data();
+}
+
+std::function<void()> Group::start_sum(const at::Tensor& tensor) const {
+  if (!links_) return [] {};
+  std::vector<at::Tensor> tensors{tensor};
+  return links_->start([&](c10d::Backend& backend) { return backend.allreduce(tensors); });
+}
+
+void Group::broadcast(const at::Tensor& tensor) const {
+  if (!links_) return;
+  std::vector<at::Tensor> tensors{tensor.detach()};
+  links_->start([&](c10d::Backend& backend) { return backend.broadcast(tensors); })();
+}
+
+std::string Group::broadcast(const std::string& bytes) const {
+  if (!links_) return bytes;
+  const int64_t length = gather(std::ssize(bytes)).front();
+  const at::Tensor tensor = as_tensor(bytes, length).to(links_->device);
+  broadcast(tensor);
+  return as_bytes(tensor, length);
+}
+
+std::vector<at::Tensor> Group::gather_tensors(const at::Tensor& own) const {
+  if (!links_) return {own};
+  std::vector<at::Tensor> inputs{own.to(links_->device)};
+  const at::Tensor all = at::empty({size_, own.numel()}, inputs[0].options());
+  std::vector<std::vector<at::Tensor>> outputs{all.unbind()};
+  links_->start([&](c10d::Backend& backend) { return backend.allgather(outputs, inputs); })();
+  return all.cpu().unbind();
+}
+
+std::vector<int64_t> Group::gather(int64_t number) const {
+  std::vector<int64_t> numbers;
+  for (const at::Tensor& one : gather_tensors(at::tensor({number}))) numbers.push_back(one.item<int64_t>());
+  return numbers;
+}
+
+std::vector<std::string> Group::gather(const std::string& bytes) const {
+  const std::vector<int64_t> lengths = gather(std::ssize(bytes));
+  std::vector<std::string> all;
+  for (const at::Tensor& one : gather_tensors(as_tensor(bytes, std::ranges::max(lengths)))) {
+    all.push_back(as_bytes(one, lengths[all.size()]));
+  }
+  return all;
+}
+
+}  // namespace cognate::distributed

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <ATen/core/Tensor.h>
+
+#include <chrono>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "distributed/placement.h"
+
+namespace cognate::distributed {
+
+/// The ranks of a job. All must make the same calls in the same order, with tensors on the group's device; for a group
+/// of one they do nothing. If a rank dies, or keeps the others waiting past the time-out, the process ends with its
+/// number.
+class Group {
+ public:
+  /// This process alone.
+  Group();
+  Group(const Placement& placement, at::Device device, std::chrono::seconds timeout);
+  Group(const Group&) = delete;
+  Group& operator=(const Group&) = delete;
+  ~Group();
+
+  int rank() const { return rank_; }
+  int size() const { return size_; }
+  /// Rank 0, which alone writes.
+  bool leads() const { return rank_ == 0; }
+  /// How many ranks share this host.
+  int local_size() const { return local_size_; }
+
+  /// Starts summing `tensor` over the ranks, in place, and gives what waits for that.
+  std::function<void()> start_sum(const at::Tensor& tensor) const;
+  void sum(const at::Tensor& tensor) const { start_sum(tensor)(); }
+  /// From rank 0, in place.
+  void broadcast(const at::Tensor& tensor) const;
+  std::string broadcast(const std::string& bytes) const;
+  /// Each rank's, by rank.
+  std::vector<std::string> gather(const std::string& bytes) const;
+  std::vector<int64_t> gather(int64_t number) const;
+  void barrier() const { gather(0); }
+
+  /// Tells hosts apart.
+  static std::string host_name();
+
+ private:
+  struct Links;
+  std::vector<at::Tensor> gather_tensors(const at::Tensor& own) const;
+
+  int rank_ = 0;
+  int size_ = 1;
+  int local_size_ = 1;
+  std::unique_ptr<Links> links_;
+};
+
+}  // namespace cognate::distributed

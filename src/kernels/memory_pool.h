@@ -1,0 +1,29 @@
+#pragma once
+
+// The allocator of CPU tensors. With shapes that vary from step to step, malloc either lets resident memory creep or
+// faults every buffer in afresh. This one keeps freed pages for reuse, up to a stated amount.
+
+#include <cstdint>
+
+namespace cognate::kernels {
+
+/// For the rest of the process.
+void use_memory_pool();
+
+/// Freed pages are kept only while the pool holds no more than this in all. Until it is set, that is a quarter over the
+/// most that tensors have held.
+void set_pool_size(int64_t bytes);
+
+/// The most that tensors have held since the last call. Those under 16 KiB come from malloc, and do not count.
+int64_t take_pool_peak();
+
+/// While this lasts, an allocation that would take tensors over `bytes` throws c10::OutOfMemoryError.
+class PoolLimit {
+ public:
+  explicit PoolLimit(int64_t bytes);
+  PoolLimit(const PoolLimit&) = delete;
+  PoolLimit& operator=(const PoolLimit&) = delete;
+  ~PoolLimit();
+};
+
+}  // namespace cognate::kernels

@@ -1,0 +1,45 @@
+#include "models/costs.h"
+
+#include <algorithm>
+
+namespace cognate::models {
+
+Footprint transformer_footprint(const ModelOptions& options, const Compute& compute) {
+  const int64_t width = options.width;
+  const int64_t inner = *options.feed_forward;
+  const int64_t product = compute.is_mixed() ? 2 : 4;  // bytes of an element that goes into or comes out of one
+  Footprint bytes{.layers = *options.layers, .boundary = 4 * width, .outside = 8 * width + 32};
+  // The inputs of the four products, q, k and v; then the inputs of the two norms, and their and softmax's statistics.
+  bytes.kept = product * (6 * width + inner) + 4 * (2 * width + options.heads + 4);
+  if (compute.device.is_cuda()) {
+    // Stock dropout keeps masks, and its output beside ReLU's; attention in runs keeps its output twice.
+    if (options.dropout > 0) bytes.kept += 2 * width + inner + product * (inner + width);
+    bytes.scratch = product * 2 * inner + 4 * 4 * width;
+  } else if (compute.is_mixed()) {
+    // The loops work on fp32 copies.
+    if (options.dropout > 0) bytes.kept += product * inner;
+    bytes.scratch = std::max(options.dropout > 0 ? 8 * inner : 4 * (inner - width), 4 * 7 * width - product * inner);
+  } else {
+    bytes.scratch = 4 * std::max(2 * inner - width, 2 * width - inner);
+  }
+  return bytes;
+}
+
+Footprint lstm_footprint(const ModelOptions& options, const Compute& compute) {
+  const int64_t element = compute.device.is_cuda() && compute.precision == at::kHalf ? 2 : 4;
+  const int64_t state = element * options.width;
+  // Each direction keeps four gates, the cell and the state; cuDNN keeps a copy of the input and one more state too.
+  // The layer keeps its input.
+  const int64_t kept = compute.device.is_cuda() ? 18 * state : 14 * state;
+  return {.layers = *options.layers,
+          .kept = kept + 64,
+          .boundary = 2 * state,
+          .scratch = (*options.layers > 1 ? 13 : 10) * state,
+          .outside = 32 + (compute.device.is_cuda() ? 8 * options.width : 0)};
+}
+
+double transformer_quadratic_work(const ModelOptions& options) {
+  return 1 / static_cast<double>(2 * options.width + *options.feed_forward);
+}
+
+}  // namespace cognate::models

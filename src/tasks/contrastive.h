@@ -1,0 +1,35 @@
+#pragma once
+
+#include "tasks/objective.h"
+
+namespace cognate::tasks {
+
+/// What the objectives on pairs of equivalent programs share.
+class Contrastive : public Task {
+ public:
+  data::Example prepare(const data::Record& record, const Random& random) const override {
+    return pairs_.prepare(record, random);
+  }
+  Scores evaluate(std::span<const data::Record> records, const distributed::Group& group) const override {
+    return pairs_.evaluate(records, group);
+  }
+  std::vector<std::string> describe(const Tally& tally) const override { return pairs_.describe(tally); }
+  models::NamedTensors trained_parameters() const override { return encoder_.named_parameters(); }
+
+ protected:
+  Contrastive(const models::Model& model, Pairs pairs) : encoder_(model.encoder()), pairs_(std::move(pairs)) {}
+
+  const models::Encoder& encoder() const { return encoder_; }
+  int64_t width() const { return encoder_.options().projection; }
+
+  static at::Tensor unit_projections(const models::Encoder& encoder, const models::Sequences& input) {
+    const at::Tensor vectors = encoder.encode(input, "projection");
+    return vectors / vectors.norm(2, 1, /*keepdim=*/true).clamp_min(1e-12);
+  }
+
+ private:
+  const models::Encoder& encoder_;
+  Pairs pairs_;
+};
+
+}  // namespace cognate::tasks

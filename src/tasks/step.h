@@ -1,0 +1,60 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+
+#include "data/batch.h"
+#include "distributed/gradients.h"
+#include "models/sequences.h"
+
+namespace cognate::tasks {
+
+/// Named figures for the log.
+using Scores = std::map<std::string, double>;
+
+/// One try at one step, as a task sees it on one rank. Only `scores` waits for the device.
+class Step {
+ public:
+  /// `random` depends on the seed and the step number alone.
+  Step(const data::Batch& batch, const Random& random, const models::Compute& compute, const distributed::Group& group,
+       distributed::Gradients& gradients, double loss_scale);
+
+  const data::Batch& batch() const { return batch_; }
+  const distributed::Group& group() const { return group_; }
+  at::TensorOptions options(at::ScalarType type) const { return at::device(compute_.device).dtype(type); }
+
+  /// One view of each of this rank's examples, with dropout on. Their rows are those of the logical batch.
+  models::MicroBatches micro_batches(size_t view) const;
+  /// The first `views` together; view v of row r has the row v * batch size + r.
+  models::MicroBatches micro_batches_of_all(size_t views) const;
+  /// [batch size] int64, never 0, from all ranks.
+  at::Tensor gather_identities() const;
+  /// Has `fill` write this rank's rows of `zeros`, then sums it over the ranks. It takes part even if `fill` runs out
+  /// of memory; no other collective may follow work that can.
+  void gather(const at::Tensor& zeros, const std::function<void()>& fill) const;
+
+  /// Adds the gradient of `part`, which is a term of the logical batch's mean loss, and counts it in "loss". With
+  /// `last`, this rank makes no further pass in this step, so its gradients leave as they become complete.
+  void backward(const at::Tensor& part, bool last);
+  /// The same from `gradient`, that of the mean loss by `output`. It counts nothing.
+  void backward(const at::Tensor& output, const at::Tensor& gradient, bool last);
+
+  /// Adds a term to a figure of the log, which is the sum over all ranks.
+  void add(const std::string& name, const at::Tensor& term);
+  /// This rank's sums.
+  Scores scores() const;
+
+ private:
+  models::MicroBatches cut(size_t first_view, size_t views) const;
+
+  const data::Batch& batch_;
+  Random random_;
+  models::Compute compute_;
+  const distributed::Group& group_;
+  distributed::Gradients& gradients_;
+  double loss_scale_;
+  std::map<std::string, at::Tensor> sums_;
+};
+
+}  // namespace cognate::tasks

@@ -1,0 +1,32 @@
+#pragma once
+
+// How the ranks come to act alike.
+
+#include <map>
+#include <string>
+
+#include "distributed/group.h"
+#include "train/job.h"
+
+namespace cognate::train {
+
+// Each throws an InputError, on every rank, that names what differs from rank 0's.
+
+/// Paths may differ, since their content is compared, and so may numbers of threads.
+void compare_configs(const Config& config, const Progress& start, const distributed::Group& group);
+/// The tokenizer, the start of the corpus and the held-out examples.
+void compare_inputs(const Job& job, const distributed::Group& group);
+
+/// What a rank has seen in one try at a step; or all of them together.
+struct StepNews {
+  tasks::Scores scores;
+  Tally tally;
+  int64_t tokens = 0;
+  bool out_of_memory = false;
+  bool stop_asked = false;
+};
+
+/// `mark` is that of the step's batch, by which the rest of the corpus is compared as it is used.
+StepNews share_news(const StepNews& own, const data::CorpusMark& mark, const distributed::Group& group);
+
+}  // namespace cognate::train

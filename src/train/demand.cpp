@@ -1,0 +1,88 @@
+#include "train/demand.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "data/loader.h"
+#include "kernels/tile.h"
+#include "models/kinds.h"
+
+namespace cognate::train {
+namespace {
+
+constexpr int64_t kMB = 1'000'000;
+
+/// The program as it works. It is rounded, and has a floor, so that one machine always makes the same plan.
+int64_t program_bytes(const Hardware& hardware) {
+  constexpr int64_t kUnit = 32 * kMB;
+  constexpr int64_t kFloor = 128 * kMB;
+  constexpr int64_t kCodeTouchedLater = 40 * kMB;
+  return std::max(kFloor, (hardware.idle_bytes + kUnit - 1) / kUnit * kUnit) + kCodeTouchedLater;
+}
+
+/// What the CPU holds besides tensors: the program, each thread's buffers, the tokenizer, batches and held-out text.
+int64_t host_bytes(const Job& job, const Hardware& hardware, double share, int ranks) {
+  const Config& config = job.config;
+  const int64_t per_thread = 2 * kMB + 6000 * config.model.width + 2500 * config.data.max_length;
+  const double examples = share + std::max<double>(share, data::Loader::kAhead);
+  int64_t held_out = 0;
+  for (const data::Record& record : job.held_out) {
+    for (const std::string& program : record.programs()) held_out += std::ssize(program);
+  }
+  return program_bytes(hardware) + *config.run.threads * per_thread + config.data.workers * kMB +
+         400 * job.model.description().tokenizer.vocab_size() +
+         std::llround(examples * (4 * job.lengths.mean() + 300)) + 16 * held_out + (ranks > 1 ? 16 * kMB : 0);
+}
+
+/// SentencePiece's trainer holds many times its sample, whose size follows the vocabulary's.
+int64_t tokenizer_training_bytes(const Job& job, const Hardware& hardware) {
+  const Config& config = job.config;
+  if (!config.init.empty() || !config.data.tokenizer.empty()) return 0;
+  return program_bytes(hardware) + 12'000 * job.model.description().tokenizer.vocab_size();
+}
+
+}  // namespace
+
+Demand estimate_demand(const Job& job, const Hardware& hardware, int ranks) {
+  const bool gpu = hardware.device.is_cuda();
+  const models::Compute compute{.device = hardware.device, .precision = hardware.precision};
+  const models::Encoder& encoder = job.model.encoder();
+  const tasks::Needs needs = job.task->needs();
+  const double share = std::ceil(job.batching.examples_per_step() / ranks);
+
+  Demand demand;
+  // On a GPU: the kernels as they load, and the workspaces of cuBLAS, cuDNN and NCCL.
+  demand.base = gpu ? hardware.idle_bytes + (ranks > 1 ? 1000 : 500) * kMB : host_bytes(job, hardware, share, ranks);
+  demand.set_up = gpu ? 0 : tokenizer_training_bytes(job, hardware);
+  demand.slack = gpu ? 0.25 : 0.06;
+  for (const auto& entry : job.model.modules()) demand.weights += models::bytes_of(entry.second->named_parameters());
+  demand.gradients = models::bytes_of(job.task->trained_parameters());
+  demand.optimizer = 2 * demand.gradients;
+  demand.queue = models::bytes_of(job.task->state());
+
+  demand.footprint = encoder.footprint(compute);
+  demand.footprint.outside += needs.per_token;
+  demand.longest_sequence = job.config.data.max_length;
+  const double most_tokens = share * job.lengths.mean() + 2 * std::sqrt(share) * job.lengths.deviation();
+  demand.fullest_pass = std::llround(needs.largest_pass * most_tokens);
+  demand.fastest_tokens = models::encoder_kind(job.config.model.kind).micro_batch_tokens * (gpu ? 16 : 1);
+
+  // A parameter's gradient exists on its own before it is added; under autocast, a pass keeps 16-bit weights too.
+  int64_t largest = 0;
+  for (const auto& parameter : job.task->trained_parameters())
+    largest = std::max(largest, models::bytes_of({parameter}));
+  const int64_t embedding = 4 * job.model.description().tokenizer.vocab_size() * job.config.model.width;
+  const bool casts = compute.is_mixed() && (gpu || job.config.model.kind != "lstm");
+  demand.step_buffers = largest + (casts ? (demand.gradients - embedding) / 2 : 0) + kernels::tile_bytes(gpu) +
+                        4 * job.config.model.width * job.config.data.max_length +
+                        std::llround(job.batching.examples_per_step()) * needs.per_example;
+  return demand;
+}
+
+int64_t find_budget(const Config& config, const Hardware& hardware, int local_ranks) {
+  if (config.train.memory_budget) return *config.train.memory_budget;
+  if (hardware.device.is_cuda()) return hardware.available_bytes;
+  return hardware.idle_bytes + (hardware.available_bytes - hardware.idle_bytes) / local_ranks;
+}
+
+}  // namespace cognate::train

@@ -1,0 +1,44 @@
+#include "train/forecast.h"
+
+#include "train/demand.h"
+#include "train/shared_corpus.h"
+
+namespace cognate::train {
+
+formats::Json forecast(Config config) {
+  const Hardware hardware = assume_hardware(config);
+  const distributed::Group alone;
+  const int ranks = config.run.ranks ? static_cast<int>(*config.run.ranks) : count_ranks(config);
+  config.run.threads = config.run.threads.value_or(std::max<int64_t>(1, share_of_cores(alone) / ranks));
+  const auto store = open_shared_corpus(config.data, std::nullopt, alone);
+  const Job job(config, std::nullopt, *store, alone);
+
+  const Demand demand = estimate_demand(job, hardware, ranks);
+  const int64_t budget = find_budget(config, hardware, ranks);
+  const MemoryPlan plan =
+      Planner(demand, budget, config.train.micro_batch_tokens, config.train.gradient_checkpointing).fastest();
+  const int64_t steps = job.length({}).steps;
+  const double steps_per_epoch = job.batching.steps_per_epoch();
+  const uint64_t examples = store->wait_for(UINT64_MAX);
+  return {{"device", hardware.name},
+          {"ranks", ranks},
+          {"precision", precision_name(hardware.precision)},
+          {"parameters", job.model.encoder().parameter_count()},
+          {"weights_bytes", demand.weights},
+          {"gradients_bytes", demand.gradients},
+          {"optimizer_bytes", demand.optimizer},
+          {"queue_bytes", demand.queue},
+          {"activations_bytes", demand.activations(plan)},
+          {"other_bytes", demand.peak(plan) - demand.tensors(plan)},
+          {"peak_bytes", demand.peak(plan)},
+          {"budget_bytes", budget},
+          {"micro_batch_tokens", plan.micro_batch_tokens},
+          {"checkpointed_layers", plan.recomputed_layers},
+          {"examples", examples},
+          {"examples_per_step", static_cast<double>(examples) / steps_per_epoch},
+          {"steps_per_epoch", steps_per_epoch},
+          {"steps", steps},
+          {"epochs", static_cast<double>(steps) / steps_per_epoch}};
+}
+
+}  // namespace cognate::train

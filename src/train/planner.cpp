@@ -1,0 +1,90 @@
+#include "train/planner.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/error.h"
+#include "base/memory.h"
+
+namespace cognate::train {
+namespace {
+
+constexpr int64_t kTokenStep = 32;
+
+/// In units of no account. Each pass has a fixed cost, and recomputing adds one forward pass to a step that
+/// costs about four: one for the keys, one for the queries, and two for the backward pass.
+double time_of(const Demand& demand, const MemoryPlan& plan) {
+  const double passes = static_cast<double>(demand.fastest_tokens) / static_cast<double>(plan.micro_batch_tokens);
+  const double recomputed = static_cast<double>(plan.recomputed_layers) / static_cast<double>(demand.footprint.layers);
+  return (1 + passes / 16) * (1 + recomputed / 4);
+}
+
+/// The backward pass needs the last layer at once, so recomputing that saves nothing.
+int64_t most_worth_recomputing(const Demand& demand) { return demand.footprint.layers - 1; }
+
+/// Up, so that the figure shown is itself enough.
+std::string as_budget(int64_t bytes) { return fmt::format("{}MB", (bytes + 999'999) / 1'000'000); }
+
+}  // namespace
+
+int64_t Demand::activations(const MemoryPlan& plan) const {
+  const int64_t tokens = std::max(longest_sequence, std::min(plan.micro_batch_tokens, fullest_pass));
+  const int64_t live = step_buffers + tokens * footprint.per_token(plan.recomputed_layers);
+  return std::llround(static_cast<double>(live) * (1 + slack));
+}
+
+int64_t Demand::peak(const MemoryPlan& plan) const { return std::max(set_up, base + tensors(plan)); }
+
+Planner::Planner(const Demand& demand, int64_t budget, std::optional<int64_t> micro_batch_tokens,
+                 std::optional<int64_t> recomputed_layers)
+    : demand_(demand), budget_(budget), tokens_(micro_batch_tokens), recomputed_(recomputed_layers) {
+  if (recomputed_) recomputed_ = std::min(*recomputed_, demand.footprint.layers);
+}
+
+MemoryPlan Planner::fastest() const {
+  const int64_t least = tokens_.value_or(demand_.longest_sequence);
+  const int64_t useful =
+      (std::min(demand_.fastest_tokens, demand_.fullest_pass) + kTokenStep - 1) / kTokenStep * kTokenStep;
+  std::optional<MemoryPlan> best;
+  for (int64_t layers = recomputed_.value_or(0); layers <= recomputed_.value_or(demand_.footprint.layers); ++layers) {
+    MemoryPlan plan{tokens_.value_or(std::max(least, useful)), layers};
+    while (plan.micro_batch_tokens > least && !fits(plan)) {
+      plan.micro_batch_tokens = std::max(least, plan.micro_batch_tokens - kTokenStep);
+    }
+    if (fits(plan) && (!best || time_of(demand_, plan) < time_of(demand_, *best))) best = plan;
+  }
+  if (!best) refuse();
+  return *best;
+}
+
+void Planner::refuse() const {
+  const MemoryPlan leanest{demand_.longest_sequence, most_worth_recomputing(demand_)};
+  const MemoryPlan allowed{tokens_.value_or(leanest.micro_batch_tokens),
+                           recomputed_.value_or(leanest.recomputed_layers)};
+  std::string remedy = "lower data.max_length or objective.queue, or take a smaller model";
+  if (demand_.peak(leanest) < demand_.peak(allowed)) {
+    remedy = fmt::format("set train.micro_batch_tokens and train.gradient_checkpointing to auto, which needs {}",
+                         as_budget(demand_.peak(leanest)));
+  } else if (demand_.set_up == demand_.peak(allowed)) {
+    remedy = "give data.tokenizer, since training one takes the most";
+  }
+  throw InputError(
+      "this job does not fit in {}: the smallest budget that would do is {} (weights {}, gradients {}, optimizer {}, "
+      "queue {}, activations {}, the rest {}); raise train.memory_budget, or {}",
+      describe_bytes(budget_), as_budget(demand_.peak(allowed)), describe_bytes(demand_.weights),
+      describe_bytes(demand_.gradients), describe_bytes(demand_.optimizer), describe_bytes(demand_.queue),
+      describe_bytes(demand_.activations(allowed)), describe_bytes(demand_.peak(allowed) - demand_.tensors(allowed)),
+      remedy);
+}
+
+std::optional<MemoryPlan> Planner::smaller(const MemoryPlan& failed) const {
+  const int64_t layers = most_worth_recomputing(demand_);
+  const int64_t tokens = std::min(failed.micro_batch_tokens, 2 * demand_.fullest_pass);
+  if (tokens > demand_.longest_sequence) {
+    return MemoryPlan{std::max(demand_.longest_sequence, tokens * 2 / 3), failed.recomputed_layers};
+  }
+  if (!recomputed_ && failed.recomputed_layers < layers) return MemoryPlan{tokens, layers};
+  return std::nullopt;
+}
+
+}  // namespace cognate::train

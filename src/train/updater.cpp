@@ -1,0 +1,129 @@
+#include "train/updater.h"
+
+#include <spdlog/spdlog.h>
+
+#include <cmath>
+
+#include "kernels/device.h"
+#include "kernels/memory_pool.h"
+
+namespace cognate::train {
+
+std::string describe_plan(const MemoryPlan& plan) {
+  const int64_t layers = plan.recomputed_layers;
+  return fmt::format("micro-batches of {} tokens, with {} layer{} recomputed", plan.micro_batch_tokens,
+                     layers == 0 ? "no" : std::to_string(layers), layers > 1 ? "s" : "");
+}
+
+Updater::Updater(Job& job, const Planner& planner, const distributed::Group& group)
+    : job_(job),
+      planner_(planner),
+      group_(group),
+      optimizer_(job.config.optimizer, job.task->trained_parameters(), group) {}
+
+StepReport Updater::step(const data::Batch& batch, int64_t total_steps, const StopSignal& stop, Progress& progress) {
+  const int64_t number = progress.step + 1;
+  const Random random = Random(job_.config.run.seed).with("step").with(number);
+  StepReport report;
+  report.epoch = batch.epoch + 1;
+  report.rate = job_.config.optimizer.rate(number, total_steps);
+  if (job_.model.compute().precision == at::kHalf) report.loss_scale = progress.scaler.scale;
+  const double scale = report.loss_scale.value_or(1);
+
+  job_.task->begin_step();
+  const MemoryPlan first_plan = progress.plan;
+  std::optional<tasks::Step> attempt;
+  StepNews news;
+  do {
+    if (news.out_of_memory) shrink(progress);
+    attempt.emplace(batch, random, job_.model.compute(), group_, optimizer_.gradients(), scale);
+    news = try_gradients(*attempt, stop);
+  } while (news.out_of_memory);
+  if (progress.plan != first_plan) {
+    spdlog::warn("step {} ran out of memory and was made again; the run goes on in {}", number,
+                 describe_plan(progress.plan));
+  }
+
+  report.scores = std::move(news.scores);
+  report.loss = report.scores["loss"];
+  report.scores.erase("loss");
+  report.scores.merge(job_.task->status());
+  report.stop_asked = news.stop_asked;
+  report.gradient_norm = optimizer_.clip_gradients(scale);
+  report.skipped = judge(report, progress);
+  if (!report.skipped) {
+    optimizer_.update(report.rate);
+    job_.task->finish_step(*attempt);
+  }
+
+  progress.step = number;
+  progress.cursor = batch.end;
+  progress.mark = batch.mark;
+  progress.tokens += news.tokens;
+  add_to(progress.tally, news.tally);
+  return report;
+}
+
+StepNews Updater::try_gradients(tasks::Step& step, const StopSignal& stop) {
+  const bool gpu = job_.model.compute().device.is_cuda();
+  StepNews own;
+  optimizer_.gradients().flat().zero_();
+  try {
+    const kernels::PoolLimit limit(gpu ? INT64_MAX : planner_.budget() - planner_.demand().base);
+    job_.task->compute_gradients(step);
+  } catch (const c10::OutOfMemoryError&) {
+    own.out_of_memory = true;
+    if (gpu) kernels::release_gpu_cache();
+  }
+  optimizer_.gradients().finish_sum();
+  own.scores = step.scores();
+  own.tally = step.batch().tally;
+  for (const data::Example& example : step.batch().examples) {
+    for (const data::Tokens& view : example.views) own.tokens += std::ssize(view);
+  }
+  own.stop_asked = stop.received();
+  return share_news(own, step.batch().mark, group_);
+}
+
+void Updater::shrink(Progress& progress) {
+  const std::optional<MemoryPlan> smaller = planner_.smaller(progress.plan);
+  if (!smaller) {
+    throw std::runtime_error(
+        fmt::format("step {} ran out of memory even in {}; free the device, or resume with a higher "
+                    "train.memory_budget or a lower data.max_length",
+                    progress.step + 1, describe_plan(progress.plan)));
+  }
+  progress.plan = *smaller;
+  const models::Compute& compute = job_.model.compute();
+  job_.model.set_compute({compute.device, compute.precision, smaller->micro_batch_tokens, smaller->recomputed_layers});
+}
+
+bool Updater::judge(const StepReport& report, Progress& progress) const {
+  // A key that is not finite makes the loss so, and so never reaches a queue.
+  const bool finite = std::isfinite(report.loss + report.gradient_norm);
+  const int64_t number = progress.step + 1;
+  if (!report.loss_scale) {
+    if (finite) return false;
+    throw std::runtime_error(fmt::format(
+        "step {} gave a loss of {} and a gradient norm of {}, so training stops, with earlier checkpoints untouched; "
+        "resume with a lower optimizer.lr, or set optimizer.clip_norm",
+        number, report.loss, report.gradient_norm));
+  }
+  LossScaler& scaler = progress.scaler;
+  scaler.count_step(!finite, job_.config.train.loss_scale_window.value_or(LossScaler::kDefaultWindow));
+  if (!finite && scaler.skipped_steps == 1) {
+    spdlog::info(
+        "step {} overflowed in fp16 and is skipped, which is usual while the loss scale settles; from here on "
+        "such steps are only counted",
+        number);
+  }
+  if (!scaler.has_collapsed()) return !finite;
+  throw std::runtime_error(
+      fmt::format("the loss scale has collapsed to {:.1e} by step {}, after {} skipped steps: {} at any scale, so "
+                  "training stops, with "
+                  "earlier checkpoints untouched; resume with train.precision bf16 or fp32, or a lower optimizer.lr",
+                  scaler.scale, number, scaler.skipped_steps,
+                  std::isfinite(report.loss) ? "the gradients overflow fp16" : "the forward pass overflows fp16"));
+}
+
+}  // namespace cognate::train

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "train/agreement.h"
+#include "train/optimizer.h"
+#include "train/step_report.h"
+#include "train/stop_signal.h"
+
+namespace cognate::train {
+
+/// Makes one step of a batch, alike on every rank. It survives a lack of memory, and skips a step that overflows.
+class Updater {
+ public:
+  /// Everything given must outlive it, and the job's tensors must be on their device.
+  Updater(Job& job, const Planner& planner, const distributed::Group& group);
+
+  /// Moves `progress` past the batch, but for its time.
+  StepReport step(const data::Batch& batch, int64_t total_steps, const StopSignal& stop, Progress& progress);
+  const Optimizer& optimizer() const { return optimizer_; }
+
+ private:
+  /// Leaves the sum of all ranks' gradients.
+  StepNews try_gradients(tasks::Step& step, const StopSignal& stop);
+  void shrink(Progress& progress);
+  /// Whether to skip the update. Throws if training cannot go on.
+  bool judge(const StepReport& report, Progress& progress) const;
+
+  Job& job_;
+  const Planner& planner_;
+  const distributed::Group& group_;
+  Optimizer optimizer_;
+};
+
+/// "micro-batches of 2048 tokens, with 3 layers recomputed"
+std::string describe_plan(const MemoryPlan& plan);
+
+}  // namespace cognate::train

@@ -1,0 +1,78 @@
+#include "kernels/autocast.h"
+#include "kernels/batch_loss.h"
+#include "kernels/memory_pool.h"
+#include "kernels/vocabulary_loss.h"
+#include "support/devices.h"
+#include "support/twins.h"
+
+namespace cognate::kernels {
+namespace {
+
+class Losses : public test::OnEachDevice {
+ protected:
+  static at::Tensor unit(const at::Tensor& x) { return x / x.norm(2, -1, true); }
+  static Keys keys_there(const Keys& keys) { return {there(keys.vectors), there(keys.identities)}; }
+
+  static void expect_same(const ContrastiveLoss& fast, const ContrastiveLoss& plain,
+                          const std::vector<at::Tensor>& inputs) {
+    test::expect_twins(fast.sum, plain.sum, inputs);
+    EXPECT_EQ(fast.correct.item<int64_t>(), plain.correct.item<int64_t>());
+  }
+};
+
+TEST_P(Losses, Queue) {
+  for (const int64_t slots : {1, 100, 20'000}) {
+    for (const int64_t identities : {1, 5}) {  // with 1, no slot is filled
+      const at::Tensor queries = unit(at::randn({40, 8})).requires_grad_();
+      const Keys positives{unit(queries.detach() + 0.2 * at::randn({40, 8})), at::randint(1, 5, {40}, at::kLong)};
+      const Keys queue{unit(at::randn({slots, 8})), at::randint(identities, {slots}, at::kLong)};
+      expect_same(queue_loss(there(queries), keys_there(positives), keys_there(queue), 0.07),
+                  plain_queue_loss(queries, positives, queue, 0.07), {queries});
+    }
+  }
+}
+
+TEST_P(Losses, Batch) {
+  for (const int64_t examples : {1, 7, 900}) {
+    const at::Tensor vectors = unit(at::randn({examples, 8}) + 0.2 * at::randn({2, examples, 8})).requires_grad_();
+    const at::Tensor identities = at::randint(examples, {examples}, at::kLong);
+    expect_same(batch_loss(there(vectors), there(identities), 0.07), plain_batch_loss(vectors, identities, 0.07),
+                {vectors});
+  }
+}
+
+TEST_P(Losses, Vocabulary) {
+  for (const auto& [rows, words] : {std::pair<int64_t, int64_t>{1, 1}, {3, 9000}, {700, 1100}}) {
+    const at::Tensor states = test::input({rows, 6}, 3);
+    const at::Tensor weight = test::input({words, 6});
+    const at::Tensor bias = test::input({words});
+    const at::Tensor targets =
+        at::where(at::rand({rows}) < 0.5, states.mm(weight.t()).argmax(1), at::randint(words, {rows}, at::kLong));
+    expect_same(vocabulary_loss(there(states), there(weight), there(bias), there(targets)),
+                plain_vocabulary_loss(states, weight, bias, targets), {states, weight, bias});
+    expect_same(vocabulary_loss(there(states), there(weight), {}, there(targets)),
+                plain_vocabulary_loss(states, weight, {}, targets), {states, weight});
+
+    const at::Tensor mixed = [&] {
+      const Autocast autocast(device(), at::kHalf);
+      return vocabulary_loss(there(states), there(weight), there(bias), there(targets)).sum;
+    }();
+    test::expect_twins(mixed, plain_vocabulary_loss(states, weight, bias, targets).sum, {states, weight, bias}, 1e-2);
+  }
+}
+
+COGNATE_ON_EACH_DEVICE(Losses);
+
+TEST(VocabularyLoss, NeverHoldsFullLogits) {
+  const at::Tensor weight = test::input({500'000, 4});
+  const at::Tensor states = test::input({128, 4});  // the logits would be 256 MB
+  take_pool_peak();
+  const int64_t before = take_pool_peak();
+  vocabulary_loss(states, weight, {}, at::randint(500'000, {128}, at::kLong)).sum.backward();
+  const int64_t taken = take_pool_peak() - before;
+  EXPECT_GT(taken, weight.nbytes());  // its gradient
+  EXPECT_LT(taken, weight.nbytes() + 4'000'000);
+}
+
+}  // namespace
+}  // namespace cognate::kernels

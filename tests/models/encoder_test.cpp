@@ -1,0 +1,89 @@
+#include "kernels/memory_pool.h"
+#include "models/kinds.h"
+#include "support/devices.h"
+
+namespace cognate::models {
+namespace {
+
+std::unique_ptr<Encoder> make_encoder(ModelOptions options, at::Device device) {
+  options.resolve();
+  auto encoder = encoder_kind(options.kind).make(options, 50);
+  encoder->initialize(Random(0));
+  move_to(encoder->named_parameters(), device);
+  for (const at::Tensor& parameter : encoder->parameters()) parameter.requires_grad_(true);
+  return encoder;
+}
+
+/// Adds the gradients of one pass, with dropout, over sequences of these lengths.
+void pass(const Encoder& encoder, const std::vector<int32_t>& lengths, Compute compute) {
+  std::vector<data::Tokens> tokens;
+  Random random(1);
+  for (const int32_t length : lengths) {
+    for (int32_t& id : tokens.emplace_back(length)) id = static_cast<int32_t>(random.below(50));
+  }
+  compute.micro_batch_tokens = INT32_MAX;
+  const Sequences input = MicroBatches({tokens.begin(), tokens.end()}, compute, {}, Random(2))[0];
+  encoder.encode(input, "projection").sin().sum().backward();
+}
+
+ModelOptions shape(const std::string& kind, int64_t width, int64_t layers, int64_t inner, double dropout) {
+  ModelOptions options;
+  options.kind = kind;
+  options.width = width;
+  options.layers = layers;
+  options.heads = 2;
+  options.feed_forward = inner;
+  options.dropout = dropout;
+  return options;
+}
+
+using Recomputation = test::OnEachDevice;
+
+TEST_P(Recomputation, ChangesNoGradientWithDropoutAndAutocast) {
+  for (const std::string& kind : encoder_kind_names()) {
+    for (const at::ScalarType precision : precisions()) {
+      const auto gradients = [&](int64_t recomputed, at::ScalarType type) {
+        const auto encoder = make_encoder(shape(kind, 16, 3, 24, 0.3), device());
+        pass(*encoder, {30, 7, 7, 2}, {.device = device(), .precision = type, .recomputed_layers = recomputed});
+        std::vector<at::Tensor> all;
+        for (const at::Tensor& parameter : encoder->parameters()) all.push_back(parameter.grad().flatten());
+        return at::cat(all);
+      };
+      const at::Tensor expected = gradients(0, precision);
+      EXPECT_TRUE(precision == at::kFloat || !expected.equal(gradients(0, at::kFloat)));
+      for (const int64_t recomputed : {1, 3}) {
+        // A GPU's atomic sums come in no fixed order.
+        EXPECT_LE(((gradients(recomputed, precision) - expected).norm() / expected.norm()).item<double>(),
+                  on_gpu() ? tolerance(precision) / 10 : 0)
+            << kind << " " << precision;
+      }
+    }
+  }
+}
+
+COGNATE_ON_EACH_DEVICE(Recomputation);
+
+TEST(Footprint, IsCloseAboveWhatAPassTakes) {
+  constexpr int64_t kTokens = 4096;
+  for (const ModelOptions& options :
+       {shape("transformer", 32, 3, 128, 0.1), shape("transformer", 32, 1, 32, 0), shape("transformer", 32, 2, 8, 0.1),
+        shape("transformer", 32, 2, 256, 0), shape("lstm", 32, 1, 1, 0.1), shape("lstm", 32, 3, 1, 0.1)}) {
+    const auto encoder = make_encoder(options, at::kCPU);
+    for (const at::ScalarType precision : {at::kFloat, at::kBFloat16}) {
+      for (const int64_t recomputed : {int64_t{0}, *options.layers - 1, *options.layers}) {
+        const Compute compute{.precision = precision, .recomputed_layers = recomputed};
+        kernels::take_pool_peak();
+        const int64_t before = kernels::take_pool_peak();
+        pass(*encoder, std::vector(kTokens / 128, 128), compute);
+        const int64_t taken = (kernels::take_pool_peak() - before) / kTokens;
+        const int64_t estimate = encoder->footprint(compute).per_token(recomputed);
+        EXPECT_TRUE(taken <= estimate * 102 / 100 && taken >= estimate * 85 / 100)
+            << options.kind << " of " << *options.layers << ", inner " << *options.feed_forward << ", " << precision
+            << ", " << recomputed << " recomputed: took " << taken << " for an estimate of " << estimate;
+      }
+    }
+  }
+}
+
+}  // namespace
+}  // namespace cognate::models
