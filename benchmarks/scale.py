@@ -1,10 +1,16 @@
-"""Time to the first step and peak memory, as a corpus grows by repeating its rows. Prints a JSON line for each size."""
+"""Time to the first step and peak memory, as a corpus grows by repeating its rows. Prints a JSON line for each size.
+
+With --pickle the corpus is a list of sets of variants, as ContraCode's is, and the sizes are in bytes before gzip.
+"""
 
 import argparse
 import gzip
 import json
+import multiprocessing
+import pickle
 import tempfile
 import time
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -24,18 +30,40 @@ def write_repeated(source: Path, count: int, target: Path) -> None:
                 rest.write(stream.readline())
 
 
+def variant_sets(source: Path, size: int) -> Iterator[set[str]]:
+    """Ten distinct strings for each function. One set in a hundred also shares a string with one far before it."""
+    with gzip.open(source) as stream:
+        functions = [json.loads(line)["code"] for line in stream]
+    firsts: list[str] = []
+    while size > 0:
+        number = len(firsts)
+        variants = [f"{functions[number % len(functions)]} // {number}.{copy}" for copy in range(10)]
+        size -= sum(map(len, variants))
+        firsts.append(variants[0])
+        yield {*variants, firsts[number // 2]} if number % 100 == 0 else set(variants)
+
+
+def write_pickle(source: Path, size: int, target: Path) -> None:
+    with gzip.open(target, "wb", compresslevel=1) as out:
+        pickle.dump(list(variant_sets(source, size)), out, protocol=4)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path, help="JSON Lines in gzip")
-    parser.add_argument("tokenizer")
-    parser.add_argument("--sizes", type=int, nargs="+", default=[200_000, 2_000_000])
+    parser.add_argument("tokenizer", nargs="?", default="null", help="without one, each run first trains its own")
+    parser.add_argument("--pickle", action="store_true", help="writing one takes twice its size in memory")
+    parser.add_argument("--sizes", type=int, nargs="+", help="by default 200,000 and 2 million rows, or 0.5 and 2 GB")
     parser.add_argument("--steps", type=int, default=200, help="enough for the whole corpus to be read meanwhile")
     args = parser.parse_args()
 
-    for size in args.sizes:
+    for size in args.sizes or ([500_000_000, 2_000_000_000] if args.pickle else [200_000, 2_000_000]):
         with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor() as pool:
-            corpus, run = Path(scratch, "corpus.jsonl.gz"), Path(scratch, "run")
-            write_repeated(args.corpus, size, corpus)
+            corpus = Path(scratch, "corpus.pickle.gz" if args.pickle else "corpus.jsonl.gz")
+            run = Path(scratch, "run")
+            # In a process of its own, since a child's peak memory starts from its parent's.
+            with multiprocessing.get_context("spawn").Pool(1) as writer:
+                writer.apply(write_pickle if args.pickle else write_repeated, (args.corpus, size, corpus))
             settings = {
                 "data.train": corpus,
                 "data.tokenizer": args.tokenizer,
@@ -50,7 +78,7 @@ def main() -> None:
             first_step = time.perf_counter() - start
             finished, last = running.result(), read_metrics(run)[-1]
             result = {
-                "examples": size,
+                "pickle_bytes" if args.pickle else "examples": size,
                 "first_step_done_s": round(first_step, 2),
                 "peak_rss_mib": finished.peak_mib,
                 "tokens_per_s": round(last["tokens"] / last["seconds"]),

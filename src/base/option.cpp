@@ -170,6 +170,7 @@ std::string Option::expectation() const {
           [&](std::optional<double>*) { return "auto or " + number("a number"); },
           [&](std::string*) { return choices_.empty() ? (path_ ? "a path" : "text") : list_alternatives(choices_); },
           [](std::vector<std::string>*) -> std::string { return "a path or a list of paths"; },
+          [&](std::vector<double>*) { return number("a list of numbers"); },
       },
       field_);
 }
@@ -185,6 +186,11 @@ std::string Option::value() const {
                         [](std::vector<std::string>* items) {
                           std::string list;
                           for (const std::string& item : *items) list += (list.empty() ? "" : ", ") + quote(item);
+                          return "[" + list + "]";
+                        },
+                        [](std::vector<double>* numbers) {
+                          std::string list;
+                          for (const double number : *numbers) list += (list.empty() ? "" : ", ") + show_real(number);
                           return "[" + list + "]";
                         },
                     },
@@ -220,6 +226,12 @@ bool Option::assign(const std::vector<std::string>& items) {
                           list->clear();
                           for (const std::string& item : items) list->push_back(resolve(item));
                           return true;
+                        },
+                        [&](std::vector<double>* list) {
+                          list->clear();
+                          return std::ranges::all_of(items, [&](const std::string& item) {
+                            return store(&list->emplace_back(), parse_real(item));
+                          });
                         },
                     },
                     field_);

@@ -15,7 +15,7 @@ class Option {
  public:
   /// An empty optional is written `auto`; an empty string is written `null`.
   using Field = std::variant<bool*, int64_t*, double*, std::string*, std::optional<int64_t>*, std::optional<double>*,
-                             std::vector<std::string>*>;
+                             std::vector<std::string>*, std::vector<double>*>;
 
   Option(std::string key, Field field, std::string help);
 
@@ -40,7 +40,10 @@ class Option {
 
   const std::string& key() const { return key_; }
   const std::string& help() const { return help_; }
-  bool is_list() const { return std::holds_alternative<std::vector<std::string>*>(field_); }
+  bool is_list() const {
+    return std::holds_alternative<std::vector<std::string>*>(field_) ||
+           std::holds_alternative<std::vector<double>*>(field_);
+  }
   bool is_fixed() const { return fixed_; }
   bool is_auto() const { return value() == "\"auto\""; }
   /// What it takes, in words: "a whole number from 1 to 8".

@@ -6,12 +6,15 @@
 #include <string>
 #include <vector>
 
+#include "data/read_options.h"
+
 namespace cognate::cli {
 
 struct Arguments {
   std::vector<std::string> command_line;  // without the program
   std::string source;                     // CONFIG, RUN_DIR or MODEL
   std::vector<std::string> inputs;
+  data::Included include;
   std::vector<std::string> settings;
   std::string output;
   std::string format;

@@ -56,7 +56,8 @@ int embed(const Arguments& arguments) {
   }
   const models::Model model = formats::load_model(arguments.source);
   const std::string pooling = infer::choose_pooling(model, arguments.pooling);
-  data::CorpusReader reader(arguments.inputs, {.strict = !arguments.skip_broken});
+  data::CorpusReader reader(arguments.inputs,
+                            {.strict = !arguments.skip_broken, .whole_rows = true, .include = arguments.include});
   formats::NpyWriter output(arguments.output, model.encoder().output_width(pooling));
 
   constexpr size_t kChunkPrograms = 1024;
@@ -86,7 +87,7 @@ int embed(const Arguments& arguments) {
 
 int train_tokenizer(const Arguments& arguments) {
   check_output(arguments.output, arguments.inputs);
-  data::CorpusReader reader(arguments.inputs, {});
+  data::CorpusReader reader(arguments.inputs, {.include = arguments.include});
   tokenize::TokenizerTrainer trainer(arguments.vocab_size);
   int64_t examples = 0;
   for (; const auto record = reader.next(); ++examples) {

@@ -32,7 +32,10 @@ void declare_commands(CLI::App& app, Arguments& arguments, Command& chosen) {
     to->add_option("MODEL", arguments.source, "A run folder, a checkpoint or an export")->required();
   };
   const auto add_inputs = [&](CLI::App* to) {
-    to->add_option("INPUT", arguments.inputs, "Source folders or files, or JSON Lines, gzip or not")->required();
+    to->add_option("INPUT", arguments.inputs, "Source folders or files, globs, JSON Lines or pickles")->required();
+    to->add_flag("--include-ignored", arguments.include.ignored, "Also read source files that git ignores");
+    to->add_flag("--include-vendored", arguments.include.vendored, "Also read folders such as node_modules");
+    to->add_flag("--include-minified", arguments.include.minified, "Also read minified source files");
   };
   const auto add_output = [&](CLI::App* to, const char* help) {
     to->add_option("-o,--output", arguments.output, help)

@@ -3,67 +3,123 @@
 #include <sys/stat.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "base/error.h"
 #include "base/files.h"
 #include "base/hash.h"
 #include "base/text.h"
+#include "data/folder_walk.h"
+#include "data/languages.h"
+#include "data/source_text.h"
 
 namespace cognate::data {
 namespace {
 
-bool is_named_as_json_lines(const fs::path& path) {
-  const std::string name = lower_case(path.filename().string());
-  return std::ranges::any_of(std::initializer_list<std::string_view>{".jsonl", ".jsonl.gz", ".ndjson", ".json.gz"},
-                             [&](std::string_view ending) { return name.ends_with(ending); });
+/// A data set often comes with a few scripts.
+constexpr size_t kMostScripts = 10;
+constexpr uint64_t kDataOverScripts = 100;
+
+/// The longest leading part of a glob that is a folder, and the patterns in the rest.
+std::pair<fs::path, std::vector<PathPattern>> split_glob(const std::string& glob) {
+  fs::path root;
+  std::string rest;
+  for (const fs::path& part : fs::path(glob)) {
+    if (std::error_code missing; rest.empty() && fs::is_directory(root / part, missing)) {
+      root /= part;
+    } else if (!part.empty()) {
+      rest += (rest.empty() ? "" : "/") + part.string();
+    }
+  }
+  std::vector<PathPattern> patterns;
+  for (const std::string& pattern : expand_braces(rest)) patterns.emplace_back(pattern);
+  return {root.empty() ? "." : root, std::move(patterns)};
 }
 
-std::vector<std::string> list_folder(const fs::path& folder) {
-  std::vector<std::string> sources;
-  std::vector<std::string> tables;
-  try {
-    for (auto entry = fs::recursive_directory_iterator(folder); entry != fs::recursive_directory_iterator(); ++entry) {
-      std::error_code dangling_link;
-      if (entry->path().filename().string().starts_with('.')) {
-        entry.disable_recursion_pending();
-      } else if (syntax::language_of_file(entry->path()) != nullptr && entry->is_regular_file(dangling_link)) {
-        sources.push_back(entry->path().string());
-      } else if (is_named_as_json_lines(entry->path()) && entry->is_regular_file(dangling_link)) {
-        tables.push_back(entry->path().string());
-      }
-    }
-  } catch (const fs::filesystem_error& error) {
-    throw InputError("{}: cannot list its files: {}; check the permissions of its folders", printable(folder.string()),
-                     printable(error.what(), 400));
+uint64_t total_bytes(const fs::path& root, const std::vector<FoundFile>& files) {
+  uint64_t bytes = 0;
+  for (const FoundFile& file : files) bytes += fs::file_size(root / file.path);
+  return bytes;
+}
+
+/// Takes one kind of file, and counts the other kinds as skipped.
+std::vector<FoundFile> choose_files(const fs::path& root, const std::vector<PathPattern>& patterns, Included include,
+                                    Tally& skipped) {
+  FolderListing listing = walk_folder(root, patterns, include);
+  skipped = listing.skipped;
+  const auto pass_over = [&](const char* noun, size_t count) {
+    if (count > 0) skipped[noun] = static_cast<int64_t>(count);
+  };
+  if (listing.sources.size() > kMostScripts ||
+      (!listing.sources.empty() &&
+       total_bytes(root, listing.json_lines) <= kDataOverScripts * total_bytes(root, listing.sources))) {
+    pass_over("data file", listing.json_lines.size() + listing.pickles.size());
+    return std::move(listing.sources);
   }
-  if (sources.empty()) sources = std::move(tables);
-  if (sources.empty()) {
-    throw InputError("{}: the corpus is empty: no file there ends in {}, nor in .jsonl or .jsonl.gz; check the path",
-                     printable(folder.string()), list_alternatives(syntax::source_extensions()));
-  }
-  std::ranges::sort(sources);
-  return sources;
+  pass_over("source file", listing.sources.size());
+  // Data sets are usually kept out of git.
+  include.ignored = true;
+  FolderListing all = skipped.contains("ignored folder") ? walk_folder(root, patterns, include) : std::move(listing);
+  if (!all.json_lines.empty()) pass_over("pickle", all.pickles.size());
+  std::vector<FoundFile>& rows = !all.json_lines.empty() ? all.json_lines
+                                 : !all.pickles.empty()  ? all.pickles
+                                                         : all.matched;
+  if (!rows.empty()) skipped.erase("ignored folder");
+  return std::move(rows);
 }
 
 }  // namespace
 
-std::vector<CorpusFile> list_corpus_files(const std::vector<std::string>& inputs) {
-  std::vector<CorpusFile> files;
-  for (size_t input = 0; input < inputs.size(); ++input) {
-    const std::string& root = inputs[input];
+bool is_glob(const std::string& input) {
+  std::error_code missing;
+  return input.find_first_of("*?[{") != std::string::npos && !fs::exists(input, missing);
+}
+
+InputFiles list_input(const std::string& input, size_t number, Included include) {
+  const bool glob = is_glob(input);
+  if (!glob) {
     std::error_code error;
-    const fs::file_status status = fs::status(root, error);
-    if (error) throw InputError("{}: {}; check the path", printable(root), error.message());
-    if (!fs::is_directory(status)) {
-      files.push_back({root, input, syntax::language_of_file(root), false, hash_bytes("", input)});
-      continue;
-    }
-    for (const std::string& path : list_folder(root)) {
-      const std::string_view within = std::string_view(path).substr(path.find_first_not_of('/', root.size()));
-      files.push_back({path, input, syntax::language_of_file(path), true, hash_bytes(within, input)});
-    }
+    const fs::file_status status = fs::status(input, error);
+    if (error) throw InputError("{}: {}; check the path", printable(input), error.message());
+    const uint64_t hash = hash_bytes("", number);
+    if (!fs::is_directory(status))
+      return {{{input, number, language_by_extension(input), false, false, hash, hash}}, {}};
   }
-  return files;
+  const auto [root, patterns] = glob ? split_glob(input) : std::pair<fs::path, std::vector<PathPattern>>(input, {});
+  InputFiles listed;
+  std::vector<FoundFile> found = choose_files(root, patterns, include, listed.skipped);
+  if (found.empty()) {
+    throw InputError("{}: the corpus is empty: {} source code, JSON Lines or pickle; {}", printable(input),
+                     glob ? "the pattern matches no" : "the folder holds no", advise_on_empty(listed.skipped));
+  }
+  std::ranges::sort(found, {}, &FoundFile::path);
+  // A corpus that is minified throughout is meant to be.
+  const bool skip_if_minified = !include.minified && !std::ranges::all_of(found, [&root = root](const FoundFile& file) {
+    return !language_by_extension(file.path).empty() && is_minified_file(root / file.path);
+  });
+  for (const auto& [path, repository_length] : found) {
+    listed.files.push_back({(root / path).string(), number, language_by_extension(path), true, skip_if_minified,
+                            hash_bytes(path, number), hash_bytes(path.substr(0, repository_length), number)});
+  }
+  return listed;
+}
+
+std::string describe_skipped(const Tally& skipped) {
+  std::string text;
+  for (const auto& [noun, count] : skipped) {
+    text += fmt::format("{}{} {}{}", text.empty() ? "" : ", ", count, noun, count == 1 ? "" : "s");
+  }
+  return text;
+}
+
+std::string advise_on_empty(const Tally& skipped) {
+  if (skipped.empty()) return "check the path";
+  std::string advice = fmt::format("skipped {}; check the path", describe_skipped(skipped));
+  for (const std::string_view kind : {"ignored", "minified", "vendored"}) {
+    if (std::ranges::none_of(skipped, [&](const auto& entry) { return entry.first.starts_with(kind); })) continue;
+    advice += fmt::format(", or use data.include_{0} or --include-{0}", kind);
+  }
+  return advice;
 }
 
 uint64_t stamp_of(const std::vector<CorpusFile>& files) {
@@ -72,9 +128,10 @@ uint64_t stamp_of(const std::vector<CorpusFile>& files) {
     struct stat status{};
     if (::stat(file.path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return 0;
     // The change time moves with every write, and no tool can set it back.
-    stamp = hash_bytes(fmt::format("{} {} {} {} {}.{}", file.path, file.name_hash, status.st_ino, status.st_size,
-                                   status.st_ctim.tv_sec, status.st_ctim.tv_nsec),
-                       stamp);
+    stamp = hash_bytes(
+        fmt::format("{} {} {} {} {} {} {}.{}", file.path, file.name_hash, file.repository_hash, file.skip_if_minified,
+                    status.st_ino, status.st_size, status.st_ctim.tv_sec, status.st_ctim.tv_nsec),
+        stamp);
   }
   return stamp;
 }

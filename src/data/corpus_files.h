@@ -1,28 +1,46 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
 #include <string>
+#include <string_view>
 #include <vector>
 
-#include "syntax/language.h"
+#include "base/tally.h"
+#include "data/read_options.h"
 
 namespace cognate::data {
 
 struct CorpusFile {
   std::string path;
   /// Which of the inputs it came from.
-  size_t input;
-  /// Null for JSON Lines.
-  const syntax::Language* language;
-  bool in_folder;
+  size_t input = 0;
+  /// Of source code; empty for a file of rows.
+  std::string_view language;
+  /// It was found in a folder or by a glob, and not named.
+  bool found = false;
+  bool skip_if_minified = false;
   /// Of its input's number and its path within that input, so the same wherever the corpus is kept.
-  uint64_t name_hash;
+  uint64_t name_hash = 0;
+  /// The same for the folder of its repository.
+  uint64_t repository_hash = 0;
 };
 
-/// The files of each input in turn, a folder's by name. A folder gives its source files or, if it has none, its JSON
-/// Lines files; hidden folders and links to folders are not entered. An input that gives no file is an InputError.
-std::vector<CorpusFile> list_corpus_files(const std::vector<std::string>& inputs);
+struct InputFiles {
+  std::vector<CorpusFile> files;  // by name
+  Tally skipped;
+};
+
+/// Whether the input has wildcards, and is not the name of something that exists.
+bool is_glob(const std::string& input);
+
+/// The files of a corpus's input with this number. A folder or a glob gives its source files, or else its files of
+/// rows. An input that gives no file is an InputError.
+InputFiles list_input(const std::string& input, size_t number, Included include);
+
+/// "1 binary file, 2 vendored folders".
+std::string describe_skipped(const Tally& skipped);
+/// For the message about an input that gives nothing: what was skipped, and what to do.
+std::string advise_on_empty(const Tally& skipped);
 
 /// Changes when a file is written, replaced, added or removed; needs no reading. Zero if one is a pipe.
 uint64_t stamp_of(const std::vector<CorpusFile>& files);

@@ -1,5 +1,6 @@
 #include "data/corpus_reader.h"
 
+#include <spdlog/fmt/ranges.h>
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
@@ -7,118 +8,103 @@
 
 #include "base/error.h"
 #include "base/hash.h"
-#include "base/random.h"
 #include "base/text.h"
 
 namespace cognate::data {
-namespace {
-
-constexpr size_t kFilesInterleaved = 16;
-constexpr int64_t kBrokenNamed = 20;
-/// An input is judged as soon as this many of its rows are broken, so that a wrong file is refused at once.
-constexpr int64_t kBrokenBeforeJudging = 1000;
-
-bool is_split_whole(const CorpusFile& file) { return file.in_folder && file.language != nullptr; }
-
-}  // namespace
 
 CorpusReader::CorpusReader(std::vector<std::string> inputs, ReadOptions options)
-    : inputs_(std::move(inputs)),
-      options_(std::move(options)),
-      files_(list_corpus_files(inputs_)),
-      health_(inputs_.size()) {
-  std::erase_if(files_, [&](const CorpusFile& file) {
-    const bool other_side = is_split_whole(file) && !is_wanted(file.name_hash);
-    health_[file.input].partly_held_out |= other_side;
-    return other_side;
-  });
-  for (const CorpusFile& file : files_) ++health_[file.input].files_left;
-  if (options_.interleave) std::ranges::stable_sort(files_, {}, &CorpusFile::name_hash);
+    : inputs_(std::move(inputs)), options_(std::move(options)), duplicates_(options_.scratch) {
+  for (size_t input = 0; input < inputs_.size(); ++input) {
+    if (input == 0 || !options_.weights.empty()) parts_.emplace_back().reader = std::make_unique<InputReader>(options_);
+    if (!options_.weights.empty()) parts_.back().weight = options_.weights.at(input);
+    parts_.back().reader->add_input(inputs_[input], input);
+    const std::vector<CorpusFile>& files = parts_.back().reader->files();
+    if (!options_.weights.empty() && files.size() == 1 && !fs::is_regular_file(files.front().path)) {
+      throw InputError("{}: data.weights may need to read it again, which a pipe does not allow; save it to a file",
+                       printable(inputs_[input]));
+    }
+  }
+  unfinished_ = parts_.size();
+}
+
+int64_t CorpusReader::broken() const {
+  int64_t count = 0;
+  for (const Part& part : parts_) count += part.reader->broken();
+  return count;
 }
 
 uint64_t CorpusReader::stamp() const {
-  const uint64_t files = stamp_of(files_);
-  if (files == 0) return 0;
-  return hash_bytes(fmt::format("{} {} {} {} {} {}", options_.interleave, options_.held_out_share, options_.held_out,
-                                options_.whole_files, options_.whole_rows, options_.language),
-                    files);
-}
-
-bool CorpusReader::is_wanted(uint64_t hash) const {
-  return Random(hash).with("held out").chance(options_.held_out_share) == options_.held_out;
-}
-
-void CorpusReader::open_files() {
-  while (opened_ < files_.size() && open_.size() < (options_.interleave ? kFilesInterleaved : 1)) {
-    const CorpusFile& file = files_[opened_++];
-    if (file.language != nullptr) ++health_[file.input].units;
-    open_.push_back({&file, file.language != nullptr
-                                ? open_source_file(file.path, *file.language, options_.whole_files)
-                                : open_json_lines(file.path, options_.whole_files || options_.whole_rows)});
+  const ReadOptions& o = options_;
+  uint64_t stamp = hash_bytes(fmt::format("{} {} {} {} {} {} {} {} {} {}", o.interleave, o.held_out_share, o.held_out,
+                                          o.whole_files, o.whole_rows, o.language, o.include.minified, o.by_repository,
+                                          o.drop_duplicates, fmt::join(o.weights, " ")));
+  for (const Part& part : parts_) {
+    const uint64_t files = stamp_of(part.reader->files());
+    if (files == 0) return 0;
+    stamp = hash_bytes(to_hex(files), stamp);
   }
+  return stamp;
+}
+
+size_t CorpusReader::choose_part() const {
+  const auto progress = [](const Part& part) { return (static_cast<double>(part.taken) + 0.5) / part.weight; };
+  return std::ranges::min_element(parts_, {}, progress) - parts_.begin();
 }
 
 std::optional<Record> CorpusReader::next() {
-  for (open_files(); !open_.empty(); open_files()) {
-    OpenFile open = std::move(open_.front());
-    open_.pop_front();
-    const CorpusFile& file = *open.file;
-    auto item = open.reader->next();
-    if (!item) {
-      close(open);
-      continue;
-    }
-    open_.push_back(std::move(open));
-    if (file.language == nullptr) ++health_[file.input].units;
-    if (const auto* broken = std::get_if<Broken>(&*item)) {
-      note_broken(file, *broken);
-      continue;
-    }
-    auto& record = std::get<Record>(*item);
-    ++health_[file.input].records;
-    if (!is_split_whole(file) && !is_wanted(record.programs_hash())) continue;
-    if (!options_.language.empty() && record.text("language").empty()) record.fields["language"] = {options_.language};
-    record.id = records_++;
-    record.file = file.path;
-    return std::move(record);
-  }
-  if (records_ == 0 && !options_.held_out) {
-    throw InputError("{}: no example is left after holding some out; lower data.valid_fraction or add code",
-                     printable(inputs_.front()));
+  while (unfinished_ > 0) {
+    const size_t index = choose_part();
+    Part& part = parts_[index];
+    if (!part.ahead) part.ahead = part.reader->next();
+    auto found = std::move(part.ahead);
+    const bool wanted = found && admit(index, *found);
+    // Reading one ahead ends the mix with the last new record.
+    part.ahead = part.reader->next();
+    if (!part.ahead) finish_pass(index);
+    if (!wanted) continue;
+    found->record.id = records_++;
+    return std::move(found->record);
   }
   return std::nullopt;
 }
 
-void CorpusReader::note_broken(const CorpusFile& file, const Broken& broken) {
-  const std::string fault = fmt::format("{}:{}: {}", printable(file.path), broken.line, broken.reason);
-  if (options_.strict) throw InputError("{}; mend or remove it, or pass --skip-broken", fault);
-  // Whole files that are held out are seen by this reader alone.
-  if (options_.held_out && !is_split_whole(file)) return;
-  if (++broken_ <= kBrokenNamed) spdlog::warn("{}; skipped", fault);
-  if (broken_ == kBrokenNamed + 1) spdlog::warn("more rows or files are broken; from here on they are only counted");
-  Health& health = health_[file.input];
-  if (health.broken++ == 0) health.first_fault = fault;
-  if (health.broken >= kBrokenBeforeJudging) check_share_broken(file.input);
+bool CorpusReader::admit(size_t index, const InputReader::Found& found) {
+  Part& part = parts_[index];
+  if (options_.drop_duplicates && duplicates_.is_duplicate(found.record, part.place++ * parts_.size() + index)) {
+    if (part.passes == 0) ++dropped_;
+    return false;
+  }
+  if (!found.held_out) ++part.taken;
+  return options_.held_out ? found.held_out && part.passes == 0 : !found.held_out;
 }
 
-void CorpusReader::check_share_broken(size_t input) const {
-  const Health& health = health_[input];
-  if (options_.held_out || health.broken * 2 <= health.units) return;
-  throw InputError(
-      "{}: the corpus is mostly broken: {} of the {} rows or files read. The first is {}. A corpus is source code ({}) "
-      "or JSON Lines, with one object that has `code`, or one array of variants, on each line",
-      printable(inputs_[input]), health.broken, health.units, health.first_fault,
-      list_alternatives(syntax::source_extensions()));
+void CorpusReader::finish_pass(size_t index) {
+  Part& part = parts_[index];
+  if (part.passes++ == 0) {
+    --unfinished_;
+    part.size = part.taken;
+  }
+  if (part.taken == part.taken_before && (unfinished_ > 0 || !options_.held_out)) {
+    throw InputError("{}: no example is left {}", printable(inputs_[index]),
+                     part.passes > 1 ? "now that it is read again; do not change a corpus during a run"
+                     : options_.held_out_share > 0
+                         ? "after holding some out; lower data.valid_fraction, split by file, or add code"
+                         : "that is not a duplicate of another input's; remove it from data.train");
+  }
+  part.taken_before = part.taken;
+  part.place = 0;
+  part.reader->rewind();
+  if (unfinished_ == 0 && !options_.held_out) report();
 }
 
-void CorpusReader::close(const OpenFile& open) {
-  const size_t input = open.file->input;
-  Health& health = health_[input];
-  if (--health.files_left > 0) return;
-  check_share_broken(input);
-  if (health.records == 0 && !health.partly_held_out && !options_.held_out) {
-    throw InputError("{}: the corpus is empty: it holds no {}; check the path", printable(inputs_[input]),
-                     open.file->language != nullptr ? "functions" : "rows");
+void CorpusReader::report() const {
+  Tally skipped;
+  for (const Part& part : parts_) add_to(skipped, part.reader->skipped());
+  if (dropped_ > 0) skipped["duplicate"] = dropped_;
+  if (!skipped.empty()) spdlog::info("skipped {}", describe_skipped(skipped));
+  for (size_t index = 0; index < options_.weights.size(); ++index) {
+    const Part& part = parts_[index];
+    spdlog::info("{} has {} examples, and gives {} in each epoch", printable(inputs_[index]), part.size, part.taken);
   }
 }
 

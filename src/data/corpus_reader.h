@@ -1,36 +1,20 @@
 #pragma once
 
-#include <deque>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "data/corpus_files.h"
-#include "data/file_reader.h"
+#include "data/duplicates.h"
+#include "data/input_reader.h"
+#include "data/read_options.h"
 #include "data/record.h"
 
 namespace cognate::data {
 
-struct ReadOptions {
-  /// Take records from several files in turn, and the files in a scrambled order. No seed enters into it.
-  bool interleave = false;
-  /// A broken row or file is an error, and is not skipped.
-  bool strict = false;
-  /// This share is held out: whole files of a source folder, else rows, chosen by hash.
-  double held_out_share = 0;
-  /// Yield what is held out, and not the rest. Broken rows go unreported, since the reader of the rest reports them.
-  bool held_out = false;
-  /// A source file, or a row that holds one in `content`, is one example and is not split into its functions.
-  bool whole_files = false;
-  /// The same for such rows alone, so that what is written for each example lines up with the rows.
-  bool whole_rows = false;
-  /// Given to records that name no language.
-  std::string language{};
-};
-
-/// Reads the records of a corpus once, in a fixed order. Broken rows are skipped with a warning; an input that is empty
-/// or mostly broken is an InputError.
+/// Reads the records of a corpus once, in an order that depends only on the files and the options. Broken rows are
+/// skipped with a warning, and all else that is skipped is counted in the log. An input that is empty or mostly broken
+/// is an InputError.
 class CorpusReader {
  public:
   CorpusReader(std::vector<std::string> inputs, ReadOptions options);
@@ -38,39 +22,37 @@ class CorpusReader {
   std::optional<Record> next();
 
   /// Rows and source files skipped so far.
-  int64_t broken() const { return broken_; }
+  int64_t broken() const;
   /// Identifies the files as they are now, and the options. Zero if that cannot be done.
   uint64_t stamp() const;
 
  private:
-  struct OpenFile {
-    const CorpusFile* file;
-    std::unique_ptr<FileReader> reader;
-  };
-  /// Counts rows of JSON Lines, and whole files of source.
-  struct Health {
-    int64_t units = 0;
-    int64_t broken = 0;
-    int64_t records = 0;
-    size_t files_left = 0;
-    bool partly_held_out = false;
-    std::string first_fault;
+  /// One input with a weight, or all inputs if there are no weights.
+  struct Part {
+    std::unique_ptr<InputReader> reader;
+    std::optional<InputReader::Found> ahead;
+    double weight = 1;
+    uint64_t taken = 0;         // records that are not held out, in all passes
+    uint64_t taken_before = 0;  // before this pass
+    uint64_t size = 0;          // the same in the first pass
+    uint64_t place = 0;         // in this pass
+    int64_t passes = 0;         // that are complete
   };
 
-  void open_files();
-  void close(const OpenFile& open);
-  void note_broken(const CorpusFile& file, const Broken& broken);
-  void check_share_broken(size_t input) const;
-  bool is_wanted(uint64_t hash) const;
+  /// The part that is furthest behind its share.
+  size_t choose_part() const;
+  /// Counts what a part has given, and says whether to yield it.
+  bool admit(size_t index, const InputReader::Found& found);
+  void finish_pass(size_t index);
+  void report() const;
 
   std::vector<std::string> inputs_;
   ReadOptions options_;
-  std::vector<CorpusFile> files_;
-  size_t opened_ = 0;
-  std::deque<OpenFile> open_;
-  std::vector<Health> health_;
+  std::vector<Part> parts_;
+  size_t unfinished_ = 0;  // parts that have not been read through
+  Duplicates duplicates_;
+  int64_t dropped_ = 0;
   uint64_t records_ = 0;
-  int64_t broken_ = 0;
 };
 
 }  // namespace cognate::data

@@ -1,19 +1,75 @@
 #include "data/data_options.h"
 
+#include <spdlog/fmt/fmt.h>
+
+#include <algorithm>
 #include <unordered_set>
 
+#include "base/text.h"
+#include "data/languages.h"
 #include "tokenize/trainer.h"
 
 namespace cognate::data {
 
-void DataOptions::declare(Section section) {
-  section.add("train", &train, "The corpus: source folders or files, or JSON Lines, gzip or not. Required.").path();
+constexpr double kWidestWeights = 1000;
+
+void DataOptions::declare_corpus(Section section) {
+  section.add("train", &train, "The corpus: source folders or files, globs, JSON Lines or pickles. Required.").path();
+  section
+      .add("weights", &weights,
+           "One number for each entry of `train`: its share of the examples. Without them each example counts once.")
+      .range(0)
+      .above_least()
+      .fixed();
   section.add("valid", &valid, "A held-out corpus, on which retrieval is measured.").path();
   section.add("valid_fraction", &valid_fraction, "Instead of `valid`, the share of `train` to hold out.")
       .range(0, 0.5)
       .fixed();
-  section.add("language", &language, "The language of rows that name none. Without it they are taken as JavaScript.")
+  section.add("split_by", &split_by, "What `valid_fraction` keeps on one side.")
+      .choices({"file", "repository"})
       .fixed();
+  section
+      .add("drop_duplicates", &drop_duplicates, "Keep one of the examples of `train` that differ only in white space.")
+      .fixed();
+  section
+      .add("language", &language,
+           "The language of rows that do not show theirs, instead of JavaScript; `other` for one that is not listed.")
+      .fixed();
+  section.add("whole_files", &whole_files, "Each source file is one example, and is not split into functions.").fixed();
+  section.add("include_ignored", &include.ignored, "Also read source files that git ignores.").fixed();
+  section.add("include_vendored", &include.vendored, "Also read folders such as `node_modules`.").fixed();
+  section.add("include_minified", &include.minified, "Also read minified source files.").fixed();
+
+  section.check({"train"}, [this]() -> std::string {
+    return train.empty() ? "data.train is missing; give a source folder or a JSON Lines file" : "";
+  });
+  section.check({"valid_fraction", "valid"}, [this]() -> std::string {
+    return valid_fraction > 0 && !valid.empty() ? "data.valid_fraction and data.valid are both given; keep one" : "";
+  });
+  section.check({"weights", "train"}, [this]() -> std::string {
+    if (weights.empty()) return "";
+    if (weights.size() != train.size()) {
+      return fmt::format("data.weights has {} numbers, but data.train has {} entries; give one for each",
+                         weights.size(), train.size());
+    }
+    if (std::ranges::max(weights) <= kWidestWeights * std::ranges::min(weights)) return "";
+    return fmt::format("data.weights differ by over {} times; bring them closer, or drop the lightest input",
+                       kWidestWeights);
+  });
+  section.check({"split_by", "valid_fraction"}, [this]() -> std::string {
+    return split_by != "file" && valid_fraction == 0
+               ? "data.split_by does nothing without data.valid_fraction; set that too"
+               : "";
+  });
+  section.check({"language"}, [this]() -> std::string {
+    if (language.empty() || language == "other" || !language_by_name(language).empty()) return "";
+    return fmt::format("data.language is {}, which is not known; use a name such as python or ruby, or `other`",
+                       printable(language));
+  });
+}
+
+void DataOptions::declare(Section section) {
+  declare_corpus(section);
   section.add("tokenizer", &tokenizer, "A SentencePiece model. Without one, one is trained on the corpus.")
       .path()
       .fixed();
@@ -27,25 +83,33 @@ void DataOptions::declare(Section section) {
   section.add("subword_alpha", &subword_alpha, "Subword sampling: lower gives more and smaller pieces, but 0 is off.")
       .range(0, 100);
   section.add("workers", &workers, "Threads that prepare batches. They change no result.").range(0, 256);
-
-  section.check({"train"}, [this]() -> std::string {
-    return train.empty() ? "data.train is missing; give a source folder or a JSON Lines file" : "";
-  });
-  section.check({"valid_fraction", "valid"}, [this]() -> std::string {
-    return valid_fraction > 0 && !valid.empty() ? "data.valid_fraction and data.valid are both given; keep one" : "";
-  });
 }
 
-CorpusReader DataOptions::read_training_corpus() const {
-  return {train, {.interleave = shuffle, .held_out_share = valid_fraction, .language = language}};
+ReadOptions DataOptions::read_options(const fs::path& scratch) const {
+  return {.interleave = shuffle,
+          .held_out_share = valid_fraction,
+          .whole_files = whole_files,
+          .language = language,
+          .include = include,
+          .by_repository = split_by == "repository",
+          .drop_duplicates = drop_duplicates,
+          .weights = weights,
+          .scratch = scratch};
 }
+
+CorpusReader DataOptions::read_training_corpus(const fs::path& scratch) const { return {train, read_options(scratch)}; }
 
 std::vector<Record> DataOptions::read_held_out(size_t count) const {
   std::vector<Record> records;
   if (valid.empty() && valid_fraction == 0) return records;
-  CorpusReader reader(
-      valid.empty() ? train : valid,
-      {.interleave = true, .held_out_share = valid_fraction, .held_out = valid.empty(), .language = language});
+  ReadOptions options = read_options({});
+  options.held_out = valid.empty();
+  // Only to drop duplicates must it read just as training does.
+  if (!options.held_out || !drop_duplicates) {
+    options.interleave = true;
+    options.weights.clear();
+  }
+  CorpusReader reader(options.held_out ? train : valid, options);
   std::unordered_set<uint64_t> seen;
   while (records.size() < count) {
     auto record = reader.next();

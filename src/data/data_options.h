@@ -13,9 +13,14 @@ constexpr int64_t kMaxLength = 65536;
 
 struct DataOptions {
   std::vector<std::string> train;
+  std::vector<double> weights;
   std::vector<std::string> valid;
   double valid_fraction = 0;
+  std::string split_by = "file";
+  bool drop_duplicates = false;
   std::string language;
+  bool whole_files = false;
+  Included include;
   std::string tokenizer;
   std::optional<int64_t> vocab_size;
   int64_t max_length = 1024;
@@ -25,9 +30,14 @@ struct DataOptions {
 
   void declare(Section section);
 
-  CorpusReader read_training_corpus() const;
+  /// `scratch` is the folder for temporary files.
+  CorpusReader read_training_corpus(const fs::path& scratch = {}) const;
   /// The first `count` distinct held-out records; none if nothing is held out.
   std::vector<Record> read_held_out(size_t count) const;
+
+ private:
+  void declare_corpus(Section section);
+  ReadOptions read_options(const fs::path& scratch) const;
 };
 
 }  // namespace cognate::data

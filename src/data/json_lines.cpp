@@ -1,26 +1,16 @@
 #include <simdjson.h>
 #include <spdlog/fmt/fmt.h>
 
-#include <initializer_list>
 #include <utility>
 
 #include "base/text.h"
-#include "data/file_reader.h"
 #include "data/line_reader.h"
+#include "data/rows.h"
 
 namespace cognate::data {
 namespace {
 
 using simdjson::dom::element;
-
-/// Some rows of ContraCode's corpus have lost the first letters of the keyword.
-void restore_function_keyword(std::string& code, std::string_view name) {
-  constexpr std::string_view kKeyword = "function";
-  const std::string_view word = std::string_view(code).substr(0, code.find_first_of(" (*"));
-  const bool is_method = word == name && code[word.size()] == '(';
-  if (!word.empty() && kKeyword.ends_with(word) && !is_method)
-    code.insert(0, kKeyword, 0, kKeyword.size() - word.size());
-}
 
 /// JSON writers escape half of a surrogate pair when a string holds one, but it has no UTF-8 form.
 void replace_lone_surrogates(std::string& row) {
@@ -38,90 +28,91 @@ void replace_lone_surrogates(std::string& row) {
   }
 }
 
-// These return what is wrong with the row, if anything.
-
-std::string take_variants(const element& list, Record& record) {
-  if (!list.is_array()) return "`variants` is not an array of strings";
-  std::vector<std::string>& variants = record.fields["variants"];
+Row::Texts strings_of(const element& list) {
+  if (!list.is_array()) return std::nullopt;
+  std::vector<std::string> texts;
   for (const element item : simdjson::dom::array(list)) {
-    if (!item.is_string()) return "an array of variants must hold only strings";
-    if (const std::string_view text(item); !is_blank(text)) variants.emplace_back(text);
+    if (!item.is_string()) return std::nullopt;
+    texts.emplace_back(std::string_view(item));
   }
-  return variants.empty() ? "the array of variants holds no code" : "";
+  return texts;
 }
 
-std::string take_object(const element& row, Record& record) {
-  const auto take = [&](const char* field, std::initializer_list<std::string_view> keys) {
-    for (const std::string_view key : keys) {
-      if (std::string_view text; row[key].get(text) == simdjson::SUCCESS) {
-        record.fields[field] = {std::string(text)};
-        return key;
-      }
-    }
-    return std::string_view();
-  };
-  take("name", {"func_name", "identifier"});
-  take("language", {"language"});
-  if (element list; row["variants"].get(list) == simdjson::SUCCESS && !list.is_null())
-    return take_variants(list, record);
-  const std::string_view key = take("code", {"code", "function", "content"});
-  if (key == "content") take("path", {"path"});
-  if (key.empty()) return "the row has no `code` or `function` string";
-  if (key == "function") restore_function_keyword(record.fields["code"].front(), record.text("name"));
-  return is_blank(record.text("code")) ? fmt::format("`{}` is empty", key) : "";
-}
-
-class JsonLines final : public FileReader {
+class JsonRow final : public Row {
  public:
-  JsonLines(const std::filesystem::path& path, bool whole) : lines_(path), whole_(whole) {
-    const std::string name = path.filename().string();
-    language_ = syntax::language_named(name.substr(0, name.find('.')));
-  }
+  explicit JsonRow(element object) : object_(object) {}
 
-  std::optional<Item> next() override {
-    while (functions_.empty()) {
-      auto line = lines_.next();
-      if (!line) return std::nullopt;
-      if (line->too_long) return Broken{line->number, fmt::format("the row is over {} MiB", kMaxLineBytes >> 20)};
-      if (is_blank(line->text)) continue;
-      Record record;
-      record.line = line->number;
-      if (std::string fault = take_row(line->text, record); !fault.empty())
-        return Broken{line->number, std::move(fault)};
-      if (!record.fields.contains("path") || language_ == nullptr) return record;
-      functions_ = split_source(record.text("code"), *language_, whole_);
-      for (Item& item : functions_) std::visit([&](auto& part) { part.line = line->number; }, item);
-    }
-    Item item = std::move(functions_.front());
-    functions_.pop_front();
-    return item;
+  bool has(std::string_view key) const override {
+    const auto value = get<element>(key);
+    return value && !value->is_null();
+  }
+  std::optional<std::string> text(std::string_view key) const override {
+    return std::optional<std::string>(get<std::string_view>(key));
+  }
+  std::optional<int64_t> integer(std::string_view key) const override { return get<int64_t>(key); }
+  Texts texts(std::string_view key) const override {
+    const auto list = get<element>(key);
+    return list ? strings_of(*list) : std::nullopt;
   }
 
  private:
-  std::string take_row(std::string& text, Record& record) {
+  template <typename Type>
+  std::optional<Type> get(std::string_view key) const {
+    Type value{};
+    return object_[key].get(value) == simdjson::SUCCESS ? std::optional(value) : std::nullopt;
+  }
+
+  element object_;
+};
+
+class JsonLines final : public FileReader {
+ public:
+  JsonLines(InputStream stream, const ReadOptions& options)
+      : rows_(stream.path(), options), lines_(std::move(stream)) {}
+
+ private:
+  bool read_more(Items& items) override {
+    auto line = lines_.next();
+    if (!line) return false;
+    if (line->too_long) {
+      items.emplace_back(Broken{line->number, fmt::format("the row is over {} MiB", kMaxLineBytes >> 20)});
+    } else if (!is_blank(line->text)) {
+      read_row(line->text, line->number, items);
+    }
+    return true;
+  }
+
+  void read_row(std::string& text, int64_t line, Items& items) {
     element row;
     simdjson::error_code error = parser_.parse(text).get(row);
     if (error == simdjson::STRING_ERROR) {
       replace_lone_surrogates(text);
       error = parser_.parse(text).get(row);
     }
-    if (error == simdjson::DEPTH_ERROR) return fmt::format("JSON nested over {} deep", parser_.max_depth());
-    if (error != simdjson::SUCCESS) return fmt::format("not one valid JSON value: {}", printable(text, 40));
-    if (row.is_array()) return take_variants(row, record);
-    return row.is_object() ? take_object(row, record) : "the row is neither an object nor an array of variants";
+    if (error == simdjson::DEPTH_ERROR) {
+      items.emplace_back(Broken{line, fmt::format("JSON nested over {} deep", parser_.max_depth())});
+    } else if (error == simdjson::SUCCESS ? row.is_array() && row.at(0).is_object() : line == 1 && text == "[") {
+      items.emplace_back(Broken{line, "this is a JSON array, not JSON Lines; `jq -c '.[]'` puts one row on each line"});
+    } else if (error != simdjson::SUCCESS) {
+      items.emplace_back(Broken{line, fmt::format("not one valid JSON value: {}", printable(text, 40))});
+    } else if (row.is_array()) {
+      items.push_back(rows_.read_variants(strings_of(row), line));
+    } else if (row.is_object()) {
+      items = rows_.read_object(JsonRow(row), line);
+    } else {
+      items.emplace_back(Broken{line, "the row is neither an object nor an array of variants"});
+    }
   }
 
+  RowReader rows_;
   LineReader lines_;
-  bool whole_;
-  const syntax::Language* language_;
-  std::deque<Item> functions_;
   simdjson::dom::parser parser_;
 };
 
 }  // namespace
 
-std::unique_ptr<FileReader> open_json_lines(const std::filesystem::path& path, bool whole) {
-  return std::make_unique<JsonLines>(path, whole);
+std::unique_ptr<FileReader> open_json_lines(InputStream stream, const ReadOptions& options) {
+  return std::make_unique<JsonLines>(std::move(stream), options);
 }
 
 }  // namespace cognate::data

@@ -1,47 +1,14 @@
 #include "data/line_reader.h"
 
-#include <zlib.h>
-
-#include <cerrno>
-#include <system_error>
 #include <utility>
 
-#include "base/error.h"
 #include "base/text.h"
 
 namespace cognate::data {
 
-constexpr unsigned kBlockBytes = 1 << 17;
-
-LineReader::LineReader(const std::filesystem::path& path)
-    : name_(printable(path.string())), file_(gzopen(path.c_str(), "rbe"), gzclose) {
-  if (!file_) {
-    const std::string reason = std::generic_category().message(errno);
-    throw InputError("{}: cannot open it: {}; check the path and its permissions", name_, reason);
-  }
-  gzbuffer(file_.get(), kBlockBytes / 2);
-}
-
-std::string LineReader::read_block() {
-  std::string block(kBlockBytes, '\0');
-  // The call that meets a fault may still give data, and the next call would forget the fault.
-  int code = Z_OK;
-  gzerror(file_.get(), &code);
-  const int count = code == Z_OK ? gzread(file_.get(), block.data(), kBlockBytes) : 0;
-  gzerror(file_.get(), &code);
-  if (count > 0) {
-    block.resize(count);
-    return block;
-  }
-  if (code == Z_OK) return {};
-  const std::string reason = code == Z_BUF_ERROR ? "the gzip file is truncated"
-                             : code == Z_ERRNO   ? std::generic_category().message(errno)
-                                                 : "the gzip data is damaged";
-  throw InputError("{}:{}: {}; copy or download the file again", name_, lines_ + 1, reason);
-}
-
 bool LineReader::fill() {
-  buffer_ = read_block();
+  buffer_ = stream_.peek(lines_ + 1);
+  stream_.skip(buffer_.size());
   used_ = 0;
   if (buffer_.empty()) return false;
   if (!utf16_mark_) {

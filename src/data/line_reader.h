@@ -1,19 +1,17 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
-#include <memory>
 #include <optional>
 #include <string>
-#include <string_view>
+#include <utility>
 
-struct gzFile_s;  // NOLINT(readability-identifier-naming)
+#include "data/input_stream.h"
 
 namespace cognate::data {
 
 constexpr size_t kMaxLineBytes = 32 << 20;
 
-/// Streams the lines of a text file, gzip or not, in UTF-8. A damaged or truncated gzip file is an InputError.
+/// Streams the lines of a text file, in UTF-8.
 class LineReader {
  public:
   struct Line {
@@ -22,16 +20,14 @@ class LineReader {
     bool too_long;
   };
 
-  explicit LineReader(const std::filesystem::path& path);
+  explicit LineReader(InputStream stream) : stream_(std::move(stream)) {}
   std::optional<Line> next();
 
  private:
   /// Replaces the buffer with the next block. False at the end of the file.
   bool fill();
-  std::string read_block();
 
-  std::string name_;
-  std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
+  InputStream stream_;
   std::string buffer_;
   size_t used_ = 0;
   int64_t lines_ = 0;

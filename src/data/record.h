@@ -10,7 +10,8 @@
 
 namespace cognate::data {
 
-/// One example as the corpus holds it. Fields in use: `code` or `variants`, and optionally `language` and `name`.
+/// One example as the corpus holds it. Its fields are `code` or `variants`, and any of `language`, `name`, `docstring`,
+/// `label`, `index`, `repository` and `path` (within that repository).
 struct Record {
   /// Its place among the corpus's records, from 0.
   uint64_t id = 0;

@@ -66,7 +66,7 @@ void check_starting_point(Config& config, Options& table) {
 void finish(Config& config, Options& table) {
   const auto check_exist = [&](const std::string& key, const std::vector<std::string>& paths) {
     for (const std::string& path : paths) {
-      if (std::error_code error; !fs::exists(path, error)) {
+      if (std::error_code error; !fs::exists(path, error) && !data::is_glob(path)) {
         table.report(key, fmt::format("{} names {}, which does not exist; paths are relative to the working folder",
                                       key, printable(path)));
       }

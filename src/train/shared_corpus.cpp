@@ -11,7 +11,7 @@ namespace cognate::train {
 std::unique_ptr<data::RecordStore> open_shared_corpus(const data::DataOptions& options,
                                                       const std::optional<fs::path>& cache,
                                                       const distributed::Group& group) {
-  data::CorpusReader reader = options.read_training_corpus();
+  data::CorpusReader reader = options.read_training_corpus(cache.value_or(""));
   const std::string own = fmt::format("{} {}", distributed::Group::host_name(), group.size() > 1 ? reader.stamp() : 0);
   const std::vector<std::string> all = group.gather(own);
   const int64_t copier = std::ranges::find(all, own) - all.begin();

@@ -1,12 +1,9 @@
 #include "data/corpus_reader.h"
 
 #include <gmock/gmock.h>
-#include <zlib.h>
 
-#include "base/files.h"
 #include "data/line_reader.h"
-#include "support/refusal.h"
-#include "support/scratch.h"
+#include "support/corpus.h"
 
 namespace cognate::data {
 namespace {
@@ -14,39 +11,6 @@ namespace {
 using testing::AllOf;
 using testing::ElementsAre;
 using testing::HasSubstr;
-
-class Corpus : public testing::Test {
- protected:
-  std::vector<std::string> programs(const fs::path& input, const ReadOptions& options = {}) {
-    CorpusReader reader({input.string()}, options);
-    std::vector<std::string> found;
-    while (const auto record = reader.next())
-      found.insert(found.end(), record->programs().begin(), record->programs().end());
-    broken = reader.broken();
-    return found;
-  }
-  std::vector<std::string> rows(const std::string& text) { return programs(scratch.write("rows.jsonl", text)); }
-  std::string refusal(const fs::path& input, const ReadOptions& options = {}) {
-    return test::refusal([&] { programs(input, options); });
-  }
-
-  fs::path write_gzip(const std::string& text) {
-    fs::path path = scratch.path() / "rows.jsonl.gz";
-    gzFile file = gzopen(path.c_str(), "wb");
-    gzwrite(file, text.data(), text.size());
-    gzclose(file);
-    return path;
-  }
-
-  static std::string numbered_rows(int count) {
-    std::string text;
-    for (int i = 0; i < count; ++i) text += fmt::format("{{\"code\": \"f({})\"}}\n", i);
-    return text;
-  }
-
-  test::Scratch scratch;
-  int64_t broken = 0;
-};
 
 TEST_F(Corpus, ReadsEachKindOfRow) {
   EXPECT_THAT(rows(R"j({"code": "a", "func_name": "f"}
@@ -100,6 +64,9 @@ TEST_F(Corpus, RefusesWhatIsEmptyTruncatedOrMostlyBroken) {
   EXPECT_THAT(refusal(scratch.write("flat.js", "let a = 1;")), HasSubstr("holds no functions"));
   EXPECT_THAT(refusal(scratch.write("bad.jsonl", "[\"a\"]\n{}\n{}\n")),
               AllOf(HasSubstr("mostly broken: 2 of the 3"), HasSubstr("bad.jsonl:2")));
+  for (const char* array : {"[\n  {\n  }\n]", R"([{"code": "a"}])"}) {
+    EXPECT_THAT(refusal(scratch.write("array.json", array)), HasSubstr("a JSON array, not JSON Lines"));
+  }
   const fs::path packed = write_gzip(numbered_rows(5000));
   EXPECT_EQ(programs(packed).size(), 5000U);
   for (const uintmax_t size : {fs::file_size(packed) - 1, fs::file_size(packed) / 2, uintmax_t{5}}) {

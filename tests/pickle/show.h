@@ -13,7 +13,8 @@ namespace cognate::pickle {
 inline std::string show(const Value* value) {
   if (value == nullptr) return "null";
   std::string text;
-  for (const char byte : value->text) text += fmt::format("{:02x}", static_cast<uint8_t>(byte));
+  constexpr std::string_view kDigits = "0123456789abcdef";
+  for (const char byte : value->text) text += {kDigits[(byte >> 4) & 15], kDigits[byte & 15]};
   std::string items;
   for (const Value* item : value->items) items += (items.empty() ? "" : ",") + show(item);
   std::string entries;

@@ -17,6 +17,10 @@ import pytest
 from harness import BIN
 
 PROTOCOLS = range(6)
+PYTHON_2 = (
+    b"(S'a\\n\\x41\\101\\\\\\''\nU\x02hiT\x02\0\0\0yoI01\nL12L\n"
+    b"(I1\nI2\nifractions\nFraction\n(cfractions\nFraction\nK\x01K\x03o2N0(N1t."
+)
 OLD_MODULES = {"__builtin__": "builtins", "copy_reg": "copyreg"}
 
 
@@ -135,8 +139,23 @@ def test_runs_nothing(tmp_path, protocol):
 
 
 def test_reads_what_only_python_2_writes(tmp_path):
-    data = (
-        b"(S'a\\n\\x41\\101\\\\\\''\nU\x02hiT\x02\0\0\0yoI01\nL12L\n"
-        b"(I1\nI2\nifractions\nFraction\n(cfractions\nFraction\nK\x01K\x03o2N0(N1t."
-    )
-    assert revive(dump(tmp_path, "whole", data)[0]) == pickle.loads(data)
+    assert revive(dump(tmp_path, "whole", PYTHON_2)[0]) == pickle.loads(PYTHON_2)
+
+
+def test_mutated_pickles_are_read_or_refused(tmp_path):
+    """FUZZ_ROUNDS and SEED make it a longer search."""
+    rng, samples = random.Random(0), [PYTHON_2, b"]P1\naNQ\x82\x01)}\x92Nba."]
+    while len(samples) < 200:
+        earlier, stream = ["shared"], io.BytesIO()
+        writer = pickle._Pickler(stream, len(samples) % len(PROTOCOLS))
+        writer._BATCHSIZE = 2  # so that the memo is spilled and read back
+        writer.dump([random_value(rng, earlier, 2) for _ in range(5)] + earlier[-3:])
+        if len(stream.getvalue()) < 500:
+            samples.append(stream.getvalue())
+    for number, sample in enumerate(samples):
+        (tmp_path / str(number)).write_bytes(sample)
+    rounds = os.environ.get("FUZZ_ROUNDS", "10000")
+    command = [BIN / "pickle_fuzz", os.environ.get("SEED", "1"), rounds, *sorted(tmp_path.iterdir())]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
+    assert 0.02 < int(done.stdout.split()[0]) / int(rounds) < 0.9

@@ -1,0 +1,27 @@
+#include "data/file_reader.h"
+
+#include <utility>
+
+#include "data/folder_walk.h"
+
+namespace cognate::data {
+
+std::optional<Item> FileReader::next() {
+  while (items_.empty()) {
+    if (!read_more(items_)) return std::nullopt;
+  }
+  Item item = std::move(items_.front());
+  items_.pop_front();
+  return item;
+}
+
+std::unique_ptr<FileReader> open_corpus_file(const CorpusFile& file, const ReadOptions& options) {
+  if (!file.language.empty()) return open_source_file(file, options);
+  InputStream stream(file.path);
+  const std::string_view start = stream.peek();
+  const bool names_protocol = start.size() >= 2 && start[0] == '\x80' && start[1] >= 2 && start[1] <= 5;
+  if (names_protocol || is_named_as_pickle(file.path)) return open_pickled_list(std::move(stream), options);
+  return open_json_lines(std::move(stream), options);
+}
+
+}  // namespace cognate::data

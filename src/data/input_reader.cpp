@@ -1,0 +1,155 @@
+#include "data/input_reader.h"
+
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "base/error.h"
+#include "base/hash.h"
+#include "base/random.h"
+#include "base/text.h"
+#include "syntax/language.h"
+
+namespace cognate::data {
+namespace {
+
+constexpr size_t kFilesInterleaved = 16;
+constexpr int64_t kBrokenNamed = 20;
+constexpr int64_t kSkippedNamed = 5;  // of each kind
+/// An input is judged as soon as this many of its rows are broken, so that a wrong file is refused at once.
+constexpr int64_t kBrokenBeforeJudging = 1000;
+
+}  // namespace
+
+void InputReader::add_input(const std::string& input, size_t number) {
+  auto [files, skipped] = list_input(input, number, options_.include);
+  if (!skipped.empty() && !options_.held_out)
+    spdlog::info("{}: skipped {}", printable(input), describe_skipped(skipped));
+  Health& health = health_of(files.front());
+  health.input = health.input.empty() ? input : "the source files that were named";
+  health.skipped = std::move(skipped);
+  for (CorpusFile& file : files) {
+    // A duplicate's first copy may be on the other side.
+    if (!options_.drop_duplicates && is_held_out(file) == !options_.held_out) {
+      health.partly_unread = true;
+      continue;
+    }
+    ++health.files_left;
+    files_.push_back(std::move(file));
+  }
+}
+
+InputReader::Health& InputReader::health_of(const CorpusFile& file) {
+  // Named source files are judged together, since a shell turns `*.py` into many inputs.
+  return health_[file.found || file.language.empty() ? file.input : SIZE_MAX];
+}
+
+bool InputReader::draws_held_out(uint64_t hash) const {
+  return Random(hash).with("held out").chance(options_.held_out_share);
+}
+
+std::optional<bool> InputReader::is_held_out(const CorpusFile& file) const {
+  if (file.language.empty() || !(file.found || options_.by_repository)) return std::nullopt;
+  return draws_held_out(options_.by_repository ? file.repository_hash : file.name_hash);
+}
+
+bool InputReader::is_held_out(const Record& record) const {
+  if (options_.held_out_share == 0) return false;
+  const std::string_view repository = record.text("repository");
+  if (options_.by_repository && repository.empty()) {
+    throw InputError("{}:{}: the row names no repository; give it a `repo`, or set data.split_by to file",
+                     printable(record.file), record.line);
+  }
+  if (options_.by_repository) return draws_held_out(hash_bytes(repository));
+  const std::string_view path = record.text("path");
+  return draws_held_out(path.empty() ? record.programs_hash() : hash_bytes(path, hash_bytes(repository)));
+}
+
+void InputReader::open_files() {
+  if (opened_ == 0 && options_.interleave) std::ranges::stable_sort(files_, {}, &CorpusFile::name_hash);
+  while (opened_ < files_.size() && open_.size() < (options_.interleave ? kFilesInterleaved : 1)) {
+    const CorpusFile& file = files_[opened_++];
+    if (!file.language.empty() && !options_.whole_files && !options_.held_out &&
+        languages_.insert(file.language).second && syntax::language_named(file.language) == nullptr) {
+      spdlog::info("there is no grammar for {}, so its files are cut at blank lines and not into functions",
+                   file.language);
+    }
+    open_.push_back({&file, open_corpus_file(file, options_)});
+  }
+}
+
+std::optional<InputReader::Found> InputReader::next() {
+  for (open_files(); !open_.empty(); open_files()) {
+    OpenFile open = std::move(open_.front());
+    open_.pop_front();
+    const CorpusFile& file = *open.file;
+    auto item = open.reader->next();
+    if (!item) {
+      close(file);
+      continue;
+    }
+    open_.push_back(std::move(open));
+    if (const auto* broken = std::get_if<Broken>(&*item)) {
+      note_broken(file, *broken);
+    } else if (const auto* skipped = std::get_if<Skipped>(&*item)) {
+      note_skipped(file, *skipped);
+    } else {
+      auto& record = std::get<Record>(*item);
+      ++health_of(file).records;
+      record.file = file.path;
+      const std::optional<bool> whole_file = is_held_out(file);
+      const bool held_out = whole_file ? *whole_file : is_held_out(record);
+      return Found{std::move(record), held_out};
+    }
+  }
+  return std::nullopt;
+}
+
+void InputReader::rewind() {
+  opened_ = 0;
+  again_ = true;
+}
+
+void InputReader::note_skipped(const CorpusFile& file, const Skipped& skipped) {
+  if (again_ || options_.held_out) return;
+  const std::string noun(skipped.noun);
+  ++health_of(file).skipped[noun];
+  if (++skipped_[noun] <= kSkippedNamed && !file.language.empty() && noun != "empty file") {
+    spdlog::info("{}: a {}; skipped", printable(file.path), noun);
+  }
+}
+
+void InputReader::note_broken(const CorpusFile& file, const Broken& broken) {
+  const std::string fault = fmt::format("{}:{}: {}", printable(file.path), broken.line, broken.reason);
+  if (options_.strict) throw InputError("{}; mend or remove it, or pass --skip-broken", fault);
+  // The reader of the rest reports all but the files that it leaves unread.
+  if (again_ || (options_.held_out && (options_.drop_duplicates || !is_held_out(file).has_value()))) return;
+  if (++broken_ <= kBrokenNamed) spdlog::warn("{}; skipped", fault);
+  if (broken_ == kBrokenNamed + 1) spdlog::warn("more rows or files are broken; from here on they are only counted");
+  Health& health = health_of(file);
+  if (health.broken++ == 0) health.first_fault = fault;
+  if (health.broken >= kBrokenBeforeJudging) check_share_broken(health);
+}
+
+void InputReader::check_share_broken(const Health& health) const {
+  if (options_.held_out || health.broken <= health.records) return;
+  throw InputError(
+      "{}: the corpus is mostly broken: {} of the {} rows, files or functions read. The first is {}. A corpus is "
+      "source "
+      "code; JSON Lines, with one object that has `code`, or one array of variants, on each line; or a pickled list "
+      "of the same",
+      printable(health.input), health.broken, health.broken + health.records, health.first_fault);
+}
+
+void InputReader::close(const CorpusFile& file) {
+  Health& health = health_of(file);
+  if (again_ || --health.files_left > 0) return;
+  check_share_broken(health);
+  if (health.records == 0 && !health.partly_unread && !options_.held_out) {
+    throw InputError("{}: the corpus is empty: it holds no {}; {}", printable(health.input),
+                     file.language.empty() ? "rows" : "functions", advise_on_empty(health.skipped));
+  }
+}
+
+}  // namespace cognate::data

@@ -1,0 +1,17 @@
+#pragma once
+
+// The names of languages: those of src/syntax, and those that have no grammar there.
+
+#include <filesystem>
+#include <string_view>
+
+namespace cognate::data {
+
+/// Empty if the file is not source code.
+std::string_view language_by_extension(const std::filesystem::path& path);
+/// The usual name, given any spelling such as "C++". Empty if it is not known.
+std::string_view language_by_name(std::string_view name);
+/// From the first word of a name such as python.001.json.gz or ruby_valid.jsonl. Empty if that is no language.
+std::string_view language_of_table(const std::filesystem::path& path);
+
+}  // namespace cognate::data

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace cognate::data {
+
+/// Source files that a folder or a glob gives only if asked.
+struct Included {
+  bool ignored = false;
+  bool vendored = false;
+  bool minified = false;
+};
+
+struct ReadOptions {
+  /// Take records from several files in turn, and the files in a scrambled order. No seed enters into it.
+  bool interleave = false;
+  /// A broken row or file is an error, and is not skipped.
+  bool strict = false;
+  /// This share is held out, by a hash of each example's file or, if it has none, of its code.
+  double held_out_share = 0;
+  /// Yield what is held out, and not the rest. Broken rows go unreported, since the reader of the rest reports them.
+  bool held_out = false;
+  /// A source file, or a row that holds one in `content`, is one example and is not split into its functions.
+  bool whole_files = false;
+  /// Every row is one example as it stands, so that what is written for each example lines up with the rows.
+  bool whole_rows = false;
+  /// Given to records that name no language.
+  std::string language{};
+  Included include{};
+  /// Hold out whole repositories.
+  bool by_repository = false;
+  /// Keep the first of the examples that differ only in white space, on whichever side of the split it is. The readers
+  /// of both sides must then have the same options.
+  bool drop_duplicates = false;
+  /// If not empty, the share of the records that each input gives. Inputs start again until all have been read.
+  std::vector<double> weights{};
+  /// The folder for nameless temporary files; see `open_nameless_file`.
+  std::filesystem::path scratch{};
+};
+
+}  // namespace cognate::data
