@@ -29,12 +29,12 @@ def measure(command: list[str | Path]) -> Finished:
         process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode != 0:
         raise SystemExit(f"{command[0]} failed with status {process.returncode}")
-    return Finished(output, time.perf_counter() - start, usage.ru_maxrss // 1024)
+    return Finished(output, time.perf_counter() - start, round(usage.ru_maxrss / 1024))
 
 
 def pretrain_command(config: str, run: Path, settings: dict[str, Any]) -> list[str | Path]:
     command: list[str | Path] = [COGNATE, "pretrain", ROOT / "configs" / config]
-    for key, value in {"run.dir": run, **settings}.items():
+    for key, value in {"run.dir": run, "run.device": "cpu", **settings}.items():
         command += ["--set", f"{key}={value}"]
     return command
 

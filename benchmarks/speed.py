@@ -15,9 +15,10 @@ from pathlib import Path
 from product import measure, pretrain_command, read_metrics
 
 
-def run_cognate(args: argparse.Namespace) -> dict[str, float]:
+def run_cognate(args: argparse.Namespace, ranks: int = 1) -> dict[str, float]:
     settings = {
         "run.threads": args.threads,
+        "run.ranks": ranks,
         "data.train": args.pairs,
         "data.tokenizer": args.tokenizer,
         "data.shuffle": "false",
@@ -57,19 +58,24 @@ def main() -> None:
         metavar="'SCRIPT ARGUMENT...'",
         help="a Python script to run in place of baseline.py, with the same options and output",
     )
+    parser.add_argument("--ranks", type=int, help="compare this many ranks, of --threads each, with one; no PyTorch runs")
     args = parser.parse_args()
 
-    rounds = [{"cognate": run_cognate(args), "pytorch": run_baseline(args)} for _ in range(args.rounds)]
+    sides = {"cognate": lambda: run_cognate(args), "pytorch": lambda: run_baseline(args)}
+    if args.ranks:
+        sides = {"ranks": lambda: run_cognate(args, args.ranks), "one_rank": lambda: run_cognate(args)}
+    ours, theirs = sides
+    rounds = [{side: run() for side, run in sides.items()} for _ in range(args.rounds)]
     result = {
         side: {
             key: round(statistics.median(one[side][key] for one in rounds))
             for key in ("tokens", "tokens_per_s", "peak_rss_mib")
         }
-        for side in ("cognate", "pytorch")
+        for side in sides
     }
-    if result["cognate"]["tokens"] != result["pytorch"]["tokens"]:
+    if result[ours]["tokens"] != result[theirs]["tokens"]:
         raise SystemExit(f"the two sides trained on different numbers of tokens, so there is no ratio: {result}")
-    ratios = [round(one["cognate"]["tokens_per_s"] / one["pytorch"]["tokens_per_s"], 2) for one in rounds]
+    ratios = [round(one[ours]["tokens_per_s"] / one[theirs]["tokens_per_s"], 2) for one in rounds]
     print(json.dumps({**result, "ratio": statistics.median(ratios), "ratios": ratios}))
 
 
