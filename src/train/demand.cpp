@@ -16,14 +16,15 @@ constexpr int64_t kMB = 1'000'000;
 int64_t program_bytes(const Hardware& hardware) {
   constexpr int64_t kUnit = 32 * kMB;
   constexpr int64_t kFloor = 128 * kMB;
-  constexpr int64_t kCodeTouchedLater = 40 * kMB;
+  constexpr int64_t kCodeTouchedLater = 30 * kMB;
   return std::max(kFloor, (hardware.idle_bytes + kUnit - 1) / kUnit * kUnit) + kCodeTouchedLater;
 }
 
-/// What the CPU holds besides tensors: the program, each thread's buffers, the tokenizer, batches and held-out text.
+/// What the CPU holds besides tensors: the program, each thread's buffers, the tokenizer, batches, held-out text
+/// and the graph of a pass.
 int64_t host_bytes(const Job& job, const Hardware& hardware, double share, int ranks) {
   const Config& config = job.config;
-  const int64_t per_thread = 2 * kMB + 6000 * config.model.width + 2500 * config.data.max_length;
+  const int64_t per_thread = kMB + 5000 * config.model.width + 1500 * config.data.max_length;
   const double examples = share + std::max<double>(share, data::Loader::kAhead);
   int64_t held_out = 0;
   for (const data::Record& record : job.held_out) {
@@ -31,14 +32,15 @@ int64_t host_bytes(const Job& job, const Hardware& hardware, double share, int r
   }
   return program_bytes(hardware) + *config.run.threads * per_thread + config.data.workers * kMB +
          400 * job.model.description().tokenizer.vocab_size() +
-         std::llround(examples * (4 * job.lengths.mean() + 300)) + 16 * held_out + (ranks > 1 ? 16 * kMB : 0);
+         std::llround(examples * (4 * job.lengths.mean() + 300)) + 16 * held_out + *config.model.layers * kMB / 2 +
+         (ranks > 1 ? 16 * kMB : 0);
 }
 
 /// SentencePiece's trainer holds many times its sample, whose size follows the vocabulary's.
 int64_t tokenizer_training_bytes(const Job& job, const Hardware& hardware) {
   const Config& config = job.config;
   if (!config.init.empty() || !config.data.tokenizer.empty()) return 0;
-  return program_bytes(hardware) + 12'000 * job.model.description().tokenizer.vocab_size();
+  return program_bytes(hardware) + 9'000 * job.model.description().tokenizer.vocab_size();
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <spdlog/spdlog.h>
 #include <spdlog/stopwatch.h>
 
+#include "base/memory.h"
 #include "formats/checkpoint.h"
 #include "formats/model_folder.h"
 #include "formats/safetensors.h"
@@ -19,7 +20,8 @@ Trainer::Trainer(Job& job, const Planner& planner, const distributed::Group& gro
       folder_(folder),
       updater_(job, planner, group),
       progress_(std::move(start)),
-      saved_step_(progress_.step) {}
+      saved_step_(progress_.step),
+      budget_(planner.budget()) {}
 
 Outcome Trainer::run(const Length& length) {
   const Config& config = job_.config;
@@ -62,6 +64,10 @@ StepReport Trainer::step(data::Loader& loader, const Length& length, const StopS
   StepReport report = updater_.step(batch, length.steps, stop, progress_);
   report.wait_seconds = wait_seconds;
   report.memory_bytes = memory_in_use(job_.model.compute().device);
+  if (report.memory_bytes > budget_ && !std::exchange(excess_announced_, true)) {
+    spdlog::warn("the process holds {}, which is over its budget; very large source files or rows can cause that",
+                 describe_bytes(report.memory_bytes));
+  }
   progress_.seconds += watch.elapsed().count();
   return report;
 }

@@ -36,7 +36,9 @@ class Trainer {
   Progress progress_;
   std::optional<Reporter> reporter_;
   int64_t saved_step_;
+  int64_t budget_;
   bool epochs_announced_ = false;
+  bool excess_announced_ = false;
 };
 
 }  // namespace cognate::train
