@@ -39,3 +39,7 @@ foreach(tool dump fuzz)
   target_link_libraries(pickle_${tool} PRIVATE cognate_pickle)
   cognate_warnings(pickle_${tool})
 endforeach()
+
+add_executable(model_fuzz archives/fuzz.cpp)
+target_link_libraries(model_fuzz PRIVATE cognate_archives cognate_tokenize)
+cognate_warnings(model_fuzz)

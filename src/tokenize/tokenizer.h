@@ -3,16 +3,13 @@
 #include <cstdint>
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "base/random.h"
-
-namespace sentencepiece {
-class SentencePieceProcessor;
-}
 
 namespace cognate::tokenize {
 
@@ -21,34 +18,54 @@ struct Encoded {
   bool truncated = false;
 };
 
-/// A SentencePiece model with its text normalisation. Copies share the model, and every method is thread-safe.
+/// The ids that have a role; -1 for a role that the tokenizer lacks.
+struct Roles {
+  std::vector<int32_t> before;  // every text starts with these, such as `<s>`
+  std::vector<int32_t> after;
+  int32_t pad = -1;
+  int32_t unknown = -1;
+  int32_t mask = -1;
+};
+
+class Splitter;
+
+/// A SentencePiece model, or a byte-level BPE or WordPiece tokenizer of Hugging Face's, with its text normalisation.
+/// Copies share the model, and every method is thread-safe.
 class Tokenizer {
  public:
-  /// `source` names the model in messages.
+  /// From a SentencePiece model or a tokenizer.json, which messages call `source`.
   Tokenizer(std::string serialized, const std::string& source);
+  /// One of those files, a vocab.txt, a vocab.json with merges.txt beside it, or a folder that holds one of them.
   static Tokenizer load(const std::filesystem::path& path);
+  static bool is_in(const std::filesystem::path& folder);
 
-  /// `<s>`, at most `max_length - 2` pieces, `</s>`.
+  /// At most `max_length` ids: the text's first pieces, between markers such as `<s>` and `</s>`.
   Encoded encode(std::string_view text, int64_t max_length) const { return sample(text, max_length, 0, Random(0)); }
-  /// As `encode`, but draws one of the ways to split the text. A lower `alpha` gives more variety, except that 0 gives
-  /// the most likely split. The result depends on the arguments alone.
+  /// As `encode`, but draws one of the ways to split the text; an `alpha` of 0 gives the usual one. For a unigram model
+  /// a lower `alpha` gives more variety; for the others it is the chance of passing over a merge or a match. The result
+  /// depends on the arguments alone.
   Encoded sample(std::string_view text, int64_t max_length, double alpha, Random random) const;
   /// For a model that `cognate tokenizer` made, exactly the bytes that were encoded.
   std::string decode(std::span<const int32_t> ids) const;
 
   int64_t vocab_size() const;
-  /// "contracode" for a model with ContraCode's `[EOL]` piece, else "none".
-  std::string_view normalization() const { return contracode_ ? "contracode" : "none"; }
-  const std::string& serialized() const { return *serialized_; }
+  const Roles& roles() const;
+  /// Whether `id` is a marker, padding, the unknown piece or the like, and so stands for no particular text.
+  bool is_special(int32_t id) const;
+  std::string piece(int32_t id) const;
+  /// "sentencepiece", "bpe" or "wordpiece".
+  std::string_view kind() const;
+  /// "contracode" for a model with ContraCode's `[EOL]` piece, "tokenizer.json" if that file says how, else "none".
+  std::string_view normalization() const;
+
+  const std::string& serialized() const;
+  /// The usual name of the file that holds `serialized()`.
+  std::string file_name() const { return kind() == "sentencepiece" ? "tokenizer.model" : "tokenizer.json"; }
+  /// A tokenizer.json that cuts texts at `max_length` ids. None for a SentencePiece model that is not unigram.
+  std::optional<std::string> to_json(int64_t max_length) const;
 
  private:
-  void append_pieces(std::string_view text, double alpha, Random& random, std::vector<int32_t>& ids) const;
-
-  std::shared_ptr<const std::string> serialized_;
-  std::shared_ptr<sentencepiece::SentencePieceProcessor> processor_;
-  std::vector<int32_t> byte_ids_;  // empty if the model has no pieces for single bytes
-  size_t longest_piece_ = 0;
-  bool contracode_ = false;
+  std::shared_ptr<const Splitter> splitter_;
 };
 
 }  // namespace cognate::tokenize

@@ -7,6 +7,7 @@ import pytest
 import sentencepiece
 
 from harness import FUNCTIONS, SOURCE, cognate, probe, read_rows, write_rows
+from tiny_tokenizers import contracode_pieces
 
 PROGRAMS = [row["code"] for row in read_rows(FUNCTIONS)] + ["\tif (a)\r\n\n    b = '☃ [MASK] <s>';  \n"]
 
@@ -28,14 +29,7 @@ def test_a_trained_model_is_repeatable_and_the_same_in_python(tmp_path):
 
 
 def test_a_model_laid_out_as_contracodes_gets_its_normalisation(tmp_path):
-    sentencepiece.SentencePieceTrainer.train(
-        sentence_iterator=iter("\n".join(PROGRAMS).split("\n")),
-        model_prefix=tmp_path / "theirs",
-        vocab_size=200,
-        user_defined_symbols=["[CLS]", "[SEP]", "[MASK]", "[EOL]", "[URL]"],
-        minloglevel=2,
-    )
-    pieces = sentencepiece.SentencePieceProcessor(model_file=str(tmp_path / "theirs.model"))
+    pieces = contracode_pieces(tmp_path / "theirs.model")
     normalised = [re.sub(r"[ \t]+", " ", code.replace("\n", " [EOL]")) for code in PROGRAMS]
     assert ids_of(tmp_path / "theirs.model", PROGRAMS, tmp_path) == pieces.encode(
         normalised, add_bos=True, add_eos=True

@@ -76,6 +76,28 @@ TEST(Tokenizer, RefusesAnotherFile) {
               testing::HasSubstr("not a SentencePiece model"));
 }
 
+constexpr std::string_view kMarkers =
+    R"("post_processor": {"type": "BertProcessing", "cls": ["<s>", 0], "sep": ["</s>", 1]})";
+
+Tokenizer from_json(std::string_view fields) { return {fmt::format("{{{}, {}}}", kMarkers, fields), "test"}; }
+
+TEST(Tokenizer, BpeAndWordPieceSampleOtherSplitsOfTheSameText) {
+  for (const Tokenizer& each : {from_json(R"("pre_tokenizer": {"type": "ByteLevel", "add_prefix_space": false},
+        "model": {"vocab": {"<s>": 0, "</s>": 1, "a": 2, "aa": 3, "aaaa": 4}, "merges": ["a a", "aa aa"]})"),
+                                from_json(R"("model": {"type": "WordPiece", "unk_token": "?",
+        "vocab": {"<s>": 0, "</s>": 1, "?": 2, "a": 3, "##a": 4, "##aa": 5, "##aaa": 6}})")}) {
+    const std::string text(60, 'a');
+    const auto draw = [&](uint64_t seed) { return each.sample(text, kNoLimit, 0.3, Random(seed)).ids; };
+    EXPECT_EQ(draw(1), draw(1));
+    EXPECT_NE(draw(1), draw(2));
+    EXPECT_GT(draw(1).size(), each.encode(text, kNoLimit).ids.size());
+    EXPECT_EQ(each.decode(draw(1)), text);
+    EXPECT_TRUE(each.encode(text, 5).truncated);
+    EXPECT_EQ(each.encode(text, 5).ids.back(), 1);
+    EXPECT_EQ(each.encode("\xff\xc3", kNoLimit).ids, each.encode("\ufffd\ufffd", kNoLimit).ids);
+  }
+}
+
 TEST(TokenizerTrainer, LearnsFromOneMinifiedLine) {
   std::string line = sample_code();
   std::erase(line, '\n');

@@ -1,0 +1,59 @@
+#include "hub/environment.h"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "base/error.h"
+#include "base/text.h"
+
+namespace cognate::hub {
+namespace {
+
+/// The first that is set and not empty.
+std::string variable(std::initializer_list<const char*> names, std::string fallback = "") {
+  for (const char* name : names) {
+    if (const char* value = std::getenv(name); value != nullptr && *value != '\0') return value;
+  }
+  return fallback;
+}
+
+bool is_on(std::initializer_list<const char*> names) {
+  const std::string value = lower_case(variable(names));
+  return value == "1" || value == "on" || value == "yes" || value == "true";
+}
+
+fs::path path_in(std::initializer_list<const char*> names, const fs::path& fallback) {
+  const std::string path = variable(names, fallback.string());
+  return path.starts_with("~/") ? variable({"HOME"}) + path.substr(1) : path;
+}
+
+long seconds_in(const char* name, const char* fallback) {
+  constexpr long kDay = 86400;
+  return std::clamp(std::strtol(variable({name}, fallback).c_str(), nullptr, 10), 1L, kDay);
+}
+
+std::string read_token(const fs::path& home) {
+  std::string token = variable({"HF_TOKEN", "HUGGING_FACE_HUB_TOKEN"});
+  if (const fs::path file = path_in({"HF_TOKEN_PATH"}, home / "token"); token.empty() && fs::is_regular_file(file)) {
+    token = decode_text(read_file(file, 1 << 16));
+  }
+  std::erase_if(token, [](unsigned char letter) { return letter <= ' '; });
+  return token;
+}
+
+}  // namespace
+
+Environment::Environment()
+    : endpoint(variable({"HF_ENDPOINT"}, "https://huggingface.co")),
+      certificates(variable({"SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE"})),
+      offline(is_on({"HF_HUB_OFFLINE", "TRANSFORMERS_OFFLINE"})),
+      show_progress(!is_on({"HF_HUB_DISABLE_PROGRESS_BARS"})),
+      lookup_seconds(seconds_in("HF_HUB_ETAG_TIMEOUT", "10")),
+      stall_seconds(seconds_in("HF_HUB_DOWNLOAD_TIMEOUT", "10")) {
+  const fs::path home = path_in({"HF_HOME"}, path_in({"XDG_CACHE_HOME"}, "~/.cache") / "huggingface");
+  cache = fs::absolute(path_in({"HF_HUB_CACHE", "HUGGINGFACE_HUB_CACHE"}, home / "hub"));
+  while (endpoint.ends_with('/')) endpoint.pop_back();
+  if (!is_on({"HF_HUB_DISABLE_IMPLICIT_TOKEN"})) token = read_token(home);
+}
+
+}  // namespace cognate::hub

@@ -1,0 +1,121 @@
+#include "hub/http.h"
+
+#include <curl/curl.h>
+
+#include <array>
+#include <exception>
+#include <memory>
+#include <stdexcept>
+
+#include "base/text.h"
+
+namespace cognate::hub {
+namespace {
+
+class Request {
+ public:
+  Request(const Environment& environment, const std::string& url) : handle_(curl_easy_init(), curl_easy_cleanup) {
+    if (!handle_) throw std::runtime_error("libcurl cannot start");
+    set(CURLOPT_URL, url.c_str());
+    set(CURLOPT_USERAGENT, "cognate");
+    set(CURLOPT_PROTOCOLS_STR, "http,https");
+    set(CURLOPT_REDIR_PROTOCOLS_STR, url.starts_with("https:") ? "https" : "http,https");
+    set(CURLOPT_FOLLOWLOCATION, 1L);
+    set(CURLOPT_MAXREDIRS, 10L);
+    set(CURLOPT_NOSIGNAL, 1L);
+    set(CURLOPT_CONNECTTIMEOUT, environment.lookup_seconds);
+    set(CURLOPT_ERRORBUFFER, error_.data());
+    set(CURLOPT_HEADERDATA, this);
+    set(CURLOPT_HEADERFUNCTION, on_header);
+    set(CURLOPT_WRITEDATA, this);
+    set(CURLOPT_WRITEFUNCTION, on_body);
+    if (!environment.certificates.empty()) set(CURLOPT_CAINFO, environment.certificates.c_str());
+    if (environment.token.empty()) return;
+    set(CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
+    set(CURLOPT_XOAUTH2_BEARER, environment.token.c_str());
+  }
+
+  template <typename Value>
+  void set(CURLoption option, Value value) {
+    curl_easy_setopt(handle_.get(), option, value);
+  }
+
+  long status() const {
+    long code = 0;
+    curl_easy_getinfo(handle_.get(), CURLINFO_RESPONSE_CODE, &code);
+    return code;
+  }
+
+  Response perform(std::function<void(std::string_view)> take = {}) {
+    take_ = std::move(take);
+    const CURLcode code = curl_easy_perform(handle_.get());
+    if (thrown_) std::rethrow_exception(thrown_);
+    response_.status = status();
+    if (code != CURLE_OK) response_.failure = printable(error_[0] != '\0' ? error_.data() : curl_easy_strerror(code));
+    return response_;
+  }
+
+ private:
+  static size_t on_header(char* data, size_t /*one*/, size_t size, void* self) {
+    auto& headers = static_cast<Request*>(self)->response_.headers;
+    const std::string_view line(data, size);
+    if (line.starts_with("HTTP/")) headers.clear();
+    const size_t colon = line.find(':');
+    if (colon == std::string_view::npos) return size;
+    std::string value(line.substr(colon + 1));
+    value.erase(value.find_last_not_of(" \t\r\n") + 1).erase(0, value.find_first_not_of(" \t"));
+    headers[lower_case(line.substr(0, colon))] = value;
+    return size;
+  }
+
+  static size_t on_body(char* data, size_t /*one*/, size_t size, void* self) {
+    auto& request = *static_cast<Request*>(self);
+    try {
+      if (request.take_ && request.status() / 100 == 2) request.take_({data, size});
+      return size;
+    } catch (...) {  // must not pass through C
+      request.thrown_ = std::current_exception();
+      return 0;
+    }
+  }
+
+  std::array<char, CURL_ERROR_SIZE> error_{};
+  std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> handle_;
+  Response response_;
+  std::function<void(std::string_view)> take_;
+  std::exception_ptr thrown_;
+};
+
+}  // namespace
+
+Response head(const Environment& environment, const std::string& url) {
+  Request request(environment, url);
+  request.set(CURLOPT_NOBODY, 1L);
+  request.set(CURLOPT_TIMEOUT, environment.lookup_seconds);
+  request.set(CURLOPT_FOLLOWLOCATION, 0L);
+  Response response = request.perform();
+  // A renamed repository redirects within the hub. The store that large files redirect to knows no commit.
+  for (int hops = 0; hops < 10 && response.status / 100 == 3 && response.header("x-linked-etag").empty(); ++hops) {
+    const std::string next = response.header("location");
+    const std::string origin = url.substr(0, url.find('/', url.find("//") + 2));
+    if (!next.starts_with('/') && !next.starts_with(origin + "/")) break;
+    request.set(CURLOPT_URL, (next.starts_with('/') ? origin + next : next).c_str());
+    response = request.perform();
+  }
+  return response;
+}
+
+Response get(const Environment& environment, const std::string& url, uint64_t start,
+             const std::function<void(uint64_t, std::string_view)>& take) {
+  Request request(environment, url);
+  if (start > 0) request.set(CURLOPT_RANGE, (std::to_string(start) + "-").c_str());
+  request.set(CURLOPT_LOW_SPEED_LIMIT, 1L);
+  request.set(CURLOPT_LOW_SPEED_TIME, environment.stall_seconds);
+  uint64_t received = 0;
+  return request.perform([&](std::string_view part) {
+    take((request.status() == 206 ? start : 0) + received, part);  // a server may send the whole file instead
+    received += part.size();
+  });
+}
+
+}  // namespace cognate::hub
