@@ -58,7 +58,9 @@ def main() -> None:
         metavar="'SCRIPT ARGUMENT...'",
         help="a Python script to run in place of baseline.py, with the same options and output",
     )
-    parser.add_argument("--ranks", type=int, help="compare this many ranks, of --threads each, with one; no PyTorch runs")
+    parser.add_argument(
+        "--ranks", type=int, help="compare this many ranks, of --threads each, with one; no PyTorch runs"
+    )
     args = parser.parse_args()
 
     sides = {"cognate": lambda: run_cognate(args), "pytorch": lambda: run_baseline(args)}

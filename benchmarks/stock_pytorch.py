@@ -21,6 +21,7 @@ class StockEncoder(nn.Module):
     def __init__(self, shape: dict[str, Any], vocab_size: int) -> None:
         super().__init__()
         self.pooling: str = shape["pooling"]
+        self.unattended_id: int = shape.get("unattended_id", -1)
         width, depth = shape["width"], shape["layers"]
         self.embedding = nn.Embedding(vocab_size, width)
         self.input_dropout = nn.Dropout(shape["dropout"])
@@ -34,9 +35,10 @@ class StockEncoder(nn.Module):
             )
             self.encoder = nn.TransformerEncoder(block, depth, norm=nn.LayerNorm(width), enable_nested_tensor=False)
             head_inputs = width
-        self.project_layer = nn.Sequential(
-            nn.Linear(head_inputs, width), nn.ReLU(), nn.Linear(width, shape["projection"])
-        )
+        if shape["projection"]:
+            self.project_layer = nn.Sequential(
+                nn.Linear(head_inputs, width), nn.ReLU(), nn.Linear(width, shape["projection"])
+            )
 
     @classmethod
     def from_export(cls, folder: Path) -> "StockEncoder":
@@ -46,17 +48,19 @@ class StockEncoder(nn.Module):
         return model
 
     def forward(self, sequences: Sequence[Tensor], pooling: str) -> Tensor:
-        """One vector for each sequence of ids."""
+        """One vector for each sequence of ids; or with "states" for `pooling`, one for each token."""
         if pooling == "projection":
             projected: Tensor = self.project_layer(self(sequences, self.pooling))
             return projected
         lengths = torch.tensor([len(ids) for ids in sequences])
-        x = self.embedding(nn.utils.rnn.pad_sequence(list(sequences), batch_first=True))
+        padded = nn.utils.rnn.pad_sequence(list(sequences), batch_first=True)
+        x = self.embedding(padded)
         _, longest, width = x.shape
         channels, places = torch.arange(width), torch.arange(longest)
         angles = places[:, None] / 10000 ** (channels // 2 * 2 / width)
         x = self.input_dropout(x * width**0.5 + torch.where(channels % 2 == 0, angles.sin(), angles.cos()))
         padding = places >= lengths[:, None]
+        unattended = padding | (padded == self.unattended_id)
         if isinstance(self.encoder, nn.LSTM):
             packed = nn.utils.rnn.pack_padded_sequence(x, lengths, batch_first=True, enforce_sorted=False)
             states, (finals, _) = self.encoder(packed)
@@ -64,10 +68,10 @@ class StockEncoder(nn.Module):
                 return torch.cat(list(finals), dim=1)
             x = nn.utils.rnn.pad_packed_sequence(states, batch_first=True)[0]
         else:
-            x = self.encoder(x, src_key_padding_mask=padding)
-        pooled: Tensor = x[:, 0]
+            x = self.encoder(x, src_key_padding_mask=unattended)
+        pooled: Tensor = x if pooling == "states" else x[:, 0]
         if pooling == "max":
-            pooled = x.masked_fill(padding[..., None], -torch.inf).amax(1)
+            pooled = x.masked_fill(unattended[..., None], -torch.inf).amax(1)
         if pooling == "mean":
             pooled = x.masked_fill(padding[..., None], 0).sum(1) / lengths[:, None]
         return pooled

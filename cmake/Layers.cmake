@@ -51,3 +51,12 @@ function(cognate_layer name)
     target_link_libraries(${layer_PROGRAM} PRIVATE ${target}_main)
   endif()
 endfunction()
+
+# Lets the target's sources include the text of a file as a string literal, under its name with .inc added.
+function(cognate_embed_text target file)
+  file(READ ${PROJECT_SOURCE_DIR}/${file} text)
+  cmake_path(GET file FILENAME name)
+  file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/embedded/${name}.inc CONTENT "R\"text(@text@)text\"" @ONLY)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${file})
+  target_include_directories(${target} PRIVATE ${PROJECT_BINARY_DIR}/embedded)
+endfunction()

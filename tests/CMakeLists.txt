@@ -25,7 +25,7 @@ cognate_test_program(text_tests LAYERS base syntax augment tokenize pickle data 
 cognate_test_program(tensor_tests TORCH LAYERS kernels models distributed tasks train)
 
 add_executable(probe support/probe.cpp)
-target_link_libraries(probe PUBLIC cognate_tasks)
+target_link_libraries(probe PUBLIC cognate_train)
 cognate_use_torch(probe)
 cognate_warnings(probe)
 

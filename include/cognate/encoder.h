@@ -15,8 +15,8 @@ class Model;
 /// A trained encoder with its tokenizer. Copies share the weights. Failures throw std::runtime_error.
 class Encoder {
  public:
-  /// `path` is a run folder, a checkpoint or an export.
-  static Encoder load(const std::filesystem::path& path);
+  /// `path` is any MODEL of the command's. `tokenizer` is for one that carries none.
+  static Encoder load(const std::filesystem::path& path, const std::filesystem::path& tokenizer = {});
 
   /// One vector for each program, not normalised. `pooling` is mean, max, cls, hidden or projection; if it is empty,
   /// the model's own.

@@ -124,7 +124,7 @@ Staged::~Staged() {
 void Staged::commit() {
   const bool folder = fs::is_directory(staged_);
   if (folder) {
-    for (const auto& entry : fs::directory_iterator(staged_)) sync_path(entry.path());
+    for (const auto& entry : fs::recursive_directory_iterator(staged_)) sync_path(entry.path());
   }
   sync_path(staged_);
   // A rename replaces a file, but not a folder with content.

@@ -199,7 +199,9 @@ std::string Option::value() const {
 
 bool Option::assign(const std::vector<std::string>& items) {
   if (std::ranges::any_of(items, &std::string::empty)) return false;
-  const auto resolve = [this](const std::string& item) { return path_ ? absolute_path(item) : item; };
+  const auto resolve = [this](const std::string& item) {
+    return path_ && !item.starts_with("hf:") ? absolute_path(item) : item;
+  };
   const std::string word = items.empty() ? "" : lower_case(items.front());
   const auto store = [this](auto* place, auto parsed) {
     if (!parsed || !in_range(static_cast<double>(*parsed))) return false;

@@ -29,7 +29,8 @@ class Option {
   Option& bytes();
   /// A count that may also be written `false`, for 0, or `true`, for the upper bound.
   Option& all_or_none();
-  /// The value names files: it becomes absolute, so that a run resumes from any working folder.
+  /// The value names files: it becomes absolute, so that a run resumes from any working folder. An address
+  /// `hf:...` stays as it is.
   Option& path();
   /// `resume` refuses to change it.
   Option& fixed();

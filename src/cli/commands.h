@@ -19,6 +19,11 @@ struct Arguments {
   std::string output;
   std::string format;
   std::string pooling;
+  std::string config;
+  std::string tokenizer;
+  std::string encoder;
+  std::string precision;
+  std::string device;
   std::string rows_file;
   int64_t vocab_size = 0;
   bool skip_broken = false;

@@ -54,7 +54,8 @@ int embed(const Arguments& arguments) {
     }
     rows.emplace(arguments.rows_file);
   }
-  const models::Model model = formats::load_model(arguments.source);
+  models::Model model = formats::load_model(arguments.source, {arguments.tokenizer, arguments.encoder});
+  infer::move_to_device(model, arguments.device);
   const std::string pooling = infer::choose_pooling(model, arguments.pooling);
   data::CorpusReader reader(arguments.inputs,
                             {.strict = !arguments.skip_broken, .whole_rows = true, .include = arguments.include});

@@ -29,7 +29,16 @@ void declare_commands(CLI::App& app, Arguments& arguments, Command& chosen) {
         ->allow_extra_args(false);
   };
   const auto add_model = [&](CLI::App* to) {
-    to->add_option("MODEL", arguments.source, "A run folder, a checkpoint or an export")->required();
+    to->add_option(
+          "MODEL", arguments.source,
+          "A run folder, a checkpoint, an export, a ContraCode .pth file, a Hugging Face folder or hf:owner/name")
+        ->required();
+    to->add_option("--tokenizer", arguments.tokenizer,
+                   "For a model that carries none: a file, a folder or hf:owner/name")
+        ->type_name("PATH");
+    to->add_option("--encoder", arguments.encoder, "Which one: MoCo has a key encoder, and TraceBERT one for text")
+        ->default_val("query")
+        ->check(CLI::IsMember({"query", "key", "text"}));
   };
   const auto add_inputs = [&](CLI::App* to) {
     to->add_option("INPUT", arguments.inputs, "Source folders or files, globs, JSON Lines or pickles")->required();
@@ -49,7 +58,10 @@ void declare_commands(CLI::App& app, Arguments& arguments, Command& chosen) {
   add_settings(sub);
 
   sub = command("resume", resume, "Continue a run from its newest checkpoint");
-  sub->add_option("RUN_DIR", arguments.source, "The run folder")->required();
+  sub->add_option("RUN_DIR", arguments.source, "The run folder, or a pretraining checkpoint of ContraCode's")
+      ->required();
+  sub->add_option("--config", arguments.config, "For ContraCode's checkpoint: the YAML file of the new run")
+      ->type_name("PATH");
   add_settings(sub);
 
   sub = command("plan", plan, "Show the memory that a config needs and its steps in an epoch, without training");
@@ -63,8 +75,14 @@ void declare_commands(CLI::App& app, Arguments& arguments, Command& chosen) {
   add_model(sub);
   sub->add_option("--format", arguments.format, "The format")
       ->default_val("safetensors")
-      ->check(CLI::IsMember({"safetensors"}));
-  add_output(sub, "The folder to write");
+      ->check(CLI::IsMember({"safetensors", "pytorch", "huggingface", "onnx"}));
+  sub->add_option("--precision", arguments.precision, "Of the weights")
+      ->default_val("fp32")
+      ->check(CLI::IsMember({"fp32", "fp16"}));
+  sub->add_option("--pool", arguments.pooling,
+                  "Instead of the model's own pooling; the projection head is then left out")
+      ->check(CLI::IsMember({"mean", "max", "cls", "hidden"}));
+  add_output(sub, "The folder to write; or for pytorch and onnx, one .pth, .pt or .onnx file");
 
   sub = command("inspect", inspect, "Check a model and describe it");
   add_model(sub);
@@ -76,6 +94,9 @@ void declare_commands(CLI::App& app, Arguments& arguments, Command& chosen) {
   add_output(sub, "The .npy file to write");
   sub->add_option("--pool", arguments.pooling, "Instead of the model's own pooling")
       ->check(CLI::IsMember({"mean", "max", "cls", "hidden", "projection"}));
+  sub->add_option("--device", arguments.device, "auto is a GPU if there is one")
+      ->default_val("auto")
+      ->check(CLI::IsMember({"auto", "cpu", "cuda"}));
   sub->add_option("--rows", arguments.rows_file, "Also write each row's file, line and name, as JSON Lines")
       ->type_name("PATH");
   sub->add_flag("--skip-broken", arguments.skip_broken,

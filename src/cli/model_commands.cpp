@@ -1,33 +1,46 @@
 #include <spdlog/spdlog.h>
 
 #include "cli/commands.h"
-#include "formats/checkpoint.h"
+#include "formats/export_model.h"
 #include "formats/load_model.h"
 #include "formats/model_folder.h"
+#include "models/kinds.h"
 
 namespace cognate::cli {
 
 int export_model(const Arguments& arguments) {
-  formats::export_model(formats::load_model(arguments.source), arguments.output);
-  spdlog::info("exported the encoder as {} to {}", arguments.format, printable(arguments.output));
+  formats::StoredModel stored = formats::open_model(arguments.source, {arguments.tokenizer, arguments.encoder});
+  if (!arguments.pooling.empty() && arguments.pooling != stored.options.pooling) {
+    Json options = formats::describe(stored.options);
+    options.update({{"pooling", arguments.pooling}, {"projection", 0}});
+    stored.set_options(options, "--pool");
+  }
+  formats::export_model(formats::load_model(stored),
+                        {arguments.format, arguments.precision == "fp16", stored.step.value_or(0)}, arguments.output);
+  spdlog::info("exported the {} encoder as {} in {} to {}", arguments.encoder, arguments.format, arguments.precision,
+               printable(arguments.output));
   return 0;
 }
 
 int inspect(const Arguments& arguments) {
-  const fs::path folder = formats::locate_model(arguments.source);
-  models::Model model(formats::read_description(folder));
-  formats::read_weights(folder, model);
-  const formats::Json config = formats::describe(model.description());
+  const formats::StoredModel stored = formats::open_model(arguments.source, {arguments.tokenizer, arguments.encoder});
+  const auto encoder = models::encoder_kind(stored.options.kind).make(stored.options, stored.vocab_size());
+  formats::WeightReader reader(stored);
+  reader.read(models::Model::kMainModule, *encoder);
+  if (!stored.tokenizer) spdlog::warn("{}", stored.tokenizer_problem);
 
-  formats::Json facts{{"path", folder.string()}, {"type", formats::is_checkpoint(folder) ? "checkpoint" : "export"}};
-  if (formats::is_checkpoint(folder)) facts["step"] = formats::checkpoint_step(folder);
-  facts["format_version"] = config["format_version"];
-  facts.update(config["model"]);
-  facts.update({{"parameters", model.encoder().parameter_count()},
-                {"embedding_width", model.encoder().output_width(model.description().options.pooling)},
-                {"max_length", config["max_length"]},
-                {"vocab_size", config["tokenizer"]["vocab_size"]},
-                {"normalization", config["tokenizer"]["normalization"]}});
+  Json facts{{"path", stored.path}, {"type", stored.type}};
+  if (stored.step) facts["step"] = *stored.step;
+  if (stored.is_ours()) facts["format_version"] = formats::kModelVersion;
+  facts.update(formats::describe(stored.options));
+  facts.update({{"parameters", encoder->parameter_count()},
+                {"embedding_width", encoder->output_width(stored.options.pooling)},
+                {"max_length", stored.max_length},
+                {"vocab_size", stored.vocab_size()},
+                {"tokenizer", stored.tokenizer ? Json(stored.tokenizer->kind()) : Json()},
+                {"normalization", stored.tokenizer ? Json(stored.tokenizer->normalization()) : Json()},
+                {"tensors_loaded", reader.report().tensors},
+                {"left_out", reader.report().left_out}});
   if (arguments.json) {
     fmt::print("{}", formats::to_text(facts));
     return 0;

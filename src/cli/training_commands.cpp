@@ -56,6 +56,16 @@ int pretrain(const Arguments& arguments) {
 }
 
 int resume(const Arguments& arguments) {
+  const bool is_file = fs::is_regular_file(arguments.source);
+  if (is_file && arguments.config.empty()) {
+    throw InputError("{} is a file, so the run needs a config; add --config CONFIG", printable(arguments.source));
+  }
+  if (!arguments.config.empty()) {
+    if (fs::is_directory(arguments.source)) throw InputError("a run folder has its own config; leave out --config");
+    std::vector<std::string> settings = arguments.settings;
+    settings.push_back("resume_from=" + Json(arguments.source).dump(-1, ' ', false, Json::error_handler_t::replace));
+    return train_or_launch(train::request_new_run(arguments.config, settings, take_place()), arguments);
+  }
   return train_or_launch(train::request_resume(arguments.source, arguments.settings, take_place()), arguments);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <functional>
 #include <vector>
 
@@ -15,7 +16,8 @@ struct Example {
   /// Equal for examples that must never be each other's negatives.
   uint64_t identity = 0;
   std::vector<Tokens> views;
-  Tally tally;  // the loader moves it into the batch's
+  Tally tally;                                       // the loader moves it into the batch's
+  std::vector<std::array<int32_t, 2>> targets = {};  // places in the first view, each with the id to predict there
 };
 
 /// Called from several threads at once.

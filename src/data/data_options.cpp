@@ -70,7 +70,9 @@ void DataOptions::declare_corpus(Section section) {
 
 void DataOptions::declare(Section section) {
   declare_corpus(section);
-  section.add("tokenizer", &tokenizer, "A SentencePiece model. Without one, one is trained on the corpus.")
+  section
+      .add("tokenizer", &tokenizer,
+           "A tokenizer's file, folder or `hf:` address. Without one, one is trained on the corpus.")
       .path()
       .fixed();
   section.add("vocab_size", &vocab_size, "Pieces of the tokenizer that is trained when none is given; `auto` is 8,000.")

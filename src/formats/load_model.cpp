@@ -1,28 +1,117 @@
 #include "formats/load_model.h"
 
+#include <algorithm>
+
 #include "formats/checkpoint.h"
+#include "formats/importers.h"
 #include "formats/model_folder.h"
 
 namespace cognate::formats {
+namespace {
 
-fs::path locate_model(const fs::path& model) {
-  if (is_checkpoint(model)) {
-    verify_checkpoint(model);
-    return model;
-  }
-  if (auto newest = newest_checkpoint(model)) return *std::move(newest);
-  if (fs::exists(model / "config.json")) return model;
-  const std::string name = printable(model.string());
-  if (fs::exists(model / "config.yaml")) throw InputError("{}: this run has no checkpoint yet; resume it first", name);
-  throw InputError("{} {}; give the folder of a Cognate run, checkpoint or export", name,
-                   fs::exists(model) ? "is not a model that this version reads" : "does not exist");
+constexpr const char* kWhatIsAModel =
+    "give a run folder, a checkpoint, an export, a ContraCode .pth file, a Hugging Face folder or hf:owner/name";
+
+void refuse_xlm(const archives::TensorFile& contents, const std::string& path) {
+  if (find_prefixes(contents, "attentions.0.q_lin.weight").empty()) return;
+  throw InputError("{} is a checkpoint in the XLM layout of CodeGen (TransCoder, DOBF), which is not supported; {}",
+                   printable(path), kWhatIsAModel);
 }
 
-models::Model load_model(const fs::path& model) {
-  const fs::path folder = locate_model(model);
-  models::Model loaded(read_description(folder));
-  read_weights(folder, loaded);
-  return loaded;
+StoredModel open_file(const fs::path& path, const LoadOptions& options) {
+  StoredModel stored;
+  stored.path = path.string();
+  stored.contents = archives::read_tensor_file(path);
+  refuse_xlm(stored.contents, stored.path);
+  if (import_single_file_export(stored) || import_contracode(stored, options.tokenizer) ||
+      import_bert_weights(stored, options.tokenizer)) {
+    return stored;
+  }
+  const std::vector<std::string>& names = stored.contents.order;
+  throw InputError(
+      "{} holds {}, and no encoder that Cognate knows; nothing in it was run. Instead, {}", printable(stored.path),
+      names.empty() ? "no tensors" : fmt::format("{} tensors such as {}", names.size(), printable(names[0])),
+      kWhatIsAModel);
+}
+
+StoredModel open_folder(const fs::path& folder, const LoadOptions& options) {
+  if (is_checkpoint(folder)) {
+    verify_checkpoint(folder);
+    return open_model_folder(folder);
+  }
+  if (const auto newest = newest_checkpoint(folder)) return open_model_folder(*newest);
+  if (is_model_folder(folder)) return open_model_folder(folder);
+  const ModelFiles files(folder.string());
+  if (files.has("config.json") || files.has("modules.json")) return open_hugging_face(files, options.tokenizer);
+  for (const char* name : {"t_bert.pt", "pytorch_model.bin", "model.bin"}) {
+    if (files.has(name)) return open_file(folder / name, options);
+  }
+  const std::string name = printable(folder.string());
+  if (fs::exists(folder / "config.yaml")) throw InputError("{}: this run has no checkpoint yet; resume it first", name);
+  throw InputError("{} is not a model: it has no config.json; {}", name, kWhatIsAModel);
+}
+
+StoredModel open_anything(const std::string& model, const LoadOptions& options) {
+  if (hub::is_address(model)) {
+    const ModelFiles files(model);
+    if (!is_model_folder(files.folder())) return open_hugging_face(files, options.tokenizer);
+    for (const char* name : {"model.safetensors", "tokenizer.model", "tokenizer.json"}) files.has(name);
+    return open_model_folder(files.folder());
+  }
+  const fs::path path = model;
+  if (fs::is_directory(path)) return open_folder(path, options);
+  if (!fs::exists(path)) throw InputError("{} does not exist; {}", printable(model), kWhatIsAModel);
+  const fs::path folder = fs::absolute(path).parent_path();
+  const bool described = path.filename() == "model.safetensors" && is_model_folder(folder);
+  return described ? open_folder(folder, options) : open_file(path, options);
+}
+
+void choose_encoder(StoredModel& stored, const std::string& which) {
+  if (which == "query") return;
+  const auto chosen = stored.modules.find(which + "_encoder");
+  if (chosen == stored.modules.end()) {
+    throw InputError("{} has no {} encoder; leave out --encoder", printable(stored.path), printable(which));
+  }
+  std::swap(stored.modules[models::Model::kMainModule], chosen->second);
+}
+
+}  // namespace
+
+tokenize::Tokenizer load_tokenizer(const std::string& source) {
+  if (!hub::is_address(source)) return tokenize::Tokenizer::load(source);
+  const ModelFiles files(source);
+  files.has_tokenizer();
+  return tokenize::Tokenizer::load(files.folder());
+}
+
+StoredModel open_model(const std::string& model, const LoadOptions& options) {
+  StoredModel stored = open_anything(model, options);
+  choose_encoder(stored, options.encoder);
+  if (!stored.tokenizer) return stored;
+  if (options.refuse_other_tokenizer && !options.tokenizer.empty() &&
+      load_tokenizer(options.tokenizer).serialized() != stored.tokenizer->serialized()) {
+    throw InputError("{} is not the tokenizer that {} was trained with, which it carries; leave it out",
+                     printable(options.tokenizer), printable(stored.path));
+  }
+  if (stored.tokenizer->vocab_size() > stored.vocab_size()) {
+    stored.tokenizer_problem =
+        fmt::format("{} has {} embeddings, but the tokenizer has {} pieces; use its own tokenizer",
+                    printable(stored.path), stored.vocab_size(), stored.tokenizer->vocab_size());
+    stored.tokenizer.reset();
+  }
+  return stored;
+}
+
+models::Model load_model(const StoredModel& stored) {
+  models::Model model(stored.description());
+  WeightReader reader(stored);
+  reader.read(models::Model::kMainModule, model.encoder());
+  if (!stored.is_ours()) reader.log_report();
+  return model;
+}
+
+models::Model load_model(const std::string& model, const LoadOptions& options) {
+  return load_model(open_model(model, options));
 }
 
 }  // namespace cognate::formats

@@ -1,14 +1,26 @@
 #pragma once
 
-#include "base/files.h"
-#include "models/model.h"
+#include <string>
+
+#include "formats/stored_model.h"
 
 namespace cognate::formats {
 
-/// The model folder that MODEL means: an export, a checkpoint, or a run's newest checkpoint. Verifies a checkpoint.
-fs::path locate_model(const fs::path& model);
+struct LoadOptions {
+  std::string tokenizer;               // for a model that carries none
+  std::string encoder = "query";       // or "key" or "text"
+  bool refuse_other_tokenizer = true;  // if the model carries one
+};
 
-/// The encoder of any MODEL, with its tokenizer.
-models::Model load_model(const fs::path& model);
+/// Any MODEL: a run folder, a checkpoint, an export, a PyTorch file, a Hugging Face folder or `hf:owner/name`.
+/// It verifies a checkpoint.
+StoredModel open_model(const std::string& model, const LoadOptions& options = {});
+
+/// The encoder with its tokenizer. For a model of another program's, it logs what was loaded and left out.
+models::Model load_model(const StoredModel& stored);
+models::Model load_model(const std::string& model, const LoadOptions& options = {});
+
+/// From a file, a folder or `hf:owner/name`.
+tokenize::Tokenizer load_tokenizer(const std::string& source);
 
 }  // namespace cognate::formats

@@ -1,103 +1,155 @@
 #include "formats/model_folder.h"
 
-#include <set>
+#include <charconv>
 #include <utility>
 
 #include "base/hash.h"
 #include "data/data_options.h"
+#include "formats/checkpoint.h"
 #include "formats/safetensors.h"
 
 namespace cognate::formats {
 namespace {
 
 constexpr std::string_view kModelFormat = "cognate-model";
-constexpr int kModelVersion = 1;
 constexpr const char* kConfigFile = "config.json";
-constexpr const char* kTokenizerFile = "tokenizer.model";
+constexpr const char* kHexModelNote = "tokenizer.model.hex";
 
 std::string weights_file(const std::string& module) {
   return (module == models::Model::kMainModule ? "model" : module) + ".safetensors";
 }
 
-bool is_export_or_empty(const fs::path& folder) {
-  if (!fs::is_directory(folder)) return false;
-  std::set<fs::path> names;
-  for (const auto& entry : fs::directory_iterator(folder)) names.insert(entry.path().filename());
-  return names.empty() || (names == std::set<fs::path>{kConfigFile, kTokenizerFile, "model.safetensors"} &&
-                           with_json_file(folder / kConfigFile, [](const Json& config) {
-                             return config.value("format", "") == kModelFormat;
-                           }));
+/// `tokenizer` gives the one in the file of that name.
+void read_description(const Json& config, const std::string& source, StoredModel& stored,
+                      const std::function<tokenize::Tokenizer(const std::string&)>& tokenizer) {
+  check_format(config, kModelFormat, kModelVersion, source);
+  stored.set_options(config.at("model"), source);
+  stored.max_length = config.at("max_length").get<int64_t>();
+  if (stored.max_length < 3 || stored.max_length > std::min(data::kMaxLength, stored.options.longest_input())) {
+    throw InputError("{}: max_length is {}, which this model cannot take; restore the file from a copy",
+                     printable(source), stored.max_length);
+  }
+  const Json& facts = config.at("tokenizer");
+  const std::string file =
+      facts.value("kind", "sentencepiece") == "sentencepiece" ? "tokenizer.model" : "tokenizer.json";
+  stored.tokenizer = tokenizer(file);
+  if (facts.at("xxh3") != to_hex(hash_bytes(stored.tokenizer->serialized()))) {
+    throw InputError("{}: its {} is not the tokenizer that this model was trained with; put the original back",
+                     printable(stored.path), file);
+  }
+}
+
+std::string from_hex(std::string_view digits) {
+  std::string bytes(digits.size() / 2, '\0');
+  for (size_t i = 0; i < bytes.size(); ++i) {
+    uint8_t byte = 0;
+    std::from_chars(digits.data() + 2 * i, digits.data() + 2 * i + 2, byte, 16);
+    bytes[i] = static_cast<char>(byte);
+  }
+  return bytes;
 }
 
 }  // namespace
 
-Json describe(const models::Description& description) {
-  models::ModelOptions options = description.options;
+Json describe(const models::ModelOptions& options) {
+  models::ModelOptions bound = options;
   Options table;
-  options.declare(table.section(""));
-  Json config = format_header(kModelFormat, kModelVersion);
+  bound.declare(table.section(""));
+  Json keys;
   for (const Option& option : table.all()) {
-    if (table.applies(option)) config["model"][option.key()] = Json::parse(option.value());
+    if (table.applies(option)) keys[option.key()] = Json::parse(option.value());
   }
+  return keys;
+}
+
+Json describe(const models::Description& description) {
+  const tokenize::Tokenizer& tokenizer = description.tokenizer;
+  Json config = format_header(kModelFormat, kModelVersion);
+  config["model"] = describe(description.options);
   config["max_length"] = description.max_length;
-  config["tokenizer"] = {{"vocab_size", description.tokenizer.vocab_size()},
-                         {"normalization", description.tokenizer.normalization()},
-                         {"xxh3", to_hex(hash_bytes(description.tokenizer.serialized()))}};
+  config["tokenizer"] = {{"kind", tokenizer.kind()},
+                         {"vocab_size", description.embedding_rows()},
+                         {"normalization", tokenizer.normalization()},
+                         {"xxh3", to_hex(hash_bytes(tokenizer.serialized()))}};
   return config;
 }
 
+void write_description(const models::Description& description, const fs::path& folder) {
+  write_new_file(folder / kConfigFile, to_text(describe(description)));
+  write_new_file(folder / description.tokenizer.file_name(), description.tokenizer.serialized());
+}
+
 void write_model(const models::Model& model, const fs::path& folder) {
-  write_new_file(folder / kConfigFile, to_text(describe(model.description())));
-  write_new_file(folder / kTokenizerFile, model.description().tokenizer.serialized());
+  write_description(model.description(), folder);
   for (const auto& [name, module] : model.modules()) {
     write_safetensors(folder / weights_file(name), module->named_parameters());
   }
 }
 
-void export_model(const models::Model& model, const fs::path& folder) {
-  if (fs::exists(folder) && !is_export_or_empty(folder)) {
-    throw InputError("{} exists and holds more than an earlier export; choose another path",
-                     printable(folder.string()));
+bool is_model_folder(const fs::path& folder) {
+  return fs::exists(folder / kConfigFile) && with_json_file(folder / kConfigFile, [](const Json& config) {
+           return config.value("format", Json()) == kModelFormat || config.value("model_type", Json()) == kOurKey;
+         });
+}
+
+StoredModel open_model_folder(const fs::path& folder) {
+  StoredModel stored;
+  stored.path = folder.string();
+  for (const char* whole : {"model.pth", "model.onnx"}) {
+    if (!fs::exists(folder / whole) || fs::exists(folder / "model.safetensors")) continue;
+    stored.path = (folder / whole).string();
+    stored.contents = archives::read_tensor_file(stored.path);
+    if (import_single_file_export(stored)) return stored;
   }
-  Staged staged(folder);
-  make_folder(staged.path());
-  write_model(model, staged.path());
-  staged.commit();
-}
-
-models::Description read_description(const fs::path& folder) {
-  const fs::path path = folder / kConfigFile;
-  return with_json_file(path, [&](const Json& config) -> models::Description {
-    check_format(config, kModelFormat, kModelVersion, path);
-    models::ModelOptions options;
-    int64_t max_length = 0;
-    Options table;
-    options.declare(table.section("model"));
-    table.section("").add("max_length", &max_length, "").range(3, data::kMaxLength);
-    // Written as the file is, so that messages have its line numbers.
-    table.read(
-        "\n\n" + to_text({{"model", config.at("model")}, {"max_length", config.at("max_length").get<int64_t>()}}),
-        path.string());
-    table.validate();
-    options.resolve();
-
-    auto tokenizer = tokenize::Tokenizer::load(folder / kTokenizerFile);
-    if (config.at("tokenizer").at("xxh3") != to_hex(hash_bytes(tokenizer.serialized()))) {
-      throw InputError("{} is not the tokenizer that this model was trained with; put the original back",
-                       printable((folder / kTokenizerFile).string()));
-    }
-    return {std::move(options), std::move(tokenizer), max_length};
+  stored.type = is_checkpoint(folder) ? "checkpoint" : "export";
+  if (is_checkpoint(folder)) stored.step = checkpoint_step(folder);
+  with_json_file(folder / kConfigFile, [&](const Json& config) {
+    read_description(config.contains(kOurKey) ? config[kOurKey] : config, (folder / kConfigFile).string(), stored,
+                     [&](const std::string& file) { return tokenize::Tokenizer::load(folder / file); });
   });
-}
-
-void read_weights(const fs::path& folder, const models::Encoder& encoder) {
-  read_safetensors(folder / weights_file(models::Model::kMainModule), encoder.named_parameters());
+  for (const std::string module : {models::Model::kMainModule, "key_encoder", "mlm_head"}) {
+    const bool main = module == models::Model::kMainModule;
+    if (!main && !fs::exists(folder / weights_file(module))) continue;
+    for (auto& [name, tensor] : archives::read_tensor_file(folder / weights_file(module)).tensors) {
+      const std::string unique = main ? name : module + "/" + name;
+      stored.contents.add(unique, std::move(tensor));
+      stored.modules[module][name] = unique;
+    }
+  }
+  if (stored.options.projection > 0) stored.shape_of("project_layer.2.weight", 2);
+  return stored;
 }
 
 void read_weights(const fs::path& folder, const models::Model& model) {
   for (const auto& [name, module] : model.modules()) {
     read_safetensors(folder / weights_file(name), module->named_parameters());
   }
+}
+
+std::map<std::string, std::string> describe_in_notes(const models::Description& description) {
+  const tokenize::Tokenizer& tokenizer = description.tokenizer;
+  std::map<std::string, std::string> notes{{kConfigFile, to_text(describe(description))}};
+  if (const auto json = tokenizer.to_json(description.max_length)) notes["tokenizer.json"] = *json;
+  if (tokenizer.kind() != "sentencepiece") return notes;
+  std::string& digits = notes[kHexModelNote];
+  for (const uint8_t byte : tokenizer.serialized()) digits += fmt::format("{:02x}", byte);
+  return notes;
+}
+
+bool import_single_file_export(StoredModel& stored) {
+  const archives::TensorFile& contents = stored.contents;
+  const auto text = contents.note(kConfigFile);
+  if (!text) return false;
+  stored.type = "export";
+  with_json(*text, stored.path, [&](const Json& config) {
+    read_description(config, stored.path, stored, [&](const std::string& file) -> tokenize::Tokenizer {
+      const bool json = file.ends_with(".json");
+      const std::string note = contents.note(json ? file : kHexModelNote).value_or("");
+      return {json ? note : from_hex(note), stored.path + ": " + file};
+    });
+  });
+  stored.add_module(models::Model::kMainModule, contents.note("epoch") ? "model_state_dict/encoder_q." : "");
+  return true;
 }
 
 }  // namespace cognate::formats

@@ -1,26 +1,40 @@
 #pragma once
 
-// The folder that is an export, and the model's part of a checkpoint: config.json, tokenizer.model, and a safetensors
-// file for each module.
+// Cognate's own description of a model, and the folder that is an export and the model's part of a checkpoint:
+// config.json, the tokenizer, and a safetensors file for each module.
 
-#include "base/files.h"
+#include <map>
+#include <string>
+
 #include "formats/json_file.h"
-#include "models/model.h"
+#include "formats/stored_model.h"
 
 namespace cognate::formats {
 
+constexpr int kModelVersion = 1;
+/// Beside a stock BERT, which has no place for the projection head.
+constexpr const char* kProjectionFile = "projection.safetensors";
+/// The key under which a config.json of Hugging Face's holds ours.
+constexpr const char* kOurKey = "cognate";
+
+/// The keys of a config's `model` section.
+Json describe(const models::ModelOptions& options);
 /// What config.json holds.
 Json describe(const models::Description& description);
 
-/// Writes into a folder that exists and is empty.
+/// These write into a folder that exists.
+void write_description(const models::Description& description, const fs::path& folder);
 void write_model(const models::Model& model, const fs::path& folder);
-/// Writes the folder whole or not at all. It replaces an earlier export, and nothing else.
-void export_model(const models::Model& model, const fs::path& folder);
 
-models::Description read_description(const fs::path& folder);
+/// Whether its config.json describes a model that only Cognate knows how to read.
+bool is_model_folder(const fs::path& folder);
+StoredModel open_model_folder(const fs::path& folder);
 /// Fills each module that `model` has.
 void read_weights(const fs::path& folder, const models::Model& model);
-/// From the folder's main module.
-void read_weights(const fs::path& folder, const models::Encoder& encoder);
+
+/// The description and the tokenizer as text, which a PyTorch or ONNX file carries inside it.
+std::map<std::string, std::string> describe_in_notes(const models::Description& description);
+/// Fills in `stored` from its contents, if they have such notes.
+bool import_single_file_export(StoredModel& stored);
 
 }  // namespace cognate::formats

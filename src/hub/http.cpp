@@ -1,6 +1,7 @@
 #include "hub/http.h"
 
 #include <curl/curl.h>
+#include <dlfcn.h>
 
 #include <array>
 #include <exception>
@@ -12,9 +13,24 @@
 namespace cognate::hub {
 namespace {
 
+/// Loaded at the first request: with the libraries that it needs, libcurl would add 4 MB to every process.
+template <typename Function>
+Function* find_in_curl(const char* name) {
+  static void* const library = [] {
+    void* found = dlopen(COGNATE_CURL_LIBRARY, RTLD_NOW);
+    return found != nullptr ? found : dlopen("libcurl.so.4", RTLD_NOW);
+  }();
+  void* function = library == nullptr ? nullptr : dlsym(library, name);
+  if (function == nullptr) throw std::runtime_error("downloads need libcurl, which was not found; install it");
+  return reinterpret_cast<Function*>(function);
+}
+
+#define COGNATE_CURL(name) find_in_curl<decltype(curl_easy_##name)>("curl_easy_" #name)
+
 class Request {
  public:
-  Request(const Environment& environment, const std::string& url) : handle_(curl_easy_init(), curl_easy_cleanup) {
+  Request(const Environment& environment, const std::string& url)
+      : handle_(COGNATE_CURL(init)(), COGNATE_CURL(cleanup)) {
     if (!handle_) throw std::runtime_error("libcurl cannot start");
     set(CURLOPT_URL, url.c_str());
     set(CURLOPT_USERAGENT, "cognate");
@@ -37,21 +53,22 @@ class Request {
 
   template <typename Value>
   void set(CURLoption option, Value value) {
-    curl_easy_setopt(handle_.get(), option, value);
+    COGNATE_CURL(setopt)(handle_.get(), option, value);
   }
 
   long status() const {
     long code = 0;
-    curl_easy_getinfo(handle_.get(), CURLINFO_RESPONSE_CODE, &code);
+    COGNATE_CURL(getinfo)(handle_.get(), CURLINFO_RESPONSE_CODE, &code);
     return code;
   }
 
   Response perform(std::function<void(std::string_view)> take = {}) {
     take_ = std::move(take);
-    const CURLcode code = curl_easy_perform(handle_.get());
+    const CURLcode code = COGNATE_CURL(perform)(handle_.get());
     if (thrown_) std::rethrow_exception(thrown_);
     response_.status = status();
-    if (code != CURLE_OK) response_.failure = printable(error_[0] != '\0' ? error_.data() : curl_easy_strerror(code));
+    if (code != CURLE_OK)
+      response_.failure = printable(error_[0] != '\0' ? error_.data() : COGNATE_CURL(strerror)(code));
     return response_;
   }
 
@@ -80,7 +97,7 @@ class Request {
   }
 
   std::array<char, CURL_ERROR_SIZE> error_{};
-  std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> handle_;
+  std::unique_ptr<CURL, void (*)(CURL*)> handle_;
   Response response_;
   std::function<void(std::string_view)> take_;
   std::exception_ptr thrown_;

@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "kernels/device.h"
 
 namespace cognate::infer {
 
@@ -14,7 +15,22 @@ std::string choose_pooling(const models::Model& model, std::string_view asked) {
   const models::ModelOptions& options = model.description().options;
   if (asked.empty()) return options.pooling;
   if (model.encoder().output_width(asked) > 0) return std::string(asked);
+  if (asked == "projection") throw InputError("this model has no projection head; use mean, max or cls");
   throw InputError("a {} has no pooling called {}; use mean, max, cls or projection", options.kind, printable(asked));
+}
+
+void move_to_device(models::Model& model, std::string_view device) {
+  if (device == "cpu" || (device == "auto" && kernels::gpu_count() == 0)) return;
+  if (kernels::gpu_count() == 0) {
+    throw InputError("the device is cuda, but {}; use --device cpu",
+                     kernels::built_with_cuda() ? "no GPU was found" : "this build has no CUDA");
+  }
+  models::Compute compute = model.compute();
+  compute.device = at::Device(at::kCUDA, 0);
+  compute.micro_batch_tokens *= 8;
+  kernels::open_gpu(compute.device);
+  at::globalContext().setAllowTF32CuDNN(false);
+  model.set_compute(compute);
 }
 
 Embeddings embed(const models::Model& model, std::span<const std::string> programs, std::string_view pooling) {

@@ -11,6 +11,9 @@ namespace cognate::infer {
 /// The model's own pooling if `asked` is empty. One that the model does not have is an InputError.
 std::string choose_pooling(const models::Model& model, std::string_view asked);
 
+/// Moves the model to `device`: "cpu", "cuda", or "auto" for a GPU if there is one. It computes in fp32.
+void move_to_device(models::Model& model, std::string_view device);
+
 struct Embeddings {
   at::Tensor vectors;  // [programs, width], in the order given
   int64_t truncated;   // programs cut off at the model's maximum length

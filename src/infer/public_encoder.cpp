@@ -8,8 +8,9 @@ namespace cognate {
 
 Encoder::Encoder(std::shared_ptr<const models::Model> model) : model_(std::move(model)) {}
 
-Encoder Encoder::load(const std::filesystem::path& path) {
-  return Encoder(std::make_shared<const models::Model>(formats::load_model(path)));
+Encoder Encoder::load(const std::filesystem::path& path, const std::filesystem::path& tokenizer) {
+  return Encoder(
+      std::make_shared<const models::Model>(formats::load_model(path.string(), {.tokenizer = tokenizer.string()})));
 }
 
 std::vector<std::vector<float>> Encoder::embed(const std::vector<std::string>& programs,

@@ -11,6 +11,7 @@ Footprint transformer_footprint(const ModelOptions& options, const Compute& comp
   Footprint bytes{.layers = *options.layers, .boundary = 4 * width, .outside = 8 * width + 32};
   // The inputs of the four products, q, k and v; then the inputs of the two norms, and their and softmax's statistics.
   bytes.kept = product * (6 * width + inner) + 4 * (2 * width + options.heads + 4);
+  if (options.unattended_id >= 0) bytes.kept += product * 2 * width;  // k and v again, less those tokens
   if (compute.device.is_cuda()) {
     // Stock dropout keeps masks, and its output beside ReLU's; attention in runs keeps its output twice.
     if (options.dropout > 0) bytes.kept += 2 * width + inner + product * (inner + width);
@@ -22,6 +23,21 @@ Footprint transformer_footprint(const ModelOptions& options, const Compute& comp
   } else {
     bytes.scratch = 4 * std::max(2 * inner - width, 2 * width - inner);
   }
+  return bytes;
+}
+
+Footprint bert_footprint(const ModelOptions& options, const Compute& compute) {
+  const int64_t width = options.width;
+  const int64_t inner = *options.feed_forward;
+  const int64_t product = compute.is_mixed() ? 2 : 4;
+  // As the Transformer with no dropout inside the feed-forward part.
+  ModelOptions plain = options;
+  plain.dropout = 0;
+  Footprint bytes = transformer_footprint(plain, compute);
+  if (compute.device.is_cuda() && options.dropout > 0) bytes.kept += (2 + product) * width;
+  if (compute.is_mixed()) bytes.kept += 2 * product * width;        // q, k and v each keep a cast of the input
+  if (options.activation != "relu") bytes.kept += product * inner;  // GELU keeps its input
+  bytes.outside += 32;                                              // the embedding's norm stands in for the final one
   return bytes;
 }
 

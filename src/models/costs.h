@@ -9,6 +9,7 @@
 namespace cognate::models {
 
 Footprint transformer_footprint(const ModelOptions& options, const Compute& compute);
+Footprint bert_footprint(const ModelOptions& options, const Compute& compute);
 Footprint lstm_footprint(const ModelOptions& options, const Compute& compute);
 
 /// Attention's work for a pair of tokens, over the other products' for one token.

@@ -19,11 +19,15 @@ class Encoder : public Module {
   };
 
   const ModelOptions& options() const { return options_; }
+  /// [vocabulary, width]
+  const at::Tensor& embedding() const { return embedding_; }
   /// In fp32, whatever the precision of `input`.
   States states(const Sequences& input) const;
   /// [sequences, output_width(pooling)], not normalised. `pooling` is one of `model.pooling`'s values, or "projection"
   /// for the model's own pooling followed by the head.
   at::Tensor encode(const Sequences& input, std::string_view pooling) const;
+  /// The same, from the states of `input`.
+  at::Tensor pool(const States& all, const Sequences& input, std::string_view pooling) const;
   /// Zero if this encoder has no such pooling.
   int64_t output_width(std::string_view pooling) const;
 
@@ -33,6 +37,8 @@ class Encoder : public Module {
 
  protected:
   Encoder(ModelOptions options, int64_t vocab_size, int64_t state_width, int64_t final_width);
+  /// [tokens, width], before dropout: unless a kind has its own way, the embeddings times √width plus sinusoids.
+  virtual at::Tensor embed(const Sequences& input) const;
   /// x [tokens, width].
   virtual States run(at::Tensor x, const Sequences& input, const kernels::Dropout& noise) const = 0;
 
@@ -41,13 +47,15 @@ class Encoder : public Module {
   at::Tensor run_layer(size_t layer, const at::Tensor& x, const Sequences& input, kernels::Block block) const;
   /// The parameters added since the last call, or since this class's own, make the next layer.
   void end_layer();
+  /// The parameters added so far belong to no layer.
+  void begin_layers() { layer_starts_ = {named_parameters().size()}; }
 
  private:
   ModelOptions options_;
   int64_t state_width_;
   int64_t final_width_;
   at::Tensor embedding_;
-  Linear head_in_;
+  Linear head_in_;  // both undefined if the projection is 0
   Linear head_out_;
   std::vector<size_t> layer_starts_;  // in `parameters()`
 };

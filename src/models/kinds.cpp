@@ -8,10 +8,12 @@ namespace cognate::models {
 
 std::unique_ptr<Encoder> make_transformer(const ModelOptions& options, int64_t vocab_size);
 std::unique_ptr<Encoder> make_bilstm(const ModelOptions& options, int64_t vocab_size);
+std::unique_ptr<Encoder> make_bert(const ModelOptions& options, int64_t vocab_size);
 
 constexpr std::array kKinds{
-    EncoderKind{"transformer", 6, false, 2048, make_transformer},
-    EncoderKind{"lstm", 2, true, 8192, make_bilstm},
+    EncoderKind{"transformer", 6, false, 2048, "embedding.weight", make_transformer},
+    EncoderKind{"lstm", 2, true, 8192, "embedding.weight", make_bilstm},
+    EncoderKind{"bert", 12, false, 2048, "embeddings.word_embeddings.weight", make_bert},
 };
 
 std::vector<std::string> encoder_kind_names() {

@@ -16,6 +16,8 @@ struct EncoderKind {
   bool has_final_states;
   /// The micro-batch size, in tokens, beyond which a CPU gains little speed.
   int64_t micro_batch_tokens;
+  /// The name of the token embedding.
+  std::string_view embedding;
   std::unique_ptr<Encoder> (*make)(const ModelOptions& options, int64_t vocab_size);
 };
 

@@ -17,10 +17,7 @@ void Model::set_compute(const Compute& compute) {
 
 Encoder& Model::add_encoder(const std::string& name) {
   const ModelOptions& options = description_.options;
-  auto made = encoder_kind(options.kind).make(options, description_.tokenizer.vocab_size());
-  Encoder& added = *made;
-  modules_[name] = std::move(made);
-  return added;
+  return add(name, encoder_kind(options.kind).make(options, description_.embedding_rows()));
 }
 
 }  // namespace cognate::models

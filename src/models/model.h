@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <memory>
 #include <string>
@@ -14,6 +15,9 @@ struct Description {
   ModelOptions options;
   tokenize::Tokenizer tokenizer;
   int64_t max_length;
+  int64_t vocab_size = 0;  // if the embedding has more rows than the tokenizer has pieces
+
+  int64_t embedding_rows() const { return std::max(vocab_size, tokenizer.vocab_size()); }
 };
 
 /// A set of named modules with their tokenizer. It always has the one called "encoder"; a task may add others.
@@ -29,6 +33,12 @@ class Model {
   const Modules& modules() const { return modules_; }
   /// Another encoder of the same shape.
   Encoder& add_encoder(const std::string& name);
+  template <typename Part>
+  Part& add(const std::string& name, std::unique_ptr<Part> part) {
+    Part& added = *part;
+    modules_[name] = std::move(part);
+    return added;
+  }
 
   const Compute& compute() const { return compute_; }
   /// Moves the weights if the device changes.

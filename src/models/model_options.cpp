@@ -14,14 +14,16 @@ void ModelOptions::declare(Section section) {
   section.add("width", &width, "The size of a token's embedding and state; for the LSTM, of each direction's.")
       .range(2, kMaxWidth)
       .fixed();
-  section.add("layers", &layers, "`auto` is 6 for the Transformer and 2 for the LSTM.").range(1, 256).fixed();
+  section.add("layers", &layers, "`auto` is 6 for the Transformer, 2 for the LSTM and 12 for BERT.")
+      .range(1, 256)
+      .fixed();
   section.add("heads", &heads, "Attention heads. Must divide the width.")
       .range(1, kMaxWidth)
-      .only_for("kind", {"transformer"})
+      .only_for("kind", {"transformer", "bert"})
       .fixed();
   section.add("feed_forward", &feed_forward, "The inner width of each layer; `auto` is 4 times the width.")
       .range(1, 4 * kMaxWidth)
-      .only_for("kind", {"transformer"})
+      .only_for("kind", {"transformer", "bert"})
       .fixed();
   section.add("dropout", &dropout, "The rate at every place where PyTorch's layers have dropout.")
       .range(0, 1)
@@ -29,23 +31,43 @@ void ModelOptions::declare(Section section) {
   section
       .add("pooling", &pooling,
            "How token states become one vector: their mean, their maximum, that of `<s>`, or the LSTM's final states. "
-           "`auto` is `mean` for the Transformer and `hidden` for the LSTM.")
+           "`auto` is `hidden` for the LSTM, and otherwise `mean`.")
       .choices({"auto", "mean", "max", "cls", "hidden"})
       .fixed();
-  section.add("projection", &projection, "The output width of the projection head.").range(1, kMaxWidth).fixed();
+  section.add("projection", &projection, "The output width of the projection head; 0 is no head, as with `mlm`.")
+      .range(0, kMaxWidth)
+      .fixed();
   section
       .add("embedding_std", &embedding_std,
            "The standard deviation of the initial embeddings. `auto` is 1 / √width, which learns faster than "
-           "PyTorch's 1.")
+           "PyTorch's 1. For BERT it is that of every matrix, and `auto` is 0.02.")
       .range(0)
       .fixed();
+  const auto add_for = [&](const char* only, const char* name, Option::Field field, const char* help) -> Option& {
+    return section.add(name, field, help).only_for("kind", {only}).fixed();
+  };
+  constexpr int64_t kMaxRows = 1 << 20;
+  add_for("transformer", "unattended_id", &unattended_id,
+          "Tokens with this id are never attended to, and `max` pooling leaves them out. ContraCode's models have 0.")
+      .range(-1, kMaxRows);
+  add_for("bert", "activation", &activation, "`gelu_new` is the approximation with tanh.")
+      .choices({"gelu", "gelu_new", "relu"});
+  add_for("bert", "norm_eps", &norm_eps, "Added to the variance in each layer norm.").range(0, 1);
+  add_for("bert", "positions", &positions, "Rows of the position table; `auto` is as many as `data.max_length` needs.")
+      .range(3, kMaxRows);
+  add_for(
+      "bert", "position_padding_id", &position_padding_id,
+      "RoBERTa's positions count on from this id, and pass over its tokens. With -1 they count from 0, as BERT's do.")
+      .range(-1, kMaxRows);
+  add_for("bert", "token_types", &token_types, "Rows of the token type table, of which only the first is used.")
+      .range(1, 1024);
 
-  section.check({"width"}, [this]() -> std::string {
-    if (width % 2 == 0) return "";
+  section.check({"width", "kind"}, [this]() -> std::string {
+    if (width % 2 == 0 || kind == "bert") return "";
     return fmt::format("model.width is {}, but the position signal needs an even width; try {}", width, width + 1);
   });
   section.check({"heads", "width", "kind"}, [this]() -> std::string {
-    if (kind != "transformer" || width % heads == 0) return "";
+    if (kind == "lstm" || width % heads == 0) return "";
     int64_t nearest = 1;
     for (int64_t other = 1; other <= width; ++other) {
       if (width % other == 0 && std::abs(other - heads) <= std::abs(nearest - heads)) nearest = other;
@@ -56,14 +78,22 @@ void ModelOptions::declare(Section section) {
     if (pooling != "hidden" || encoder_kind(kind).has_final_states) return "";
     return fmt::format("model.pooling is hidden, but a {} has no final states; try mean", kind);
   });
+  section.check({"positions", "position_padding_id"}, [this]() -> std::string {
+    return longest_input() >= 3
+               ? ""
+               : fmt::format("model.positions is {}, which leaves no room for text; raise it", *positions);
+  });
 }
 
 void ModelOptions::resolve() {
   const EncoderKind& facts = encoder_kind(kind);
   if (!layers) layers = facts.default_layers;
   if (!feed_forward) feed_forward = 4 * width;
-  if (!embedding_std) embedding_std = 1 / std::sqrt(width);
+  if (!embedding_std) embedding_std = kind == "bert" ? 0.02 : 1 / std::sqrt(width);
+  if (!positions && kind == "bert") positions = 512 + position_padding_id + 1;
   if (pooling == "auto") pooling = facts.has_final_states ? "hidden" : "mean";
 }
+
+int64_t ModelOptions::longest_input() const { return positions ? *positions - position_padding_id - 1 : INT64_MAX; }
 
 }  // namespace cognate::models

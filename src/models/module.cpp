@@ -22,7 +22,13 @@ int64_t bytes_of(const NamedTensors& tensors) {
 
 at::Tensor Linear::operator()(const at::Tensor& x) const { return at::addmm(bias, x, weight.t()); }
 
-at::Tensor LayerNorm::operator()(const at::Tensor& x) const { return at::layer_norm(x, weight.sizes(), weight, bias); }
+at::Tensor LayerNorm::operator()(const at::Tensor& x) const {
+  return at::layer_norm(x, weight.sizes(), weight, bias, eps);
+}
+
+at::Tensor activate(const at::Tensor& x, std::string_view name) {
+  return name == "relu" ? x.relu() : at::gelu(x, name == "gelu" ? "none" : "tanh");
+}
 
 std::vector<at::Tensor> tensors_of(const NamedTensors& named) {
   std::vector<at::Tensor> tensors;
@@ -37,10 +43,11 @@ int64_t Module::parameter_count() const {
   return count;
 }
 
-void Module::initialize(const Random& random) {
+void Module::initialize(const Random& random, std::string_view prefix) {
   const at::NoGradGuard no_grad;
   for (size_t i = 0; i < parameters_.size(); ++i) {
     const auto& [name, tensor] = parameters_[i];
+    if (!name.starts_with(prefix)) continue;
     const auto [kind, scale] = starts_[i];
     const at::Generator generator = at::detail::createCPUGenerator(random.with(name).next());
     const at::Tensor host = tensor.cpu();  // so that every device starts from the same values
@@ -62,8 +69,9 @@ Linear Module::add_linear(const std::string& name, int64_t inputs, int64_t outpu
   return {add(name + ".weight", {outputs, inputs}, start), add(name + ".bias", {outputs}, start)};
 }
 
-LayerNorm Module::add_layer_norm(const std::string& name, int64_t width) {
-  return {add(name + ".weight", {width}, {Start::kConstant, 1}), add(name + ".bias", {width}, {Start::kConstant, 0})};
+LayerNorm Module::add_layer_norm(const std::string& name, int64_t width, double eps) {
+  return {add(name + ".weight", {width}, {Start::kConstant, 1}), add(name + ".bias", {width}, {Start::kConstant, 0}),
+          eps};
 }
 
 }  // namespace cognate::models

@@ -37,8 +37,12 @@ struct Linear {
 struct LayerNorm {
   at::Tensor weight;
   at::Tensor bias;
+  double eps = 1e-5;
   at::Tensor operator()(const at::Tensor& x) const;
 };
+
+/// `name` is one of `model.activation`'s values.
+at::Tensor activate(const at::Tensor& x, std::string_view name);
 
 /// A set of named parameters. They hold no values until `initialize` or a loader fills them.
 class Module {
@@ -51,14 +55,14 @@ class Module {
   const NamedTensors& named_parameters() const { return parameters_; }
   std::vector<at::Tensor> parameters() const { return tensors_of(parameters_); }
   int64_t parameter_count() const;
-  /// Each parameter's values depend on `random` and its name alone.
-  void initialize(const Random& random);
+  /// Each parameter's values depend on `random` and its name alone. It fills those whose names start so.
+  void initialize(const Random& random, std::string_view prefix = "");
 
  protected:
   at::Tensor add(std::string name, at::IntArrayRef shape, Start start);
   // These start as PyTorch's layers do.
   Linear add_linear(const std::string& name, int64_t inputs, int64_t outputs);
-  LayerNorm add_layer_norm(const std::string& name, int64_t width);
+  LayerNorm add_layer_norm(const std::string& name, int64_t width, double eps = LayerNorm().eps);
 
  private:
   NamedTensors parameters_;

@@ -11,6 +11,8 @@ namespace cognate::models {
 Sequences::Sequences(const data::PackedBatch& batch, const Compute& how, const std::optional<Random>& noise)
     : compute(how),
       offsets(batch.offsets),
+      host_ids(batch.ids),
+      host_rows(batch.rows),
       starts(at::tensor(offsets)),
       ids(at::tensor(batch.ids)),
       positions(at::empty_like(ids)),

@@ -21,6 +21,8 @@ struct Sequences {
 
   Compute compute;
   std::vector<int64_t> offsets;
+  std::vector<int32_t> host_ids;  // as `ids` and `rows`, for work that must not wait for the device
+  std::vector<int64_t> host_rows;
   at::Tensor starts;         // [sequences + 1] int64: the offsets
   at::Tensor ids;            // [tokens] int32
   at::Tensor positions;      // [tokens] int32, from 0 in each sequence

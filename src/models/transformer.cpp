@@ -1,14 +1,38 @@
 #include <ATen/ATen.h>
 #include <spdlog/fmt/fmt.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "kernels/attention.h"
+#include "kernels/device.h"
 #include "models/costs.h"
 #include "models/encoder.h"
 
 namespace cognate::models {
 namespace {
+
+/// Which tokens each sequence attends to.
+struct Attended {
+  /// All but those with `unattended_id`.
+  Attended(const Sequences& input, int64_t heads, int64_t unattended_id) : layout{input.offsets, input.offsets, heads} {
+    if (unattended_id < 0 || std::ranges::count(input.host_ids, unattended_id) == 0) return;
+    std::vector<int64_t> kept;
+    for (size_t i = 1; i < input.offsets.size(); ++i) {
+      for (int64_t token = input.offsets[i - 1]; token < input.offsets[i]; ++token) {
+        if (input.host_ids[token] != unattended_id) kept.push_back(token);
+      }
+      if (std::ssize(kept) == layout.key_offsets[i - 1]) kept.push_back(input.offsets[i - 1]);  // it needs one key
+      layout.key_offsets[i] = std::ssize(kept);
+    }
+    tokens = kernels::upload(at::tensor(kept), input.compute.device);
+  }
+
+  at::Tensor among(const at::Tensor& all) const { return tokens.defined() ? all.index_select(0, tokens) : all; }
+
+  kernels::AttentionLayout layout;
+  at::Tensor tokens;  // undefined for all
+};
 
 /// PyTorch's post-norm TransformerEncoder with ReLU and a final norm, under its parameter names.
 class Transformer final : public Encoder {
@@ -42,9 +66,10 @@ class Transformer final : public Encoder {
     Linear qkv, mix, expand, contract;
     LayerNorm first_norm, second_norm;
 
-    at::Tensor operator()(at::Tensor x, const kernels::AttentionLayout& layout, const kernels::Dropout& noise) const {
+    at::Tensor operator()(at::Tensor x, const Attended& keys, const kernels::Dropout& noise) const {
       const std::vector<at::Tensor> parts = qkv(x).split(x.size(1), 1);
-      const at::Tensor attended = kernels::attention(parts[0], parts[1], parts[2], layout, noise.at(0));
+      const at::Tensor attended =
+          kernels::attention(parts[0], keys.among(parts[1]), keys.among(parts[2]), keys.layout, noise.at(0));
       x = first_norm(kernels::dropout_add(mix(attended), x, noise.at(1)));
       const at::Tensor inner = kernels::relu_dropout(expand(x), noise.at(2));
       return second_norm(kernels::dropout_add(contract(inner), x, noise.at(3)));
@@ -52,9 +77,9 @@ class Transformer final : public Encoder {
   };
 
   States run(at::Tensor x, const Sequences& input, const kernels::Dropout& noise) const override {
-    const kernels::AttentionLayout layout{input.offsets, input.offsets, options().heads};
+    const Attended keys(input, options().heads, options().unattended_id);
     for (size_t i = 0; i < layers_.size(); ++i) {
-      x = run_layer(i, x, input, [=, this](const at::Tensor& in) { return layers_[i](in, layout, noise.at(i)); });
+      x = run_layer(i, x, input, [=, this](const at::Tensor& in) { return layers_[i](in, keys, noise.at(i)); });
     }
     return {norm_(x), {}};
   }

@@ -23,7 +23,9 @@ class Contrastive : public Task {
   int64_t width() const { return encoder_.options().projection; }
 
   static at::Tensor unit_projections(const models::Encoder& encoder, const models::Sequences& input) {
-    const at::Tensor vectors = encoder.encode(input, "projection");
+    return unit_rows(encoder.encode(input, "projection"));
+  }
+  static at::Tensor unit_rows(const at::Tensor& vectors) {
     return vectors / vectors.norm(2, 1, /*keepdim=*/true).clamp_min(1e-12);
   }
 

@@ -4,6 +4,7 @@
 
 #include "tasks/contrastive.h"
 #include "tasks/key_queue.h"
+#include "tasks/masking.h"
 
 namespace cognate::tasks {
 namespace {
@@ -12,20 +13,43 @@ constexpr size_t kQueryView = 0;
 constexpr size_t kKeyView = 1;
 
 /// Momentum contrast: each query must pick its own key, from a slowly following copy of the encoder, out of a queue of
-/// earlier keys. The key encoder keeps dropout on.
+/// earlier keys. The key encoder keeps dropout on. As `hybrid`, the query is masked and its tokens are predicted too.
 class Moco final : public Contrastive {
  public:
   Moco(ObjectiveOptions options, models::Model& model, const Pairs& pairs)
       : Contrastive(model, pairs),
         options_(std::move(options)),
         key_encoder_(model.add_encoder("key_encoder")),
-        queue_(options_.queue, width()) {}
+        queue_(options_.queue, width()) {
+    if (options_.kind == "hybrid") masking_.emplace(model, options_.mask_probability);
+  }
+
+  data::Example prepare(const data::Record& record, const Random& random) const override {
+    data::Example example = Contrastive::prepare(record, random);
+    if (masking_) masking_->mask(example, random.with("mask"));
+    return example;
+  }
+
+  std::vector<std::string> describe(const Tally& tally) const override {
+    std::vector<std::string> lines = Contrastive::describe(tally);
+    if (masking_) lines.push_back(masking_->describe(tally));
+    return lines;
+  }
+
+  models::NamedTensors trained_parameters() const override {
+    return masking_ ? masking_->with_parameters(encoder().named_parameters()) : encoder().named_parameters();
+  }
+
+  Needs needs() const override {
+    const Needs own{.per_example = 4 * width() + 16, .largest_pass = 0.5};
+    return masking_ ? masking_->with_needs(own) : own;
+  }
 
   models::NamedTensors state() const override { return queue_.state(); }
-  Needs needs() const override { return {.per_example = 4 * width() + 16, .largest_pass = 0.5}; }
   Scores status() const override { return {{"queue_fill", queue_.fill()}}; }
 
-  void initialize(const Random& /*random*/) override {
+  void initialize(const Random& random) override {
+    if (masking_) masking_->initialize(random);
     const at::NoGradGuard no_grad;
     at::_foreach_copy_(key_encoder_.parameters(), encoder().parameters());
     queue_.clear();
@@ -37,20 +61,12 @@ class Moco final : public Contrastive {
   }
 
   void compute_gradients(Step& step) override {
-    const auto count = static_cast<double>(step.batch().size);
     keys_ = {};
     keys_.identities = step.gather_identities();
+    if (masking_) masking_->begin(step);
     keys_.vectors = encode_keys(step);
     const models::MicroBatches inputs = step.micro_batches(kQueryView);
-    for (size_t i = 0; i < inputs.size(); ++i) {
-      const models::Sequences input = inputs[i];
-      const kernels::Keys positives{keys_.vectors.index_select(0, input.rows),
-                                    keys_.identities.index_select(0, input.rows)};
-      const auto part =
-          kernels::queue_loss(unit_projections(encoder(), input), positives, queue_.slots(), options_.temperature);
-      step.add("accuracy", part.correct.to(at::kDouble) / count);
-      step.backward(part.sum / count, /*last=*/i + 1 == inputs.size());
-    }
+    for (size_t i = 0; i < inputs.size(); ++i) step.backward(loss(step, inputs[i]), /*last=*/i + 1 == inputs.size());
   }
 
   /// A rank's queries need only its own keys, so no rank waits for the others' until here.
@@ -60,6 +76,21 @@ class Moco final : public Contrastive {
   }
 
  private:
+  /// One micro-batch's term of the mean loss.
+  at::Tensor loss(Step& step, const models::Sequences& input) const {
+    const auto count = static_cast<double>(step.batch().size);
+    const models::Encoder::States states = encoder().states(input);
+    const kernels::Keys positives{keys_.vectors.index_select(0, input.rows),
+                                  keys_.identities.index_select(0, input.rows)};
+    const auto [sum, correct] = kernels::queue_loss(unit_rows(encoder().pool(states, input, "projection")), positives,
+                                                    queue_.slots(), options_.temperature);
+    step.add("accuracy", correct.to(at::kDouble) / count);
+    if (!masking_) return sum / count;
+    const at::Tensor masked = masking_->loss(step, input, states.tokens, "mlm_accuracy");
+    step.add("mlm_loss", masked);
+    return sum / count * options_.contrastive_weight + masked;
+  }
+
   /// In example order, with zeros in the rows of other ranks.
   at::Tensor encode_keys(const Step& step) const {
     const at::NoGradGuard no_grad;
@@ -75,6 +106,7 @@ class Moco final : public Contrastive {
   ObjectiveOptions options_;
   const models::Encoder& key_encoder_;
   KeyQueue queue_;
+  std::optional<Masking> masking_;
   kernels::Keys keys_;  // of the step under way
 };
 

@@ -7,12 +7,15 @@ namespace cognate::tasks {
 using MakeObjective = std::unique_ptr<Task>(const ObjectiveOptions&, models::Model&, const Pairs&);
 MakeObjective make_moco;
 MakeObjective make_in_batch;
+MakeObjective make_mlm;
 
 namespace {
 
 const std::map<std::string, MakeObjective*> kObjectives{
     {"moco", make_moco},
     {"in_batch", make_in_batch},
+    {"mlm", make_mlm},
+    {"hybrid", make_moco},
 };
 
 }  // namespace
@@ -23,20 +26,28 @@ void ObjectiveOptions::declare(Section section) {
   for (const auto& entry : kObjectives) kinds.push_back(entry.first);
   section
       .add("kind", &kind,
-           "Where negatives come from: `moco` keeps a queue of earlier keys; `in_batch` takes the rest of the whole "
-           "batch.")
+           "For negatives, `moco` keeps a queue of earlier keys, and `in_batch` takes the rest of the whole batch. "
+           "`mlm` predicts masked tokens instead, and `hybrid` is `moco` plus that.")
       .choices(kinds)
       .fixed();
   section.add("queue", &queue, "How many earlier keys serve as negatives.")
       .range(1, 1 << 26)
-      .only_for("kind", {"moco"})
+      .only_for("kind", {"moco", "hybrid"})
       .fixed();
   section.add("momentum", &momentum, "The share of its weights that the key encoder keeps at each step.")
       .range(0, 1)
-      .only_for("kind", {"moco"});
+      .only_for("kind", {"moco", "hybrid"});
   section.add("temperature", &temperature, "Divides the cosine similarities before the softmax.")
       .range(0)
-      .above_least();
+      .above_least()
+      .only_for("kind", {"moco", "in_batch", "hybrid"});
+  section.add("mask_probability", &mask_probability, "The share of tokens to predict.")
+      .range(0, 1)
+      .above_least()
+      .only_for("kind", {"mlm", "hybrid"});
+  section.add("contrastive_weight", &contrastive_weight, "Multiplies the MoCo loss before the masked one is added.")
+      .range(0)
+      .only_for("kind", {"hybrid"});
 }
 
 std::unique_ptr<Task> make_objective(const ObjectiveOptions& options, models::Model& model, const Pairs& pairs) {

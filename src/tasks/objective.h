@@ -14,8 +14,12 @@ struct ObjectiveOptions {
   int64_t queue = 107520;
   double momentum = 0.999;
   double temperature = 0.07;
+  double mask_probability = 0.15;
+  double contrastive_weight = 4;
 
   void declare(Section section);
+  /// And so trains a projection head.
+  bool is_contrastive() const { return kind != "mlm"; }
 };
 
 /// The pretraining task that `options.kind` names. It may add modules to `model`, which must outlive it.

@@ -60,12 +60,12 @@ Pairs::Texts Pairs::make(const data::Record& record, const Random& random, Tally
   return texts;
 }
 
-data::Example Pairs::prepare(const data::Record& record, const Random& random) const {
+data::Example Pairs::prepare(const data::Record& record, const Random& random, int64_t views) const {
   const models::Description& description = model_.description();
   data::Example example{.identity = record.programs_hash(), .views = {}, .tally = {{"pairs", 1}}};
   const Texts texts = make(record, random, example.tally);
   if (texts[0] == texts[1]) ++example.tally["identical"];
-  for (size_t view = 0; view < texts.size(); ++view) {
+  for (int64_t view = 0; view < views; ++view) {
     auto encoded = description.tokenizer.sample(texts[view], description.max_length, subword_alpha_,
                                                 random.with("subwords").with(view));
     if (encoded.truncated) ++example.tally["truncated"];
@@ -84,11 +84,13 @@ Scores Pairs::evaluate(std::span<const data::Record> records, const distributed:
   return score_partners(model_, programs, group);
 }
 
-std::vector<std::string> Pairs::describe(const Tally& tally) const {
+std::vector<std::string> Pairs::describe(const Tally& tally, int64_t views) const {
   const int64_t pairs = count_of(tally, "pairs");
-  std::vector<std::string> lines{fmt::format(
-      "{} pairs: {} had the same text twice; {} of {} views were truncated at {} tokens", pairs,
-      count_of(tally, "identical"), count_of(tally, "truncated"), 2 * pairs, model_.description().max_length)};
+  const std::string made =
+      views == 1 ? "examples" : fmt::format("pairs: {} had the same text twice", count_of(tally, "identical"));
+  std::vector<std::string> lines{fmt::format("{} {}; {} of {} views were truncated at {} tokens", pairs, made,
+                                             count_of(tally, "truncated"), views * pairs,
+                                             model_.description().max_length)};
   const std::string transforms = augment::describe_transform_counts(augment_, tally);
   if (count_of(tally, "augmented") == 0 || transforms.empty()) return lines;
   lines.push_back("transforms fired/tried: " + transforms);

@@ -19,11 +19,12 @@ class Pairs {
         const data::RecordStore& corpus);
 
   /// Two views: two of the record's own variants if it has some, else two new ones, which differ if they can.
-  data::Example prepare(const data::Record& record, const Random& random) const;
+  /// With `views` 1, the first of them alone.
+  data::Example prepare(const data::Record& record, const Random& random, int64_t views = 2) const;
   /// Makes one pair of each record, the same at every call, and gives the share of programs whose nearest is their
   /// partner: by the encoder ("top1") and by TF-IDF ("tfidf_top1").
   Scores evaluate(std::span<const data::Record> records, const distributed::Group& group) const;
-  std::vector<std::string> describe(const Tally& tally) const;
+  std::vector<std::string> describe(const Tally& tally, int64_t views = 2) const;
 
  private:
   using Texts = std::array<std::string, 2>;

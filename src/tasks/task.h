@@ -12,6 +12,7 @@ namespace cognate::tasks {
 struct Needs {
   int64_t per_example = 0;  // bytes for each example of the logical batch
   int64_t per_token = 0;    // bytes for each token of a micro-batch
+  int64_t per_pass = 0;     // bytes during each backward pass
   /// The share of a batch's tokens that may be packed together for a backward pass.
   double largest_pass = 1;
 };

@@ -92,6 +92,12 @@ Options Config::table() {
       .add("init", &init, "A model to take the weights, architecture and tokenizer from. The step count starts at 0.")
       .path()
       .fixed();
+  options.section("")
+      .add("resume_from", &resume_from,
+           "A pretraining checkpoint of ContraCode's to go on from, with its step count and its state. "
+           "`cognate resume FILE.pth --config CONFIG` sets it.")
+      .path()
+      .fixed();
   data.declare(options.section("data"));
   augment.declare(options.section("augment"));
   model.declare(options.section("model"));
@@ -105,6 +111,8 @@ Options Config::table() {
 }
 
 void Config::resolve() {
+  if (!objective.is_contrastive()) model.projection = 0;
+  if (model.kind == "bert" && !model.positions) model.positions = data.max_length + model.position_padding_id + 1;
   model.resolve();
   run.dir = std::filesystem::absolute(run.dir).string();
 

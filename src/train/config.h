@@ -6,6 +6,7 @@
 #include "augment/augmenter.h"
 #include "base/options.h"
 #include "data/data_options.h"
+#include "formats/stored_model.h"
 #include "models/model_options.h"
 #include "tasks/objective.h"
 #include "train/optimizer.h"
@@ -63,6 +64,7 @@ struct LogOptions {
 struct Config {
   RunOptions run;
   std::string init;
+  std::string resume_from;
   data::DataOptions data;
   augment::AugmentOptions augment;
   models::ModelOptions model;
@@ -72,6 +74,9 @@ struct Config {
   ValidationOptions validation;
   CheckpointOptions checkpoint;
   LogOptions log;
+
+  /// What `init` or `resume_from` names, for a run that has no checkpoint yet.
+  std::shared_ptr<const formats::StoredModel> initial;
 
   /// The table is bound to this object.
   Options table();

@@ -39,7 +39,7 @@ int64_t host_bytes(const Job& job, const Hardware& hardware, double share, int r
 /// SentencePiece's trainer holds many times its sample, whose size follows the vocabulary's.
 int64_t tokenizer_training_bytes(const Job& job, const Hardware& hardware) {
   const Config& config = job.config;
-  if (!config.init.empty() || !config.data.tokenizer.empty()) return 0;
+  if (config.initial || !config.data.tokenizer.empty()) return 0;
   return program_bytes(hardware) + 9'000 * job.model.description().tokenizer.vocab_size();
 }
 
@@ -73,10 +73,10 @@ Demand estimate_demand(const Job& job, const Hardware& hardware, int ranks) {
   int64_t largest = 0;
   for (const auto& parameter : job.task->trained_parameters())
     largest = std::max(largest, models::bytes_of({parameter}));
-  const int64_t embedding = 4 * job.model.description().tokenizer.vocab_size() * job.config.model.width;
+  const int64_t embedding = static_cast<int64_t>(encoder.embedding().nbytes());
   const bool casts = compute.is_mixed() && (gpu || job.config.model.kind != "lstm");
-  demand.step_buffers = largest + (casts ? (demand.gradients - embedding) / 2 : 0) + kernels::tile_bytes(gpu) +
-                        4 * job.config.model.width * job.config.data.max_length +
+  demand.step_buffers = largest + needs.per_pass + (casts ? (demand.gradients - embedding) / 2 : 0) +
+                        kernels::tile_bytes(gpu) + 4 * job.config.model.width * job.config.data.max_length +
                         std::llround(job.batching.examples_per_step()) * needs.per_example;
   return demand;
 }

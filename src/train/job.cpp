@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "formats/load_model.h"
 #include "formats/model_folder.h"
+#include "models/mlm_head.h"
 #include "tokenize/trainer.h"
 
 namespace cognate::train {
@@ -22,14 +23,34 @@ tokenize::Tokenizer train_tokenizer(const Config& config, const data::RecordStor
   return trainer.train();
 }
 
-tokenize::Tokenizer find_tokenizer(const Config& config, const std::optional<fs::path>& checkpoint,
-                                   const data::RecordStore& store, const distributed::Group& group) {
-  if (checkpoint) return formats::read_description(*checkpoint).tokenizer;
-  if (!config.init.empty()) return formats::read_description(formats::locate_model(config.init)).tokenizer;
-  if (!config.data.tokenizer.empty()) return tokenize::Tokenizer::load(config.data.tokenizer);
+tokenize::Tokenizer find_tokenizer(const Config& config, const data::RecordStore& store,
+                                   const distributed::Group& group) {
+  if (!config.data.tokenizer.empty()) return formats::load_tokenizer(config.data.tokenizer);
   std::string trained = group.leads() ? train_tokenizer(config, store).serialized() : "";
   release_freed_memory();
   return {group.broadcast(trained), "the new tokenizer"};
+}
+
+models::Description describe_model(const Config& config, const std::optional<fs::path>& checkpoint,
+                                   const data::RecordStore& store, const distributed::Group& group) {
+  if (!checkpoint && !config.initial)
+    return {config.model, find_tokenizer(config, store, group), config.data.max_length};
+  const models::Description stored =
+      checkpoint ? formats::open_model_folder(*checkpoint).description() : config.initial->description();
+  return {config.model, stored.tokenizer, config.data.max_length, stored.vocab_size};
+}
+
+/// The encoder, and a masked-language head if both have one.
+void read_initial_weights(const formats::StoredModel& initial, const models::Model& model, tasks::Task& task,
+                          const Random& random) {
+  formats::WeightReader reader(initial);
+  model.encoder().initialize(random, "project_layer");
+  reader.read(models::Model::kMainModule, model.encoder());
+  task.initialize(random);
+  if (const auto head = model.modules().find(models::MlmHead::kName); head != model.modules().end()) {
+    initial.modules.contains(head->first) ? reader.read(head->first, *head->second) : reader.note_fresh(head->first);
+  }
+  reader.log_report();
 }
 
 std::vector<data::Record> read_held_out(const Config& config) {
@@ -51,19 +72,19 @@ Job::Job(const Config& settings, const std::optional<fs::path>& checkpoint, cons
     : config(settings),
       order(store, config.run.seed, config.data.shuffle),
       held_out(read_held_out(config)),
-      model({config.model, find_tokenizer(config, checkpoint, store, group), config.data.max_length}),
+      model(describe_model(config, checkpoint, store, group)),
       task(tasks::make_objective(config.objective, model, tasks::Pairs(model, config.data, config.augment, store))),
       lengths(store, prepare(), config.data.max_length),
       batching(order, lengths, {config.train.batch_size.value_or(0), config.train.batch_tokens.value_or(0)}) {}
 
 void Job::initialize(const distributed::Group& group) {
   const Random random = Random(config.run.seed).with("weights");
-  if (config.init.empty()) {
-    model.encoder().initialize(random);
+  if (config.initial) {
+    read_initial_weights(*config.initial, model, *task, random);
   } else {
-    formats::read_weights(formats::locate_model(config.init), model.encoder());
+    model.encoder().initialize(random);
+    task->initialize(random);
   }
-  task->initialize(random);
   // The same draws may round differently on another kind of CPU.
   for (const auto& entry : model.modules()) {
     for (const at::Tensor& parameter : entry.second->parameters()) group.broadcast(parameter);

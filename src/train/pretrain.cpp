@@ -43,6 +43,8 @@ RunSummary train_rank(const Request& request, const Hardware& hardware, const di
   Progress start;
   if (config.train.loss_scale) start.scaler.scale = *config.train.loss_scale;
   if (checkpoint) start = Progress::read(*checkpoint);
+  const bool takes_over = !checkpoint && !config.resume_from.empty();
+  if (takes_over) start.step = *config.initial->step;
   compare_configs(config, start, group);
   const auto had_finished = [&] { return RunSummary{{true, start, {}}, true}; };
   if (config.train.steps && *config.train.steps <= start.step) return had_finished();
@@ -64,6 +66,8 @@ RunSummary train_rank(const Request& request, const Hardware& hardware, const di
   Trainer trainer(job, planner, group, folder ? &*folder : nullptr, start);
   if (checkpoint) {
     trainer.restore(*checkpoint);
+  } else if (takes_over) {
+    trainer.take_over();
   } else {
     job.initialize(group);
   }

@@ -2,9 +2,8 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "formats/load_model.h"
-#include "formats/model_folder.h"
 #include "train/run_folder.h"
+#include "train/starting_point.h"
 
 namespace cognate::train {
 namespace {
@@ -16,50 +15,18 @@ void read_into(Options& table, const fs::path& file, const std::vector<std::stri
   for (const std::string& setting : settings) table.set(setting);
 }
 
-/// Reports what `check` throws as a problem with `key`.
-template <typename Check>
-void check_key(Options& table, const std::string& key, const Check& check) {
-  try {
-    check();
-  } catch (const InputError& error) {
-    table.report(key, fmt::format("{}: {}", key, error.what()));
+/// The rules between the model's keys and those of other sections.
+void check_model(const Config& config, Options& table) {
+  const bool needs_head = config.objective.is_contrastive();
+  if (table.given("model.projection") && needs_head != (config.model.projection > 0)) {
+    table.report("model.projection",
+                 fmt::format("model.projection is {}, but the objective {} trains {} projection head; remove the key",
+                             config.model.projection, config.objective.kind, needs_head ? "a" : "no"));
   }
-}
-
-/// The architecture and the tokenizer come with the weights; the config may repeat them, but not differ.
-void adopt_initial_model(Config& config, Options& table) {
-  const models::Description initial = formats::read_description(formats::locate_model(config.init));
-  Config theirs;
-  theirs.model = initial.options;
-  const Options their_table = theirs.table();
-  for (const Option& option : their_table.all()) {
-    const std::string& key = option.key();
-    if (!key.starts_with("model.") || !option.is_fixed() || !their_table.applies(option) || !table.given(key)) continue;
-    if (const std::string ours = table.at(key).value(); ours != option.value() && !table.at(key).is_auto()) {
-      table.report(key,
-                   fmt::format("{} is {}, but the model in init has {}; remove the key", key, ours, option.value()));
-    }
-  }
-  if (table.given("model.dropout")) theirs.model.dropout = config.model.dropout;
-  config.model = theirs.model;
-  if (!table.given("data.max_length")) config.data.max_length = initial.max_length;
-  if (config.data.vocab_size) {
-    table.report("data.vocab_size",
-                 "data.vocab_size does not apply, since the model in init has a tokenizer; remove it");
-  }
-  if (config.data.tokenizer.empty()) return;
-  check_key(table, "data.tokenizer", [&] {
-    if (tokenize::Tokenizer::load(config.data.tokenizer).serialized() == initial.tokenizer.serialized()) return;
-    throw InputError("this is not the tokenizer that the model in init was trained with; remove the key");
-  });
-}
-
-/// What a run needs only until its first checkpoint.
-void check_starting_point(Config& config, Options& table) {
-  if (!config.init.empty()) {
-    check_key(table, "init", [&] { adopt_initial_model(config, table); });
-  } else if (!config.data.tokenizer.empty()) {
-    check_key(table, "data.tokenizer", [&] { tokenize::Tokenizer::load(config.data.tokenizer); });
+  if (const int64_t most = config.model.longest_input(); config.data.max_length > most) {
+    table.report("data.max_length",
+                 fmt::format("data.max_length is {}, but the model has positions for at most {} tokens; lower it",
+                             config.data.max_length, most));
   }
 }
 
@@ -74,6 +41,7 @@ void finish(Config& config, Options& table) {
   };
   check_exist("data.train", config.data.train);
   check_exist("data.valid", config.data.valid);
+  check_model(config, table);
   table.validate();
   config.resolve();
 }
@@ -84,7 +52,7 @@ Config read_new_config(const fs::path& file, const std::vector<std::string>& set
   Config config;
   Options table = config.table();
   read_into(table, file, settings);
-  check_starting_point(config, table);
+  adopt_starting_point(config, table);
   finish(config, table);
   return config;
 }
@@ -106,7 +74,7 @@ Config read_resumed_config(const fs::path& run, const std::optional<fs::path>& c
     table.report(option.key(), fmt::format("{} cannot change on resume, and was {}; to change it, start a new run",
                                            option.key(), printable(was)));
   }
-  if (!checkpoint) check_starting_point(config, table);
+  if (!checkpoint) adopt_starting_point(config, table);
   finish(config, table);
   return config;
 }

@@ -8,6 +8,7 @@
 #include "formats/model_folder.h"
 #include "formats/safetensors.h"
 #include "train/hardware.h"
+#include "train/takeover.h"
 
 namespace cognate::train {
 
@@ -109,6 +110,8 @@ void Trainer::save() {
   folder_->prune_checkpoints(checkpoint, job_.config.checkpoint.keep);
   spdlog::info("saved {}", printable(checkpoint.string()));
 }
+
+void Trainer::take_over() { Takeover(*job_.config.initial).fill(job_.model, state()); }
 
 void Trainer::restore(const fs::path& checkpoint) {
   formats::read_weights(checkpoint, job_.model);

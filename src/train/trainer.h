@@ -21,6 +21,8 @@ class Trainer {
 
   /// Fills the job and the optimizer with the tensors that go with `start`.
   void restore(const fs::path& checkpoint);
+  /// The same from the file in `resume_from`.
+  void take_over();
   Outcome run(const Length& length);
 
  private:

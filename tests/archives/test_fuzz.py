@@ -1,4 +1,4 @@
-"""Damaged files are refused or read within their bounds. MODEL_FUZZ_ROUNDS lengthens the run, as for sanitizers."""
+"""Damaged files are refused or read within their bounds. FUZZ_ROUNDS lengthens the run, as for sanitizers."""
 
 import io
 import os
@@ -14,7 +14,7 @@ from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processor
 
 from harness import BIN
 
-ROUNDS = int(os.environ.get("MODEL_FUZZ_ROUNDS", 10_000))
+ROUNDS = int(os.environ.get("FUZZ_ROUNDS", 10_000))
 GRID = torch.arange(12.0).view(3, 4)
 
 
@@ -61,7 +61,7 @@ def tokenizer_files(folder):
 @pytest.mark.parametrize("write", [torch_files, other_weights, tokenizer_files])
 def test_mutations(tmp_path, write):
     write(tmp_path)
-    command = [BIN / "model_fuzz", "1", str(ROUNDS), *sorted(tmp_path.iterdir())]
+    command = [BIN / "model_fuzz", os.environ.get("SEED", "1"), str(ROUNDS), *sorted(tmp_path.iterdir())]
     done = subprocess.run(command, capture_output=True, text=True, errors="replace")
     assert done.returncode == 0, done.stderr
     print(done.stdout)

@@ -53,3 +53,8 @@ def test_bad_usage(tmp_path, trained):
     assert "both an input and the output" in cognate("embed", trained, corpus, "-o", corpus, status=2).stderr
     assert "does not exist" in cognate("embed", tmp_path / "none", corpus, "-o", output, status=2).stderr
     assert "--output is required" in cognate("embed", trained, corpus, status=2).stderr
+
+
+def test_each_device_gives_the_same_vectors(tmp_path, trained, device):
+    there = embed(trained, tmp_path, FUNCTIONS, "--device", device["run.device"])
+    np.testing.assert_allclose(there, embed(trained, tmp_path, FUNCTIONS), atol=1e-4)

@@ -67,7 +67,8 @@ TEST(Footprint, IsCloseAboveWhatAPassTakes) {
   constexpr int64_t kTokens = 4096;
   for (const ModelOptions& options :
        {shape("transformer", 32, 3, 128, 0.1), shape("transformer", 32, 1, 32, 0), shape("transformer", 32, 2, 8, 0.1),
-        shape("transformer", 32, 2, 256, 0), shape("lstm", 32, 1, 1, 0.1), shape("lstm", 32, 3, 1, 0.1)}) {
+        shape("transformer", 32, 2, 256, 0), shape("lstm", 32, 1, 1, 0.1), shape("lstm", 32, 3, 1, 0.1),
+        shape("bert", 32, 3, 128, 0.1), shape("bert", 32, 1, 32, 0)}) {
     const auto encoder = make_encoder(options, at::kCPU);
     for (const at::ScalarType precision : {at::kFloat, at::kBFloat16}) {
       for (const int64_t recomputed : {int64_t{0}, *options.layers - 1, *options.layers}) {

@@ -33,7 +33,8 @@ TINY = {
 
 
 IN_BATCH = {"objective.kind": "in_batch", "objective.queue": None, "objective.momentum": None}
-OBJECTIVES = {"moco": {}, "in_batch": IN_BATCH}
+MLM = {**IN_BATCH, "objective.kind": "mlm"}
+OBJECTIVES = {"moco": {}, "in_batch": IN_BATCH, "hybrid": {"objective.kind": "hybrid"}}
 
 
 def cognate(*arguments, status=0, fault=None, **options):

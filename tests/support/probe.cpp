@@ -3,6 +3,7 @@
 //   probe tokens TOKENIZER CORPUS   one line of ids for each example
 //   probe gradients MODEL CORPUS POOLING FILE   outputs, and gradients of the sum of their sines
 //   probe embed MODEL CODE...       vectors from the public API
+//   probe batch CONFIG STEP         one line for each example of that step: its views and targets
 
 #include <ATen/ATen.h>
 
@@ -10,9 +11,13 @@
 #include "base/console.h"
 #include "cognate/encoder.h"
 #include "data/corpus_reader.h"
+#include "data/loader.h"
 #include "formats/json_file.h"
 #include "formats/load_model.h"
 #include "formats/safetensors.h"
+#include "train/job.h"
+#include "train/read_config.h"
+#include "train/shared_corpus.h"
 
 namespace cognate {
 namespace {
@@ -65,6 +70,18 @@ void write_gradients(const std::string& path, const std::string& corpus, const s
   formats::write_safetensors(file, results);
 }
 
+void print_batch(const std::string& file, int step) {
+  const train::Config config = train::read_new_config(file, {});
+  const distributed::Group alone;
+  const auto store = train::open_shared_corpus(config.data, std::nullopt, alone);
+  const train::Job job(config, std::nullopt, *store, alone);
+  data::Loader loader(job.batching, job.prepare(),
+                      {static_cast<uint64_t>(config.run.seed), {}, UINT64_MAX, 0, 0, 1, 0});
+  while (--step > 0) loader.next();
+  for (const data::Example& example : loader.next().examples)
+    print({{"views", example.views}, {"targets", example.targets}});
+}
+
 }  // namespace
 }  // namespace cognate
 
@@ -76,6 +93,7 @@ int main(int argc, char** argv) try {
   if (words.at(0) == "tokens") print_tokens(words.at(1), words.at(2));
   if (words.at(0) == "gradients") write_gradients(words.at(1), words.at(2), words.at(3), words.at(4));
   if (words.at(0) == "embed") print(Encoder::load(words.at(1)).embed({words.begin() + 2, words.end()}));
+  if (words.at(0) == "batch") print_batch(words.at(1), std::stoi(words.at(2)));
   return 0;
 } catch (const std::exception& error) {
   std::fputs(error.what(), stderr);

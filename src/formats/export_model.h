@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+
+#include "base/files.h"
+#include "models/model.h"
+
+namespace cognate::formats {
+
+struct ExportOptions {
+  std::string format = "safetensors";
+  bool half = false;  // weights in fp16
+  int64_t step = 0;
+};
+
+/// Writes the encoder with its tokenizer, whole or not at all. It replaces an earlier export, and nothing else.
+/// A PyTorch or ONNX export is one file if `path` has such a file's extension; all others are folders.
+void export_model(const models::Model& model, const ExportOptions& options, const fs::path& path);
+
+}  // namespace cognate::formats

@@ -1,0 +1,21 @@
+#pragma once
+
+// The writers that `export_model` chooses among.
+
+#include "base/files.h"
+#include "models/model.h"
+
+namespace cognate::formats {
+
+struct Exported {
+  const models::Description& description;
+  const models::Encoder& encoder;
+  models::NamedTensors weights;  // the encoder's, dense, on the CPU and in the type to write
+  int64_t step;
+};
+
+/// Into a folder that exists.
+void write_hugging_face(const Exported& model, const fs::path& folder);
+void write_onnx(const Exported& model, const fs::path& file);
+
+}  // namespace cognate::formats

@@ -1,0 +1,184 @@
+// Folders of transformers and sentence-transformers, and loose weights of their models.
+
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+
+#include "formats/bert_layout.h"
+#include "formats/importers.h"
+#include "formats/load_model.h"
+#include "formats/model_folder.h"
+
+namespace cognate::formats {
+namespace {
+
+/// What sentence-transformers adds to a model.
+struct SentenceModules {
+  std::string within;  // the transformer's folder: empty, or ending with a slash
+  std::string pooling = "mean";
+};
+
+std::string read_sentence_pooling(const Json& config, const fs::path& path) {
+  std::vector<std::string> modes;
+  for (const Json& mode : config.value("pooling_mode", Json())) modes.push_back(mode.get<std::string>());
+  constexpr std::string_view kOlderKey = "pooling_mode_";
+  for (const auto& [key, chosen] : config.items()) {
+    if (key.starts_with(kOlderKey) && chosen == true) modes.push_back(key.substr(kOlderKey.size()));
+  }
+  for (const char* ours : {"mean", "max", "cls"}) {
+    for (const char* ending : {"", "_token", "_tokens"}) {
+      if (modes == std::vector{std::string(ours) + ending}) return ours;
+    }
+  }
+  throw InputError("{}: the pooling {} is not supported; use mean, max or cls", printable(path.string()),
+                   printable(Json(modes).dump()));
+}
+
+SentenceModules read_sentence_modules(const ModelFiles& files) {
+  SentenceModules found;
+  if (!files.has("modules.json")) return found;
+  const fs::path path = files.folder() / "modules.json";
+  with_json_file(path, [&](const Json& modules) {
+    for (const Json& module : modules) {
+      const auto type = module.at("type").get<std::string>();
+      std::string within = module.at("path").get<std::string>();
+      if (!within.empty()) within += '/';
+      if (type.ends_with(".Transformer")) {
+        found.within = within;
+      } else if (type.ends_with(".Pooling")) {
+        files.has(within + "config.json");
+        const fs::path file = files.folder() / within / "config.json";
+        found.pooling = with_json_file(file, [&](const Json& config) { return read_sentence_pooling(config, file); });
+      } else if (!type.ends_with(".Normalize")) {
+        throw InputError("{}: the module {} is not supported; to use the transformer alone, remove it from this file",
+                         printable(path.string()), printable(type));
+      }
+    }
+  });
+  return found;
+}
+
+void add_tensors_of(const fs::path& path, archives::TensorFile& into) {
+  archives::TensorFile file = archives::read_tensor_file(path);
+  for (const std::string& name : file.order) into.add(name, std::move(file.tensors.at(name)));
+}
+
+archives::TensorFile read_hugging_face_weights(const ModelFiles& files, const std::string& within) {
+  archives::TensorFile all;
+  for (const char* file : {"model.safetensors", "pytorch_model.bin", "t_bert.pt"}) {
+    std::set<std::string> shards;
+    if (files.has(within + file)) {
+      shards.insert(file);
+    } else if (const std::string index = within + file + ".index.json"; files.has(index)) {
+      with_json_file<SortedJson>(files.folder() / index, [&](const SortedJson& document) {
+        for (const SortedJson& shard : document.at("weight_map")) shards.insert(shard.get<std::string>());
+      });
+    }
+    if (shards.empty()) continue;
+    if (files.has(within + kProjectionFile)) shards.insert(kProjectionFile);
+    for (const std::string& shard : shards) {
+      files.has(within + shard);
+      add_tensors_of(files.folder() / within / shard, all);
+    }
+    return all;
+  }
+  throw InputError("{} has no model.safetensors or pytorch_model.bin; add the model's weights",
+                   printable(files.name()));
+}
+
+/// As sentence-transformers has it, or else the tokenizer. The position table also limits it.
+int64_t stated_length(const ModelFiles& files, const std::string& within) {
+  for (const auto& [file, key] :
+       {std::pair{"sentence_bert_config.json", "max_seq_length"}, {"tokenizer_config.json", "model_max_length"}}) {
+    if (!files.has(within + file)) continue;
+    const fs::path path = files.folder() / within / file;
+    const double length = with_json_file(path, [&](const Json& config) {
+      if (key == std::string_view("max_seq_length") && value_or(config, "do_lower_case", false)) {
+        throw InputError("{}: do_lower_case is not supported here; set it in the tokenizer", printable(path.string()));
+      }
+      return value_or(config, key, 0.0);
+    });
+    if (length >= 3) return static_cast<int64_t>(std::min(length, 1e9));
+  }
+  return INT64_MAX;
+}
+
+void finish_bert(StoredModel& stored, Json options, int64_t length, const std::string& source) {
+  options["projection"] = stored.projection_width();
+  stored.set_options(options, source);
+  stored.max_length = std::min(length, stored.options.longest_input());
+  if (stored.tokenizer) return;
+  stored.tokenizer_problem = fmt::format(
+      "{} has no tokenizer.json, vocab.json with merges.txt, or vocab.txt; give the folder or address of the model "
+      "that "
+      "it was trained from, such as hf:microsoft/codebert-base, with --tokenizer, or in a config with data.tokenizer",
+      printable(stored.path));
+}
+
+/// UniXcoder's config may call it a decoder, though it works as an encoder.
+void refuse_decoder(const StoredModel& stored, bool is_decoder, const fs::path& config) {
+  if (!is_decoder || (stored.tokenizer && stored.tokenizer->roles().before.size() > 1)) return;
+  throw InputError("{}: is_decoder is not supported; Cognate reads encoders", printable(config.string()));
+}
+
+std::pair<Json, bool> read_bert_config(const fs::path& path) {
+  return with_json_file(path, [&](const Json& config) {
+    return std::pair{bert_options_from(config, path), value_or(config, "is_decoder", false)};
+  });
+}
+
+}  // namespace
+
+StoredModel open_hugging_face(const ModelFiles& files, const std::string& tokenizer) {
+  const SentenceModules sentence = read_sentence_modules(files);
+  const std::string& within = sentence.within;
+  files.has(within + "config.json");
+  const fs::path config = files.folder() / within / "config.json";
+  auto [options, is_decoder] = read_bert_config(config);
+  options["pooling"] = sentence.pooling;
+
+  // All that can be refused comes before the weights are downloaded.
+  StoredModel stored;
+  stored.path = files.name();
+  if (files.has_tokenizer(within)) {
+    stored.tokenizer = tokenize::Tokenizer::load(files.folder() / within);
+  } else if (!tokenizer.empty()) {
+    stored.tokenizer = load_tokenizer(tokenizer);
+  }
+  refuse_decoder(stored, is_decoder, config);
+  const int64_t length = stated_length(files, within);
+  stored.contents = read_hugging_face_weights(files, within);
+  if (!find_bert_modules(stored)) {
+    throw InputError(
+        "{}: the tensor embeddings.word_embeddings.weight is missing; give the weights of a BERT or RoBERTa",
+        printable(stored.path));
+  }
+  finish_bert(stored, options, length, config.string());
+  return stored;
+}
+
+bool import_bert_weights(StoredModel& stored, const std::string& tokenizer) {
+  if (!find_bert_modules(stored)) return false;
+  const ModelFiles beside(fs::absolute(stored.path).parent_path().string());
+  if (!tokenizer.empty()) {
+    stored.tokenizer = load_tokenizer(tokenizer);
+  } else if (beside.has_tokenizer()) {
+    stored.tokenizer = tokenize::Tokenizer::load(beside.folder());
+  }
+  std::vector<ModelFiles> places{beside};
+  if (!tokenizer.empty()) {
+    places.emplace_back(fs::is_regular_file(tokenizer) ? fs::absolute(tokenizer).parent_path().string() : tokenizer);
+  }
+  for (const ModelFiles& place : places) {
+    if (!place.has("config.json")) continue;
+    const fs::path config = place.folder() / "config.json";
+    const auto [options, is_decoder] = read_bert_config(config);
+    refuse_decoder(stored, is_decoder, config);
+    finish_bert(stored, options, INT64_MAX, config.string());
+    return true;
+  }
+  finish_bert(stored, infer_bert_options(stored), INT64_MAX, stored.path);
+  return true;
+}
+
+}  // namespace cognate::formats

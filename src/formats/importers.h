@@ -1,0 +1,41 @@
+#pragma once
+
+// The readers of other programs' models, which `open_model` chooses among. `tokenizer` is what the user gave, or empty.
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "formats/stored_model.h"
+#include "hub/repository.h"
+
+namespace cognate::formats {
+
+/// A folder, or a model on the hub whose files are fetched as they are asked for.
+class ModelFiles {
+ public:
+  explicit ModelFiles(const std::string& source);
+
+  const std::string& name() const { return name_; }
+  const fs::path& folder() const { return folder_; }
+  bool has(const std::string& file) const;
+  /// In the folder `within`, which is empty or ends with a slash.
+  bool has_tokenizer(const std::string& within = "") const;
+
+ private:
+  std::string name_;
+  std::optional<hub::Repository> repository_;
+  fs::path folder_;
+};
+
+/// What comes before `parameter` in the names of the tensors that end with it, in the order stored.
+std::vector<std::string> find_prefixes(const archives::TensorFile& contents, std::string_view parameter);
+
+StoredModel open_hugging_face(const ModelFiles& files, const std::string& tokenizer);
+
+// These fill in `stored` from its path and contents, if those are of their kind.
+bool import_contracode(StoredModel& stored, const std::string& tokenizer);
+/// A state dict with a BERT or RoBERTa inside, such as TraceBERT's and CodeXGLUE's.
+bool import_bert_weights(StoredModel& stored, const std::string& tokenizer);
+
+}  // namespace cognate::formats

@@ -1,0 +1,84 @@
+"""Cognate's Transformer and BiLSTM encoders for transformers, from stock PyTorch layers. Pad on the right."""
+
+import math
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from transformers import PretrainedConfig, PreTrainedModel
+from transformers.modeling_outputs import BaseModelOutputWithPooling
+
+
+class CognateConfig(PretrainedConfig):
+    """`cognate` describes the model. With `repeat_pooled`, each token's state is the pooled vector."""
+
+    model_type = "cognate"
+
+    def __init__(self, cognate: dict[str, Any] | None = None, repeat_pooled: bool = False, **others: Any) -> None:
+        self.cognate = cognate
+        self.repeat_pooled = repeat_pooled
+        super().__init__(**others)
+
+
+class CognateModel(PreTrainedModel):
+    """`pooler_output` is what `cognate embed` gives; `project_layer`, if there is one, takes it to the projection."""
+
+    config_class = CognateConfig
+    base_model_prefix = "cognate"
+
+    def __init__(self, config: CognateConfig, **_: Any) -> None:
+        super().__init__(config)
+        shape = config.cognate["model"]
+        width, depth = shape["width"], shape["layers"]
+        self.pooling = shape["pooling"]
+        self.unattended_id = shape.get("unattended_id", -1)
+        self.embedding = nn.Embedding(config.vocab_size, width)
+        self.dropout = nn.Dropout(shape["dropout"])
+        if shape["kind"] == "lstm":
+            self.encoder = nn.LSTM(width, width, depth, batch_first=True, bidirectional=True)
+        else:
+            layer = nn.TransformerEncoderLayer(
+                width, shape["heads"], shape["feed_forward"], shape["dropout"], batch_first=True
+            )
+            self.encoder = nn.TransformerEncoder(layer, depth, nn.LayerNorm(width), enable_nested_tensor=False)
+        if shape["projection"]:
+            pooled_width = config.hidden_size * (depth if self.pooling == "hidden" else 1)
+            self.project_layer = nn.Sequential(
+                nn.Linear(pooled_width, width), nn.ReLU(), nn.Linear(width, shape["projection"])
+            )
+        self.post_init()
+
+    def get_input_embeddings(self) -> nn.Embedding:
+        return self.embedding
+
+    def forward(
+        self, input_ids: Tensor, attention_mask: Tensor | None = None, return_dict: bool | None = None, **_: Any
+    ) -> BaseModelOutputWithPooling | tuple[Tensor, ...]:
+        real = torch.ones_like(input_ids, dtype=torch.bool) if attention_mask is None else attention_mask.bool()
+        attended = real & (input_ids != self.unattended_id)
+        longest, width = input_ids.size(1), self.embedding.embedding_dim
+        rates = torch.exp(torch.arange(0, width, 2, device=real.device) * (-math.log(10000.0) / width))
+        angles = torch.arange(longest, device=real.device)[:, None] * rates
+        signal = torch.stack([angles.sin(), angles.cos()], 2).flatten(1)
+        x = self.dropout(self.embedding(input_ids) * math.sqrt(width) + signal.to(self.embedding.weight.dtype))
+
+        if isinstance(self.encoder, nn.LSTM):
+            packed = nn.utils.rnn.pack_padded_sequence(x, real.sum(1).cpu(), batch_first=True, enforce_sorted=False)
+            packed, (finals, _cells) = self.encoder(packed)
+            states = nn.utils.rnn.pad_packed_sequence(packed, batch_first=True, total_length=longest)[0]
+        else:
+            states = self.encoder(x, src_key_padding_mask=~attended)
+
+        if self.pooling == "hidden":
+            pooled = finals.transpose(0, 1).flatten(1)
+        elif self.pooling == "max":
+            pooled = states.masked_fill(~attended[..., None], -torch.inf).amax(1)
+        elif self.pooling == "mean":
+            total = states.masked_fill(~real[..., None], 0).sum(1, dtype=torch.float32)
+            pooled = (total / real.sum(1, keepdim=True)).to(states.dtype)
+        else:
+            pooled = states[:, 0]
+        if self.config.repeat_pooled:
+            states = pooled[:, None].expand(-1, longest, -1)
+        output = BaseModelOutputWithPooling(last_hidden_state=states, pooler_output=pooled)
+        return output.to_tuple() if return_dict is False else output

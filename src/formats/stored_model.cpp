@@ -1,0 +1,138 @@
+#include "formats/stored_model.h"
+
+#include <spdlog/fmt/ranges.h>
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+
+#include "formats/stored_tensors.h"
+#include "models/kinds.h"
+
+namespace cognate::formats {
+namespace {
+
+constexpr std::string_view kProjectionHead = "project_layer";
+
+[[noreturn]] void refuse_weights(const StoredModel& stored, const std::string& reason) {
+  throw InputError("{}: {}; give whole weights of a supported architecture, with the config that came with them",
+                   printable(stored.path), reason);
+}
+
+/// The shortest start of `name`, up to a dot or a slash, that no name in `used` has.
+std::string unused_part(const std::string& name, const std::set<std::string>& used) {
+  for (size_t end = name.find_first_of("./"); end != std::string::npos; end = name.find_first_of("./", end + 1)) {
+    const std::string start = name.substr(0, end + 1);
+    const auto next = used.lower_bound(start);
+    if (next == used.end() || !next->starts_with(start)) return name.substr(0, end);
+  }
+  return name;
+}
+
+}  // namespace
+
+void StoredModel::add_module(const std::string& module, const std::string& prefix) {
+  for (const std::string& name : contents.order) {
+    if (name.starts_with(prefix)) modules[module][name.substr(prefix.size())] = name;
+  }
+}
+
+const std::vector<int64_t>& StoredModel::shape_of(const std::string& parameter, size_t dimensions) const {
+  const auto encoder = modules.find(models::Model::kMainModule);
+  if (encoder == modules.end() || !encoder->second.contains(parameter)) {
+    refuse_weights(*this, fmt::format("the tensor {} is missing", parameter));
+  }
+  const std::vector<int64_t>& shape = contents.tensors.at(encoder->second.at(parameter)).shape;
+  if (shape.size() != dimensions) refuse_weights(*this, fmt::format("{} has shape {}", parameter, shape));
+  return shape;
+}
+
+int64_t StoredModel::projection_width() const {
+  const Names& names = modules.at(models::Model::kMainModule);
+  const auto in_head = [](const auto& entry) { return entry.first.starts_with(kProjectionHead); };
+  return std::ranges::any_of(names, in_head) ? shape_of("project_layer.2.weight", 2)[0] : 0;
+}
+
+int64_t StoredModel::vocab_size() const {
+  const std::string name(models::encoder_kind(options.kind).embedding);
+  const std::vector<int64_t>& shape = shape_of(name, 2);
+  // A view can repeat one number any number of times, so a shape alone must not decide how much memory is taken.
+  const uint64_t stored = contents.tensors.at(modules.at(models::Model::kMainModule).at(name)).extent;
+  if (shape[0] == 0 || shape[1] != options.width || std::cmp_less(stored, shape[0] * shape[1])) {
+    refuse_weights(*this,
+                   fmt::format("{} has shape {} in {} bytes, but the width is {}", name, shape, stored, options.width));
+  }
+  return shape[0];
+}
+
+void StoredModel::set_options(const Json& values, const std::string& source) {
+  Options table;
+  options.declare(table.section("model"));
+  // Written as a model folder's config.json is, so that messages have its line numbers.
+  table.read("\n\n" + to_text({{"model", values}}), source);
+  table.validate();
+  options.resolve();
+}
+
+models::Description StoredModel::description() const {
+  if (!tokenizer) throw InputError("{}", tokenizer_problem);
+  return {options, *tokenizer, max_length, vocab_size()};
+}
+
+void WeightReader::read(const std::string& name, const models::Module& module) {
+  const auto found = stored_.modules.find(name);
+  if (found == stored_.modules.end()) refuse_weights(stored_, fmt::format("it holds no {}", name));
+  StoredModel::Names names = found->second;
+  const auto in_head = [](const std::string& parameter) { return parameter.starts_with(kProjectionHead); };
+  const bool had_head = std::ranges::any_of(names, in_head, &StoredModel::Names::value_type::first);
+  const bool has_head = std::ranges::any_of(module.named_parameters(), in_head, &models::NamedTensor::name);
+  if (has_head && !had_head) note_fresh(std::string(kProjectionHead));
+
+  models::NamedTensors targets;
+  for (const auto& [parameter, tensor] : module.named_parameters()) {
+    if (in_head(parameter) && !had_head) continue;
+    if (!names.contains(parameter))
+      refuse_weights(stored_, fmt::format("the {}'s tensor {} is missing", name, parameter));
+    const std::string source = names.extract(parameter).mapped();
+    check_fits(stored_.contents.tensors.at(source), source, tensor);
+    targets.push_back({source, tensor});
+  }
+  for (const auto& [parameter, source] : names) {
+    if (has_head || !in_head(parameter)) refuse_weights(stored_, "the model has no place for " + printable(source));
+  }
+  for (const auto& [source, tensor] : targets) read_tensor(source, tensor);
+}
+
+void WeightReader::read_tensor(const std::string& name, const at::Tensor& target) {
+  const auto found = stored_.contents.tensors.find(name);
+  if (found == stored_.contents.tensors.end()) refuse_weights(stored_, "the tensor " + printable(name) + " is missing");
+  read_into(found->second, name, target);
+  used_.insert(name);
+  ++report_.tensors;
+  report_.parameters += target.numel();
+}
+
+LoadReport WeightReader::report() const {
+  constexpr size_t kMostParts = 20;
+  LoadReport report = report_;
+  for (const std::string& name : stored_.contents.order) {
+    if (used_.contains(name)) continue;
+    std::string part = unused_part(name, used_);
+    if (part.starts_with("model_state_dict/")) part.erase(0, part.find('/') + 1);
+    if (std::ranges::find(report.left_out, printable(part)) != report.left_out.end()) continue;
+    report.left_out.push_back(report.left_out.size() < kMostParts ? printable(part) : "and more");
+    if (report.left_out.size() > kMostParts) break;
+  }
+  return report;
+}
+
+void WeightReader::log_report() const {
+  const LoadReport all = report();
+  const auto list = [](const std::vector<std::string>& parts) {
+    return parts.empty() ? "nothing" : fmt::to_string(fmt::join(parts, ", "));
+  };
+  spdlog::info("loaded {} tensors ({:.2f} M numbers) from {} ({}); new: {}; left out: {}", all.tensors,
+               static_cast<double>(all.parameters) / 1e6, printable(stored_.path), stored_.type, list(all.fresh),
+               list(all.left_out));
+}
+
+}  // namespace cognate::formats

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "archives/tensor_file.h"
+#include "base/json.h"
+#include "models/model.h"
+
+namespace cognate::formats {
+
+/// What loading did, for the user.
+struct LoadReport {
+  int64_t tensors = 0;
+  int64_t parameters = 0;
+  std::vector<std::string> fresh;     // parts that the file lacks, and that start at random
+  std::vector<std::string> left_out;  // parts of the file that were not used
+};
+
+/// A model of any format as it lies on disk, with no weight read yet.
+struct StoredModel {
+  /// For each parameter of a module, its name in `contents`.
+  using Names = std::map<std::string, std::string>;
+
+  std::string path;
+  std::string type;  // "checkpoint", "export", "huggingface", "contracode moco" and so on
+  std::optional<int64_t> step;
+  models::ModelOptions options;  // resolved
+  int64_t max_length = 0;
+  std::optional<tokenize::Tokenizer> tokenizer;
+  std::string tokenizer_problem;  // why there is none, as a whole message
+
+  archives::TensorFile contents;
+  std::map<std::string, Names> modules;  // named as a Model's are, or "text_encoder"
+
+  bool is_ours() const { return type == "checkpoint" || type == "export"; }
+  /// Makes a module of the tensors whose names start with `prefix`, if there are some.
+  void add_module(const std::string& module, const std::string& prefix);
+  /// The shape of one of the encoder's parameters; an InputError if it is missing or has other `dimensions`.
+  const std::vector<int64_t>& shape_of(const std::string& parameter, size_t dimensions) const;
+  /// The output width of the encoder's projection head, or 0 if it has none.
+  int64_t projection_width() const;
+  /// Rows of the token embedding.
+  int64_t vocab_size() const;
+  /// Checks `values`, the keys of a config's `model` section, as that section would be, and sets `options`.
+  void set_options(const Json& values, const std::string& source);
+
+  /// An InputError if there is no tokenizer.
+  models::Description description() const;
+};
+
+/// Reads the weights of a StoredModel into modules, strictly, and keeps account.
+class WeightReader {
+ public:
+  /// `stored` must outlive it.
+  explicit WeightReader(const StoredModel& stored) : stored_(stored) {}
+
+  /// The file must have every parameter of `module`, and no more. The exception is a projection head that only one of
+  /// them has: that is left out, or is reported as fresh and keeps the values that it has.
+  void read(const std::string& name, const models::Module& module);
+  /// One tensor, by its name in the file.
+  void read_tensor(const std::string& name, const at::Tensor& target);
+  void note_fresh(const std::string& part) { report_.fresh.push_back(part); }
+
+  LoadReport report() const;
+  void log_report() const;
+
+ private:
+  const StoredModel& stored_;
+  std::set<std::string> used_;
+  LoadReport report_;
+};
+
+}  // namespace cognate::formats

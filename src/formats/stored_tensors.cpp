@@ -1,0 +1,62 @@
+#include "formats/stored_tensors.h"
+
+#include <ATen/ATen.h>
+#include <spdlog/fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
+
+#include "base/error.h"
+#include "base/text.h"
+
+namespace cognate::formats {
+namespace {
+
+using TypeName = std::pair<at::ScalarType, std::string_view>;
+constexpr std::array kTypes{TypeName{at::kFloat, "F32"}, TypeName{at::kHalf, "F16"}, TypeName{at::kBFloat16, "BF16"},
+                            TypeName{at::kDouble, "F64"}, TypeName{at::kLong, "I64"}};
+
+std::optional<at::ScalarType> scalar_type_of(const archives::StoredTensor& stored) {
+  const auto* found = std::ranges::find(kTypes, stored.type == nullptr ? "" : stored.type->name, &TypeName::second);
+  return found == kTypes.end() ? std::nullopt : std::optional(found->first);
+}
+
+}  // namespace
+
+const archives::ElementType& element_type_of(const at::Tensor& tensor) {
+  const auto* found = std::ranges::find(kTypes, tensor.scalar_type(), &TypeName::first);
+  TORCH_CHECK(found != kTypes.end(), "cannot store a tensor of type ", tensor.scalar_type());
+  return *archives::element_type(found->second);
+}
+
+std::string_view raw_bytes(const at::Tensor& dense) {
+  return {static_cast<const char*>(dense.const_data_ptr()), dense.nbytes()};
+}
+
+void check_fits(const archives::StoredTensor& stored, const std::string& name, const at::Tensor& target) {
+  const std::string place = fmt::format("{}: {}", printable(stored.file->path().string()), printable(name));
+  if (stored.shape != target.sizes()) {
+    throw InputError("{} has shape {}, but the model needs {}; use the config.json that came with the weights", place,
+                     stored.shape, target.sizes().vec());
+  }
+  const auto type = scalar_type_of(stored);
+  if (!type || at::isFloatingType(*type) != target.is_floating_point()) {
+    throw InputError("{} has type {}, which does not fit the model; use weights that are not quantised", place,
+                     stored.type == nullptr ? "unknown" : stored.type->name);
+  }
+}
+
+void read_into(const archives::StoredTensor& stored, const std::string& name, const at::Tensor& target) {
+  check_fits(stored, name, target);
+  const at::NoGradGuard no_grad;
+  const at::ScalarType type = *scalar_type_of(stored);
+  if (type == target.scalar_type() && target.is_cpu() && target.is_contiguous() && stored.strides == target.strides()) {
+    stored.file->read_at(stored.offset, target.data_ptr(), stored.extent);
+    return;
+  }
+  const at::Tensor buffer = at::empty({static_cast<int64_t>(stored.extent / stored.type->bytes)}, type);
+  stored.file->read_at(stored.offset, buffer.data_ptr(), stored.extent);
+  target.copy_(buffer.as_strided(stored.shape, stored.strides));
+}
+
+}  // namespace cognate::formats

@@ -1,0 +1,88 @@
+#include "train/starting_point.h"
+
+#include "formats/load_model.h"
+#include "train/takeover.h"
+
+namespace cognate::train {
+namespace {
+
+/// Reports what `check` throws as a problem with `key`.
+template <typename Check>
+void check_key(Options& table, const std::string& key, const Check& check) {
+  try {
+    check();
+  } catch (const InputError& error) {
+    table.report(key, fmt::format("{}: {}", key, error.what()));
+  }
+}
+
+/// The config may repeat what comes with the weights, but not differ.
+void require_same(Options& table, const std::string& key, const std::string& theirs, const std::string& source) {
+  const std::string ours = table.at(key).value();
+  if (!table.given(key) || table.at(key).is_auto() || ours == theirs || ours == '"' + theirs + '"') return;
+  table.report(key, fmt::format("{} is {}, but the model in {} has {}; remove the key", key, ours, source, theirs));
+}
+
+void adopt_architecture(Config& config, Options& table, const std::string& source) {
+  Config theirs;
+  theirs.model = config.initial->options;
+  // Without a projection head to keep, the pooling and a new head are the config's to choose.
+  if (theirs.model.projection == 0 || !config.objective.is_contrastive()) {
+    theirs.model.projection = config.model.projection;
+    if (config.model.pooling != "auto") theirs.model.pooling = config.model.pooling;
+  }
+  if (table.given("model.dropout")) theirs.model.dropout = config.model.dropout;
+  const Options their_table = theirs.table();
+  for (const Option& option : their_table.all()) {
+    if (option.key().starts_with("model.") && their_table.applies(option)) {
+      require_same(table, option.key(), option.value(), source);
+    }
+  }
+  config.model = theirs.model;
+  if (!table.given("data.max_length")) config.data.max_length = config.initial->max_length;
+  if (!config.data.vocab_size) return;
+  table.report("data.vocab_size",
+               fmt::format("data.vocab_size does not apply, since the model in {} has a tokenizer; remove it", source));
+}
+
+void adopt_objective(Config& config, Options& table) {
+  const Takeover takeover(*config.initial);
+  require_same(table, "objective.kind", takeover.objective(), "resume_from");
+  config.objective.kind = takeover.objective();
+  if (takeover.queue_size() > 0) {
+    require_same(table, "objective.queue", std::to_string(takeover.queue_size()), "resume_from");
+    config.objective.queue = takeover.queue_size();
+  }
+  takeover.adam_entries();
+  if (config.train.epochs || config.train.steps > config.initial->step) return;
+  throw InputError("the file is at step {}, and steps count on from there; set train.steps above that",
+                   *config.initial->step);
+}
+
+}  // namespace
+
+void adopt_starting_point(Config& config, Options& table) {
+  const bool resumes = !config.resume_from.empty();
+  const std::string key = resumes ? "resume_from" : "init";
+  if (resumes && !config.init.empty()) table.report("init", "init does not apply when a file is resumed; remove it");
+  if (!resumes && config.init.empty()) {
+    if (config.data.tokenizer.empty()) return;
+    check_key(table, "data.tokenizer", [&] { formats::load_tokenizer(config.data.tokenizer); });
+    return;
+  }
+  check_key(table, key, [&] {
+    const std::string& source = resumes ? config.resume_from : config.init;
+    config.initial = std::make_shared<const formats::StoredModel>(
+        formats::open_model(source, {.tokenizer = config.data.tokenizer, .refuse_other_tokenizer = false}));
+    const tokenize::Tokenizer tokenizer = config.initial->description().tokenizer;
+    check_key(table, "data.tokenizer", [&] {
+      const std::string& given = config.data.tokenizer;
+      if (given.empty() || formats::load_tokenizer(given).serialized() == tokenizer.serialized()) return;
+      throw InputError("this is not the tokenizer that the model in {} was trained with; remove the key", key);
+    });
+    if (resumes) adopt_objective(config, table);
+    adopt_architecture(config, table, key);
+  });
+}
+
+}  // namespace cognate::train
