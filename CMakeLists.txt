@@ -22,8 +22,8 @@ include(Layers)
 
 # In order: a layer may include only those before it. scripts/check_layers.py reads this list.
 cognate_layer(base LINKS spdlog::spdlog yaml-cpp::yaml-cpp xxHash::xxhash nlohmann_json::nlohmann_json)
-cognate_layer(syntax LINKS cognate_base TreeSitter::TreeSitter cognate_grammars)
-cognate_layer(augment LINKS cognate_syntax)
+cognate_layer(syntax UNITY LINKS cognate_base TreeSitter::TreeSitter cognate_grammars)
+cognate_layer(augment UNITY LINKS cognate_syntax)
 cognate_layer(tokenize LINKS cognate_base SentencePiece::SentencePiece PCRE2::PCRE2 Utf8proc::Utf8proc)
 cognate_layer(pickle LINKS cognate_base)
 cognate_layer(archives LINKS cognate_pickle ZLIB::ZLIB)

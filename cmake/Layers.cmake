@@ -26,8 +26,9 @@ function(cognate_use_torch target)
 endfunction()
 
 # Makes the library cognate_<name> from src/<name>. With PROGRAM, its main.cpp becomes that executable.
+# With UNITY, its many small files compile as one.
 function(cognate_layer name)
-  cmake_parse_arguments(PARSE_ARGV 1 layer TORCH PROGRAM LINKS)
+  cmake_parse_arguments(PARSE_ARGV 1 layer "TORCH;UNITY" PROGRAM LINKS)
   set(target cognate_${name})
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/${name}/*.cpp)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
@@ -35,6 +36,9 @@ function(cognate_layer name)
   target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
   target_link_libraries(${target} PUBLIC ${layer_LINKS})
   cognate_warnings(${target})
+  if(layer_UNITY)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  endif()
   if(layer_TORCH)
     cognate_use_torch(${target})
     # Highway compiles each of these several times over, and they use no LibTorch.

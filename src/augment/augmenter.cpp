@@ -3,10 +3,20 @@
 #include <spdlog/fmt/fmt.h>
 
 #include <algorithm>
-#include <cctype>
+#include <charconv>
+#include <optional>
 #include <utility>
 
+#include "augment/draft.h"
+#include "base/error.h"
+#include "base/text.h"
+
 namespace cognate::augment {
+namespace {
+
+constexpr std::string_view kNoGrammar = "no grammar.";
+
+}  // namespace
 
 AugmentOptions::AugmentOptions() {
   for (size_t i = 0; i < kTransforms.size(); ++i) probabilities[i] = kTransforms[i].default_probability;
@@ -14,48 +24,137 @@ AugmentOptions::AugmentOptions() {
 
 void AugmentOptions::declare(Section section) {
   for (size_t i = 0; i < kTransforms.size(); ++i) {
-    section.add(std::string(kTransforms[i].name), &probabilities[i], std::string(kTransforms[i].help)).range(0, 1);
+    const char* warning = kTransforms[i].behaviour == Behaviour::kKept ? "" : " It can change behaviour.";
+    section.add(std::string(kTransforms[i].name), &probabilities[i], std::string(kTransforms[i].help) + warning)
+        .range(0, 1);
   }
 }
 
-Augmenter::Augmenter(std::string_view code, const syntax::Language* language, const AugmentOptions& options)
-    : code_(code), options_(options) {
-  if (language == nullptr) return;
-  auto parsed = syntax::Tree::parse_fragment(code, *language);
-  if (auto* tree = std::get_if<syntax::Tree>(&parsed)) program_.emplace(std::move(*tree));
+void AugmentOptions::select(const std::vector<std::string>& transforms) {
+  std::vector<std::string> names;
+  names.reserve(kTransforms.size());
+  for (const Transform& transform : kTransforms) names.emplace_back(transform.name);
+  probabilities.fill(0);
+  for (const std::string& given : transforms) {
+    const std::string name = given.substr(0, given.find('='));
+    const auto found = std::ranges::find(names, name);
+    if (found == names.end()) {
+      throw InputError("there is no transform '{}'; did you mean {}? Choose from {}", printable(name),
+                       nearest_name(name, names), list_alternatives(names));
+    }
+    double& probability = probabilities[found - names.begin()] = 1;
+    if (name == given) continue;
+    const char* end = given.data() + given.size();
+    const auto read = std::from_chars(given.data() + name.size() + 1, end, probability);
+    if (read.ec != std::errc() || read.ptr != end || !(probability >= 0 && probability <= 1)) {
+      throw InputError("'{}' does not end in a probability; write a number from 0 to 1, as in {}=0.5", printable(given),
+                       name);
+    }
+  }
 }
+
+void AugmentOptions::keep_behaviour() {
+  for (size_t i = 0; i < kTransforms.size(); ++i) {
+    if (kTransforms[i].behaviour != Behaviour::kKept) probabilities[i] = 0;
+  }
+}
+
+Augmenter::Augmenter(std::string_view code, std::string_view language, const AugmentOptions& options)
+    : code_(code), options_(options) {
+  const syntax::Language* known = syntax::language_named(language);
+  has_grammar_ = known != nullptr || language.empty();
+  if (!has_grammar_) {
+    fault_ = "there is no grammar for " + printable(language, 40);
+    return;
+  }
+  auto parsed = known == nullptr ? syntax::Tree::parse_any(code) : syntax::Tree::parse_fragment(code, *known);
+  if (auto* failure = std::get_if<syntax::ParseFailure>(&parsed)) {
+    fault_ = fmt::format("line {} of the code: {}", failure->line, failure->reason);
+  } else {
+    program_ = std::make_unique<Program>(std::move(std::get<syntax::Tree>(parsed)));
+  }
+}
+
+Augmenter::~Augmenter() = default;
 
 std::vector<std::string> Augmenter::variable_names() const {
   std::vector<std::string> names;
   if (!program_) return names;
-  const auto is_plain = [](unsigned char letter) {
-    return letter < 0x80 && (std::isalnum(letter) != 0 || letter == '_');
+  // Capitals and underscores in front are for types, macros and private names.
+  const auto is_plain = [](char letter) {
+    return (letter & 0x80) == 0 && letter != '$' && syntax::is_word_part(letter);
   };
-  for (const syntax::Binding& binding : program_->bindings) {
-    if (binding.renamable && std::ranges::all_of(binding.name, is_plain)) names.emplace_back(binding.name);
+  constexpr size_t kLongest = 40;
+  for (const syntax::Binding& binding : program_->scopes.bindings) {
+    const std::string_view name = binding.name;
+    if (binding.exposure != syntax::Exposure::kFixed && !name.empty() && name.size() <= kLongest && name[0] >= 'a' &&
+        std::ranges::all_of(name, is_plain)) {
+      names.emplace_back(name);
+    }
   }
   return names;
 }
 
-std::string Augmenter::variant(const Random& random, std::span<const std::string> other_names, Tally& tally) const {
-  const auto try_transform = [&](size_t index, const auto& apply) {
-    Random stream = random.with(kTransforms[index].name);
-    if (!stream.chance(options_.probabilities[index])) return;
-    ++tally[std::string(kTransforms[index].name) + (apply(stream) ? ".fired" : ".declined")];
+std::string Augmenter::variant(const Random& random, std::span<const std::string> other_names,
+                               Outcomes& outcomes) const {
+  std::array<std::optional<Random>, kTransforms.size()> streams;
+  for (size_t i = 0; i < kTransforms.size(); ++i) {
+    outcomes[i] = Outcome::kNotTried;
+    if (Random stream = random.with(kTransforms[i].name); stream.chance(options_.probabilities[i])) {
+      streams[i] = stream;
+      outcomes[i] = Outcome::kDeclined;
+    }
+  }
+  const auto run_stage = [&](auto stage, auto& subject) {
+    for (size_t i = 0; i < kTransforms.size(); ++i) {
+      const auto apply = kTransforms[i].*stage;
+      if (streams[i] && apply != nullptr && apply(subject, *streams[i])) outcomes[i] = Outcome::kFired;
+    }
   };
 
-  std::optional<Draft> draft;
-  if (program_) draft.emplace(*program_, other_names);
-  for (size_t i = 0; i < kTransforms.size(); ++i) {
-    if (kTransforms[i].on_draft == nullptr) continue;
-    try_transform(i, [&](Random& stream) { return draft && kTransforms[i].on_draft(*draft, stream); });
+  std::string text;
+  if (program_) {
+    Draft draft(*program_, other_names);
+    run_stage(&Transform::on_draft, draft);
+    Listing listing = draft.listing();
+    run_stage(&Transform::on_listing, listing);
+    text = listing.render();
+  } else {
+    text = code_;
   }
-  std::string text = draft ? draft->render() : std::string(code_);
-  for (size_t i = 0; i < kTransforms.size(); ++i) {
-    if (kTransforms[i].on_text == nullptr) continue;
-    try_transform(i, [&](Random& stream) { return kTransforms[i].on_text(text, stream); });
-  }
+  run_stage(&Transform::on_text, text);
   return text;
+}
+
+void Augmenter::add_variant(std::vector<std::string>& texts, const Random& random,
+                            std::span<const std::string> other_names, Tally& tally) const {
+  constexpr int kTries = 6;
+  constexpr ptrdiff_t kMostCompared = 256;
+  const auto earlier = std::span(texts).first(std::min(std::ssize(texts), kMostCompared));
+  Outcomes outcomes{};
+  std::string text;
+  for (int attempt = 0; attempt < kTries; ++attempt) {
+    text = variant(random.with(attempt), other_names, outcomes);
+    if (std::ranges::find(earlier, text) == earlier.end()) break;
+  }
+  texts.push_back(std::move(text));
+  for (size_t i = 0; i < kTransforms.size(); ++i) {
+    if (outcomes[i] == Outcome::kNotTried) continue;
+    ++tally[std::string(kTransforms[i].name) + (outcomes[i] == Outcome::kFired ? ".fired" : ".declined")];
+  }
+}
+
+void NamePool::add(std::string_view code, std::string_view language) {
+  ++programs_;
+  bytes_ += code.size();
+  constexpr size_t kLargestLender = 128 << 10;
+  if (code.size() > kLargestLender) return;
+  std::ranges::move(Augmenter(code, language, {}).variable_names(), std::back_inserter(names_));
+}
+
+bool NamePool::is_full() const {
+  constexpr size_t kMostBytes = 4 << 20;
+  return programs_ >= kPrograms || bytes_ >= kMostBytes;
 }
 
 std::string describe_transform_counts(const AugmentOptions& options, const Tally& tally) {
@@ -68,6 +167,27 @@ std::string describe_transform_counts(const AugmentOptions& options, const Tally
         fmt::format("{}{} {}/{}", text.empty() ? "" : ", ", name, fired, fired + count_of(tally, name + ".declined"));
   }
   return text;
+}
+
+void count_example(const Augmenter& augmenter, std::string_view language, Tally& tally) {
+  ++tally["augmented"];
+  if (augmenter.fault().empty()) return;
+  ++tally[augmenter.has_grammar() ? "unparsed" : std::string(kNoGrammar) + printable(lower_case(language), 40)];
+}
+
+std::vector<std::string> describe_unparsed(const Tally& tally) {
+  std::vector<std::string> lines;
+  const auto add = [&](int64_t count, std::string_view reason) {
+    lines.push_back(fmt::format("{} of {} examples {}, and got only the transforms on text", count,
+                                count_of(tally, "augmented"), reason));
+  };
+  constexpr size_t kMostLines = 20;
+  if (const int64_t unparsed = count_of(tally, "unparsed"); unparsed > 0) add(unparsed, "did not parse");
+  for (const auto& [key, count] : tally) {
+    if (!key.starts_with(kNoGrammar) || lines.size() == kMostLines) continue;
+    add(count, fmt::format("are in {}, for which there is no grammar", key.substr(kNoGrammar.size())));
+  }
+  return lines;
 }
 
 }  // namespace cognate::augment

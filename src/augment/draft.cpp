@@ -1,67 +1,127 @@
 #include "augment/draft.h"
 
 #include <algorithm>
+#include <array>
+
+#include "augment/names.h"
 
 namespace cognate::augment {
 
 Draft::Draft(const Program& source, std::span<const std::string> borrowable)
-    : program(source), other_names(borrowable), renamed_(source.bindings.size()) {
-  const syntax::Tree& tree = program.tree;
-  pieces.reserve(program.tokens.size() + 1);
-  uint32_t done = tree.source_start();
-  for (const Program::Token& token : program.tokens) {
-    pieces.push_back(
-        {std::string(tree.text().substr(done, tree[token.node].start - done)), {}, std::string(tree.text(token.node))});
-    done = tree[token.node].end;
+    : program(source),
+      tree(source.tree),
+      forms(tree.language().forms),
+      other_names(borrowable),
+      edits_(tree.size()),
+      renamed_(source.scopes.bindings.size()) {}
+
+void Draft::rewrite(NodeId node, std::string pattern, std::vector<NodeId> parts) {
+  rewrites_.push_back({std::move(pattern), std::move(parts), edits_[node].rewrite});
+  edits_[node].rewrite = static_cast<int>(rewrites_.size()) - 1;
+  claim(node);
+}
+
+void Draft::replace(NodeId node, std::string text) { edits_[node].text = texts_.emplace_back(std::move(text)); }
+
+void Draft::remove(NodeId node) {
+  edits_[node].removed = true;
+  discard(node);
+}
+
+void Draft::exchange(NodeId one, NodeId other) {
+  edits_[one].stand_in = other;
+  edits_[other].stand_in = one;
+  claim(one);
+  claim(other);
+}
+
+void Draft::discard(NodeId node) {
+  for (NodeId inner = node; inner < tree[node].after; ++inner) claim(inner);
+}
+
+std::string_view Draft::operation(NodeId node) const {
+  return edits_[node].text.empty() ? tree.type(node) : edits_[node].text;
+}
+
+std::vector<NodeId> Draft::sites(syntax::Traits traits) const {
+  std::vector<NodeId> found;
+  for (NodeId node = 0; node < tree.size(); node = tree.contains(node, traits) ? node + 1 : tree[node].after) {
+    if (node > 0 && tree.has(node, traits) && !is_touched(node) && program.is_free(node)) found.push_back(node);
   }
-  pieces.push_back({std::string(tree.text().substr(done, tree.source_end() - done)), {}, {}});
+  return found;
+}
+
+bool Draft::change_most(syntax::Traits traits, Random& random, const std::function<bool(NodeId)>& change) {
+  std::vector<NodeId> nodes = sites(traits);
+  random.shuffle(nodes);
+  bool changed = false;
+  for (const NodeId node : nodes) {
+    if (!is_touched(node) && (!changed || random.chance(0.67))) changed |= change(node);
+  }
+  return changed;
 }
 
 std::string Draft::fresh_name(const Suggest& suggest) {
   for (int refused = 0;; ++refused) {
     std::string name = suggest(refused);
-    if (program.names.contains(name) || std::ranges::count(program.tree.language().reserved_words, name) > 0) continue;
+    if (program.words.contains(name) || syntax::is_listed(name, tree.language().reserved_words)) continue;
     if (new_names_.insert(name).second) return name;
   }
 }
 
-bool Draft::can_rename(size_t binding) const { return program.bindings[binding].renamable && !renamed_[binding]; }
+std::string Draft::made_up_name(Random& random) {
+  return fresh_name([&](int /*refused*/) { return plausible_name(random, forms.snake_case); });
+}
+
+std::string Draft::borrowed_name(Random& random) {
+  return fresh_name([&](int refused) {
+    constexpr int kTries = 16;  // a small corpus may have no unused name left
+    return refused < kTries && !other_names.empty() ? random.pick(other_names)
+                                                    : plausible_name(random, forms.snake_case);
+  });
+}
+
+std::string Draft::fill(std::string_view pattern, Random& random) {
+  std::array<std::string, 2> names;
+  std::string filled;
+  for (size_t at = 0; at < pattern.size(); ++at) {
+    if (pattern[at] == '@') {
+      std::string& name = names.at(pattern[++at] - '1');
+      if (name.empty()) name = made_up_name(random);
+      filled += name;
+    } else if (pattern[at] == '#') {
+      filled += std::to_string(random.below(100));
+    } else {
+      filled += pattern[at];
+    }
+  }
+  return filled;
+}
+
+std::vector<size_t> Draft::variables(syntax::Exposure exposure) const {
+  std::vector<size_t> found;
+  for (size_t binding = 0; binding < renamed_.size(); ++binding) {
+    if (program.scopes.bindings[binding].exposure == exposure && !renamed_[binding]) found.push_back(binding);
+  }
+  return found;
+}
 
 void Draft::rename(size_t binding, const std::string& name) {
   renamed_[binding] = true;
-  for (const auto& [node, shorthand] : program.bindings[binding].occurrences) {
-    std::string& text = pieces[program.first_token[node]].text;
-    if (shorthand) {
-      text += ": " + name;
-    } else {
-      text = name;
-    }
+  const std::string_view stored = texts_.emplace_back(name);
+  for (const auto& [node, use] : program.scopes.bindings[binding].occurrences) {
+    edits_[node].text = use.shorthand ? texts_.emplace_back(std::string(tree.text(node)) + ": " + name) : stored;
   }
 }
 
-bool Draft::rename_most(Random& random, const Suggest& suggest) {
-  std::vector<size_t> candidates;
-  for (size_t binding = 0; binding < program.bindings.size(); ++binding) {
-    if (can_rename(binding)) candidates.push_back(binding);
-  }
+bool Draft::rename_most(Random& random, const std::function<std::string()>& next_name) {
+  const std::vector<size_t> candidates = variables(syntax::Exposure::kPrivate);
   if (candidates.empty()) return false;
   const size_t certain = random.pick(candidates);
   for (const size_t binding : candidates) {
-    if (binding == certain || random.chance(0.8)) rename(binding, fresh_name(suggest));
+    if (binding == certain || random.chance(0.8)) rename(binding, next_name());
   }
   return true;
-}
-
-std::string Draft::render() const {
-  std::string text;
-  text.reserve(program.tree.text().size() * 5 / 4);
-  for (const Piece& piece : pieces) text.append(piece.gap).append(piece.inserted).append(piece.text);
-  return text;
-}
-
-bool has_line_break(std::string_view text) {
-  return text.find_first_of("\r\n") != std::string_view::npos || text.find("\u2028") != std::string_view::npos ||
-         text.find("\u2029") != std::string_view::npos;
 }
 
 }  // namespace cognate::augment

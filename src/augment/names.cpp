@@ -46,11 +46,12 @@ constexpr auto kWords = std::to_array<std::string_view>({
 
 }  // namespace
 
-std::string plausible_name(Random& random) {
+std::string plausible_name(Random& random, bool snake_case) {
   std::string name(random.pick(kWords));
   while (random.chance(0.35)) {
     const std::string_view word = random.pick(kWords);
-    name += static_cast<char>(word[0] - 'a' + 'A');
+    if (snake_case) name += '_';
+    name += snake_case ? word[0] : static_cast<char>(word[0] - 'a' + 'A');
     name += word.substr(1);
   }
   return name;

@@ -6,7 +6,7 @@
 
 namespace cognate::augment {
 
-/// A camelCase name of everyday programming words, such as `itemCount`. There is no limit to how many it can give.
-std::string plausible_name(Random& random);
+/// A name of everyday programming words, such as `itemCount` or `item_count`. There is no limit to how many it gives.
+std::string plausible_name(Random& random, bool snake_case);
 
 }  // namespace cognate::augment

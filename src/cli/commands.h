@@ -8,6 +8,10 @@
 
 #include "data/read_options.h"
 
+namespace cognate::data {
+class CorpusReader;
+}
+
 namespace cognate::cli {
 
 struct Arguments {
@@ -28,6 +32,13 @@ struct Arguments {
   int64_t vocab_size = 0;
   bool skip_broken = false;
   bool json = false;
+  std::string language;
+  std::vector<std::string> transforms;
+  int64_t variants = 2;
+  int64_t preview = 1;
+  int64_t seed = 0;
+  bool preserving = false;
+  bool whole_files = false;
 };
 
 // Each returns the exit status.
@@ -39,5 +50,10 @@ int export_model(const Arguments& arguments);
 int inspect(const Arguments& arguments);
 int embed(const Arguments& arguments);
 int train_tokenizer(const Arguments& arguments);
+int augment_corpus(const Arguments& arguments);
+
+/// Refuses an output that is a folder or one of the inputs.
+void check_output(const std::string& output, const std::vector<std::string>& inputs);
+void note_broken(const data::CorpusReader& reader);
 
 }  // namespace cognate::cli

@@ -11,7 +11,6 @@
 #include "tokenize/trainer.h"
 
 namespace cognate::cli {
-namespace {
 
 void check_output(const std::string& output, const std::vector<std::string>& inputs) {
   if (fs::is_directory(output)) throw InputError("{} is a folder; give a file name", printable(output));
@@ -25,6 +24,8 @@ void check_output(const std::string& output, const std::vector<std::string>& inp
 void note_broken(const data::CorpusReader& reader) {
   if (reader.broken() > 0) spdlog::warn("{} broken rows or files were skipped", reader.broken());
 }
+
+namespace {
 
 /// One line for each row of the embeddings, saying where its program is.
 class RowsFile {

@@ -47,7 +47,7 @@ void declare_commands(CLI::App& app, Arguments& arguments, Command& chosen) {
     to->add_flag("--include-minified", arguments.include.minified, "Also read minified source files");
   };
   const auto add_output = [&](CLI::App* to, const char* help) {
-    to->add_option("-o,--output", arguments.output, help)
+    return to->add_option("-o,--output", arguments.output, help)
         ->required()
         ->type_name("PATH")
         ->check([](const std::string& path) { return path.empty() ? "the path is empty" : ""; });
@@ -101,6 +101,24 @@ void declare_commands(CLI::App& app, Arguments& arguments, Command& chosen) {
       ->type_name("PATH");
   sub->add_flag("--skip-broken", arguments.skip_broken,
                 "Leave out broken rows and files, which are otherwise an error");
+
+  sub = command("augment", augment_corpus, "Write each example and variants of it, as one JSON array a line");
+  add_inputs(sub);
+  sub->add_option("--language", arguments.language, "Of rows that name none; if left out, it is guessed");
+  sub->add_option("--variants", arguments.variants, "How many of each example")
+      ->capture_default_str()
+      ->check(CLI::Range(1, 100'000));
+  sub->add_option("--transforms", arguments.transforms, "Only these, always; or each with a chance, as in reformat=0.5")
+      ->type_name("A,B")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  sub->add_flag("--preserving", arguments.preserving, "Leave out the transforms that can change behaviour");
+  sub->add_flag("--whole-files", arguments.whole_files, "Do not split source files into functions");
+  sub->add_option("--seed", arguments.seed, "Another seed gives other variants")->capture_default_str();
+  sub->add_option("--preview", arguments.preview, "Show this many examples beside a variant, on standard error")
+      ->capture_default_str()
+      ->check(CLI::NonNegativeNumber);
+  add_output(sub, "The file to write, instead of standard output")->required(false);
 
   sub = command("tokenizer", train_tokenizer, "Train a SentencePiece model that keeps every byte");
   add_inputs(sub);

@@ -33,7 +33,7 @@ void DataOptions::declare_corpus(Section section) {
       .fixed();
   section
       .add("language", &language,
-           "The language of rows that do not show theirs, instead of JavaScript; `other` for one that is not listed.")
+           "The language of rows that do not show theirs, instead of a guess; `other` for one that is not listed.")
       .fixed();
   section.add("whole_files", &whole_files, "Each source file is one example, and is not split into functions.").fixed();
   section.add("include_ignored", &include.ignored, "Also read source files that git ignores.").fixed();

@@ -104,7 +104,7 @@ Items split_source(std::string_view text, std::string_view language, bool whole)
   if (whole) return to_records({{source, "", 1}}, language);
   const syntax::Language* grammar = syntax::language_named(language);
   if (grammar == nullptr) return to_records(cut_into_pieces(source), language);
-  const auto parsed = syntax::Tree::parse_file(source, *grammar);
+  const auto parsed = syntax::parse_for_functions(source, *grammar);
   if (const auto* failure = std::get_if<syntax::ParseFailure>(&parsed)) return {Broken{failure->line, failure->reason}};
   return to_records(syntax::extract_functions(std::get<syntax::Tree>(parsed)), language);
 }

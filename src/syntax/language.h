@@ -1,44 +1,22 @@
 #pragma once
 
-#include <cstdint>
+#include <algorithm>
 #include <filesystem>
+#include <initializer_list>
+#include <optional>
+#include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
+
+#include "syntax/traits.h"
 
 struct TSLanguage;
 
 namespace cognate::syntax {
 
 class Tree;
-using NodeId = int32_t;
-constexpr NodeId kNoNode = -1;
-
-/// What a node type is to the code that serves every language. A type may have several traits.
-enum Trait : uint32_t {
-  kFunction = 1U << 0,
-  kComment = 1U << 1,
-  kAtom = 1U << 2,           // one token, though the grammar gives it children
-  kVerbatim = 1U << 3,       // white space inside it has meaning
-  kScope = 1U << 4,          // holds declarations
-  kName = 1U << 5,           // may declare or refer to a variable
-  kStatementList = 1U << 6,  // its children are statements
-  kString = 1U << 7,         // a literal that may be written with either quote
-};
-
-/// What one occurrence of a name does.
-struct NameUse {
-  /// The scope node that it declares the name in; kNoNode for a reference.
-  NodeId declares_in = kNoNode;
-  /// A scope node whose variable of the same name, if it has one, is the same variable.
-  NodeId shares_with = kNoNode;
-  /// The name also serves as a key, as in `{a}`, so renaming must spell the key out.
-  bool shorthand = false;
-  /// Its spelling has meaning beyond the variable, as with an import.
-  bool pinned = false;
-  /// The extent of the declaration is uncertain, so no variable of this name may be renamed.
-  bool uncertain = false;
-};
 
 /// Text to put around a fragment, such as a method, to make it a program.
 struct Wrapper {
@@ -46,43 +24,104 @@ struct Wrapper {
   std::string_view after;
 };
 
+enum class LineBreaks : uint8_t { kFree, kMayEndStatements, kEndStatements, kIndent };
+
+/// How the language writes what transforms make, as patterns for `augment::Draft::rewrite`. An empty one, or false,
+/// switches off what needs it.
+struct Forms {
+  std::vector<std::string_view> dead_statements;
+  std::string_view indent = "    ";
+  std::string_view negation;  // the prefix operator
+  std::string_view truth;
+  std::string_view falsehood;
+  std::string_view while_loop;          // another loop with the condition $0 and the body $1
+  std::string_view counted_loop;        // a kRangeLoop of $0 with the body $1, to the integer $2, from $3
+  std::string_view range_loop;          // the same, over the range $2
+  std::string_view no_statement;        // stands where one is needed; this also allows removing dead code
+  std::string_view conditional_return;  // of $1 if $0, else of $2
+  std::string_view named_function;      // gives a name to a function that has none
+  /// Pairs of a token and one of a wider type.
+  std::vector<std::pair<std::string_view, std::string_view>> upconversions;
+  /// Pairs of comparisons, of which one holds exactly when the other does not, whatever the operands.
+  std::vector<std::pair<std::string_view, std::string_view>> opposites;
+  bool either_quote = false;
+  bool optional_braces = false;
+  bool merges_declarations = false;
+  bool any_expression_is_a_statement = false;
+  bool snake_case = false;
+};
+
 /// The facts about one language. Each is defined in a file of languages/ and listed in language.cpp.
 struct Language {
   std::string_view name;
   std::vector<std::string_view> aliases;
   std::vector<std::string_view> extensions;
-  const TSLanguage* grammar;
-  /// Traits by grammar symbol; see `assign_trait`.
-  std::vector<uint32_t> traits;
+  /// Text that suggests this language, for code that names none.
+  std::vector<std::string_view> signs;
+  /// The language to try on code that does not parse in this one.
+  std::string_view relative;
+  const TSLanguage* grammar = nullptr;
+  /// Traits by grammar symbol; see `assign`.
+  std::vector<Traits> traits;
   /// Tried in order on a fragment that does not parse as it stands.
   std::vector<Wrapper> wrappers;
   /// Words that a new variable must not be called.
   std::vector<std::string_view> reserved_words;
-  /// Statements with no effect. `@` stands for a new name and `#` for a number.
-  std::vector<std::string_view> dead_statements;
+  /// Binary operators, from the loosest to the tightest. Without them, no transform looks into an expression.
+  std::vector<std::vector<std::string_view>> precedence;
+  /// Tokens that make an expression unfit to be moved, as `{` is at the start of a JavaScript statement.
+  std::vector<std::string_view> awkward_starts;
+  LineBreaks line_breaks = LineBreaks::kFree;
+  /// Variables have declared types and the scope of a block, and classes inherit names.
+  bool is_static = false;
+  bool rejects_unreachable_code = false;
+  /// Valid files may not parse, so their sound functions are worth recovering.
+  bool has_macros = false;
+  Forms forms;
 
-  NameUse (*name_use)(const Tree&, NodeId name);
-  /// Whether a child of a scope node belongs to the scope around it, as a method's computed key does.
-  bool (*is_outside_parent_scope)(const Tree&, NodeId child);
-  /// Whether the node can reach variables by name at run time, as `eval` can.
-  bool (*reaches_names_dynamically)(const Tree&, NodeId node);
-  /// Whether a child of a statement list is a statement before which another may stand.
-  bool (*accepts_statement_before)(const Tree&, NodeId child);
+  /// Gives traits to single nodes of a new tree.
+  void (*annotate)(Tree&) = nullptr;
+  /// Nothing if this kName is no variable, as with a label.
+  std::optional<NameUse> (*name_use)(const Tree&, NodeId name) = nullptr;
   /// The name of a function, from its header or from what it is assigned to; or kNoNode.
-  NodeId (*function_name)(const Tree&, NodeId function);
-  /// Whether conventional layout puts a space between two neighbouring tokens of a line.
-  bool (*wants_space)(const Tree&, NodeId left, NodeId right);
+  NodeId (*function_name)(const Tree&, NodeId function) = nullptr;
 
-  void assign_trait(Trait trait, const std::vector<std::string_view>& node_types);
+  // The rest may be null.
+  /// The kind of an expression that is not a variable, given those of its descendants.
+  Kind (*kind_of)(const Tree&, NodeId node, std::span<const Kind> kinds) = nullptr;
+  /// Whether the operands may change places, with `<` turned into `>`, once both are evaluated.
+  bool (*commutes)(std::string_view operation, Kind left, Kind right) = nullptr;
+  /// A pattern for a kAbbreviable node, in which $0 is its first child.
+  std::string (*short_form)(const Tree&, NodeId node) = nullptr;
+
+  /// `node_types` are separated by spaces.
+  void assign(Traits given, std::string_view node_types);
 };
 
 /// Null if there is none.
 const Language* language_named(std::string_view name);
 const Language* language_of_file(const std::filesystem::path& path);
 
-/// The language of a row that names none.
 const Language& default_language();
-/// The extensions of every language, for messages.
+/// Every language, in the order in which to try them on code that names none.
+std::vector<const Language*> likely_languages(std::string_view code);
+/// For messages.
 std::vector<std::string> source_extensions();
+std::vector<std::string> language_names();
+
+/// The parts of a list that is separated by single spaces.
+std::vector<std::string_view> split_list(std::string_view list);
+/// The runs of letters, digits, `_` and `$` in `text`.
+std::vector<std::string_view> words_of(std::string_view text);
+bool is_word_part(char letter);
+bool has_line_break(std::string_view text);
+
+inline bool is_any(std::string_view text, std::initializer_list<std::string_view> choices) {
+  return std::ranges::find(choices, text) != choices.end();
+}
+
+inline bool is_listed(std::string_view text, const std::vector<std::string_view>& list) {
+  return std::ranges::find(list, text) != list.end();
+}
 
 }  // namespace cognate::syntax

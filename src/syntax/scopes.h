@@ -11,19 +11,31 @@ namespace cognate::syntax {
 struct Binding {
   struct Occurrence {
     NodeId node;
-    bool shorthand;
+    NameUse use;
   };
 
   std::string_view name;
   NodeId scope;
+  NodeId visible_from;
+  Exposure exposure = Exposure::kPrivate;
   std::vector<Occurrence> occurrences;  // in source order
-  /// Giving all occurrences one name that the program does not use leaves its behaviour the same.
-  bool renamable = true;
 };
 
-/// Resolves each name of a tree to the variable that it means. Names that the program does not declare have no
-/// binding. Top-level variables are not renamable, since other code may use them, except for the name of a function
-/// that is the whole program. The result refers to the tree's text.
-std::vector<Binding> find_bindings(const Tree& tree);
+/// Each name of a tree, resolved to the variable that it means. Names that the program does not declare have none.
+/// Top-level variables are kFixed, since other code may use them. It refers to the tree's text.
+struct Scopes {
+  explicit Scopes(const Tree& tree);
+
+  /// Null if the node names no variable.
+  const Binding* binding(NodeId node) const;
+  const NameUse* use(NodeId node) const;
+
+  struct Place {
+    int binding = -1;
+    int occurrence = -1;
+  };
+  std::vector<Binding> bindings;
+  std::vector<Place> places;  // by node
+};
 
 }  // namespace cognate::syntax

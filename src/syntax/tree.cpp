@@ -7,23 +7,29 @@
 #include <memory>
 #include <optional>
 
+#include "base/text.h"
+
 namespace cognate::syntax {
 namespace {
 
 using TreeHandle = std::unique_ptr<TSTree, decltype(&ts_tree_delete)>;
 
 struct Progress {
+  int64_t reports_left;
+  int most_reports_in_error;
   int reports_in_error = 0;
   uint32_t first_error = 0;
 };
 
 /// Recovering from errors is slow, and its result is of no use here. A short stretch of it is allowed, so that small
-/// programs finish and show the exact place. The limit counts the parser's operations, not time.
+/// programs finish and show the exact place. Ambiguous code is slow too. The limits count the parser's operations, not
+/// time.
 bool should_give_up(TSParseState* state) {
   auto& progress = *static_cast<Progress*>(state->payload);
+  if (--progress.reports_left < 0) return true;
   if (!state->has_error) return false;
   if (progress.reports_in_error == 0) progress.first_error = state->current_byte_offset;
-  return ++progress.reports_in_error > 20;
+  return ++progress.reports_in_error > progress.most_reports_in_error;
 }
 
 const char* read_text(void* payload, uint32_t offset, TSPoint /*point*/, uint32_t* size) {
@@ -67,8 +73,20 @@ uint32_t first_error(TSNode root) {
   return ts_node_start_byte(node);
 }
 
+/// Ends a node whose descendants are all there. Comments at its end go to its parent.
+void close_node(NodeId id, std::vector<Tree::Node>& nodes) {
+  Tree::Node& node = nodes[id];
+  node.after = static_cast<NodeId>(nodes.size());
+  while (id > 0 && node.after > id + 2 && nodes[node.after - 1].parent == id &&
+         (nodes[node.after - 1].traits & kComment) != 0) {
+    nodes[--node.after].parent = node.parent;
+    node.end = nodes[node.after - 1].end;
+  }
+}
+
 /// Returns the offset at which the nesting passes its limit, if it does.
-std::optional<uint32_t> flatten(TSNode root, const Language& language, std::vector<Tree::Node>& nodes) {
+std::optional<uint32_t> flatten(TSNode root, const Language& language, std::string_view text,
+                                std::vector<Tree::Node>& nodes) {
   nodes.reserve(ts_node_descendant_count(root));
   Cursor cursor(root);
   NodeId parent = kNoNode;
@@ -76,69 +94,148 @@ std::optional<uint32_t> flatten(TSNode root, const Language& language, std::vect
     const TSNode node = ts_tree_cursor_current_node(cursor.get());
     const char* field = ts_tree_cursor_current_field_name(cursor.get());
     const auto id = static_cast<NodeId>(nodes.size());
-    const uint32_t traits = language.traits[ts_node_symbol(node)];
-    nodes.push_back({ts_node_type(node), field == nullptr ? "" : field, ts_node_start_byte(node),
-                     ts_node_end_byte(node), parent, id + 1, traits, ts_node_is_named(node)});
-    if ((traits & kAtom) == 0 && ts_tree_cursor_goto_first_child(cursor.get())) {
-      if (++depth > kMaxNesting) return nodes.back().start;
-      parent = id;
-      continue;
+    const Traits traits = ts_node_has_error(node) || ts_node_is_error(node) ? 0 : language.traits[ts_node_symbol(node)];
+    const uint32_t start = ts_node_start_byte(node);
+    const uint32_t end = ts_node_end_byte(node);
+    const bool named = ts_node_is_named(node);
+    if ((traits & kSpace) == 0 && (named || !is_blank(text.substr(start, end - start)))) {
+      nodes.push_back(
+          {ts_node_type(node), field == nullptr ? "" : field, start, end, parent, id + 1, 0, named, traits, 0, 0});
+      if ((traits & (kAtom | kComment)) == 0 && ts_tree_cursor_goto_first_child(cursor.get())) {
+        if (++depth > kMaxNesting) return start;
+        parent = id;
+        continue;
+      }
     }
     while (!ts_tree_cursor_goto_next_sibling(cursor.get())) {
       if (!ts_tree_cursor_goto_parent(cursor.get())) return std::nullopt;
-      nodes[parent].after = static_cast<NodeId>(nodes.size());
+      close_node(parent, nodes);
       parent = nodes[parent].parent;
       --depth;
     }
   }
 }
 
+/// Compilers take a lone carriage return for the end of a line, and most grammars do not.
+bool has_lone_return(std::string_view text) {
+  for (size_t at = text.find('\r'); at != std::string_view::npos; at = text.find('\r', at + 1)) {
+    if (at + 1 < text.size() && text[at + 1] != '\n') return true;
+  }
+  return false;
+}
+
+/// Text such as `a() {} }); ({` parses too, but only by closing the wrapper.
+bool stays_in_wrapper(const Tree& tree) {
+  for (NodeId node = 1; node < tree.size() && tree[node].start < tree.source_start(); ++node) {
+    if (tree.type(node) == "{") return tree[tree.parent(node)].end > tree.source_end();
+  }
+  return true;
+}
+
+bool is_final(const std::variant<Tree, ParseFailure>& parsed) {
+  return std::holds_alternative<Tree>(parsed) || std::get<ParseFailure>(parsed).past_limit;
+}
+
 }  // namespace
 
-std::variant<Tree, ParseFailure> Tree::parse(std::string_view source, const Language& language, Wrapper wrapper) {
+std::variant<Tree, ParseFailure> Tree::parse(std::string_view source, const Language& language, Wrapper wrapper,
+                                             bool damaged) {
   if (source.size() > kMaxSourceBytes) return ParseFailure{1, fmt::format("over {} MiB", kMaxSourceBytes >> 20)};
   Tree tree;
   tree.language_ = &language;
   tree.text_.append(wrapper.before).append(source).append(wrapper.after);
   tree.source_start_ = wrapper.before.size();
   tree.source_end_ = tree.source_start_ + source.size();
-  const auto failure = [&](uint32_t offset, std::string reason) {
+  const auto failure = [&](uint32_t offset, std::string reason, bool past_limit) {
     const auto line = std::ranges::count(tree.text().substr(0, std::min(offset, tree.source_end_)), '\n') + 1;
-    return ParseFailure{static_cast<int>(line), std::move(reason)};
+    return ParseFailure{static_cast<int>(line), std::move(reason), past_limit};
   };
 
-  Progress progress;
+  // The parser reports after every 100 operations, and ordinary code takes about one for each byte.
+  Progress progress{.reports_left = 2000 + std::ssize(source) / 12, .most_reports_in_error = damaged ? 500 : 20};
   const TreeHandle parsed = run_parser(tree.text_, language, progress);
-  if (!parsed || ts_node_has_error(ts_tree_root_node(parsed.get()))) {
+  if (progress.reports_left < 0) return ParseFailure{1, fmt::format("too ambiguous to parse as {}", language.name)};
+  if (!parsed || (!damaged && ts_node_has_error(ts_tree_root_node(parsed.get())))) {
     return failure(parsed ? first_error(ts_tree_root_node(parsed.get())) : progress.first_error,
-                   fmt::format("not valid {} near this line", language.name));
+                   fmt::format("not valid {} near this line", language.name), false);
   }
-  if (const auto too_deep = flatten(ts_tree_root_node(parsed.get()), language, tree.nodes_)) {
-    return failure(*too_deep, fmt::format("nested over {} deep", kMaxNesting));
+  if (const auto too_deep = flatten(ts_tree_root_node(parsed.get()), language, tree.text_, tree.nodes_)) {
+    return failure(*too_deep, fmt::format("nested over {} deep", kMaxNesting), true);
   }
+  tree.spread_traits();
+  language.annotate(tree);
+  if (has_lone_return(source)) tree.mark(0, kVerbatim | kOpaque);
+  tree.spread_traits();
   return tree;
 }
 
+void Tree::spread_traits() {
+  for (Node& node : nodes_) {
+    node.below = node.traits;
+    if (node.parent == kNoNode) continue;
+    const Node& above = nodes_[node.parent];
+    node.above = above.above | above.traits;
+    node.closure = (above.traits & kClosure) != 0 ? node.parent : above.closure;
+  }
+  for (NodeId node = size() - 1; node > 0; --node) nodes_[nodes_[node].parent].below |= nodes_[node].below;
+}
+
 std::variant<Tree, ParseFailure> Tree::parse_file(std::string_view source, const Language& language) {
-  return parse(source, language, {});
+  auto own = parse(source, language, {});
+  if (is_final(own) || language.relative.empty()) return own;
+  auto other = parse(source, *language_named(language.relative), {});
+  return std::holds_alternative<Tree>(other) ? std::move(other) : std::move(own);
 }
 
 std::variant<Tree, ParseFailure> Tree::parse_fragment(std::string_view source, const Language& language) {
-  auto bare = parse(source, language, {});
-  if (std::holds_alternative<Tree>(bare)) return bare;
+  auto bare = parse_file(source, language);
+  if (is_final(bare)) return bare;
   for (const Wrapper& wrapper : language.wrappers) {
-    if (auto wrapped = parse(source, language, wrapper); std::holds_alternative<Tree>(wrapped)) return wrapped;
+    auto wrapped = parse(source, language, wrapper);
+    if (const auto* tree = std::get_if<Tree>(&wrapped); tree != nullptr && stays_in_wrapper(*tree)) return wrapped;
   }
   return bare;
 }
 
+std::variant<Tree, ParseFailure> Tree::parse_damaged(std::string_view source, const Language& language) {
+  return parse(source, language, {}, /*damaged=*/true);
+}
+
+std::variant<Tree, ParseFailure> Tree::parse_any(std::string_view source) {
+  std::optional<ParseFailure> likeliest;
+  for (const Language* language : likely_languages(source)) {
+    auto parsed = parse_fragment(source, *language);
+    if (is_final(parsed)) return parsed;
+    if (!likeliest) likeliest = std::get<ParseFailure>(parsed);
+  }
+  return *likeliest;
+}
+
 std::string_view Tree::text(NodeId node) const {
-  return text().substr(nodes_[node].start, nodes_[node].end - nodes_[node].start);
+  return node == kNoNode ? "" : text().substr(nodes_[node].start, nodes_[node].end - nodes_[node].start);
 }
 
 NodeId Tree::next_sibling(NodeId node) const {
-  const NodeId above = nodes_[node].parent;
+  const NodeId above = parent(node);
   return above != kNoNode && nodes_[node].after < nodes_[above].after ? nodes_[node].after : kNoNode;
+}
+
+NodeId Tree::previous_sibling(NodeId node) const {
+  if (node <= 0 || node - 1 == parent(node)) return kNoNode;
+  NodeId before = node - 1;
+  while (parent(before) != parent(node)) before = parent(before);
+  return before;
+}
+
+NodeId Tree::next_code(NodeId node) const {
+  node = next_sibling(node);
+  while (has(node, kComment)) node = next_sibling(node);
+  return node;
+}
+
+Tree::Children Tree::children(NodeId node) const {
+  const NodeId first = first_child(node);
+  return {this, has(first, kComment) ? next_code(first) : first};
 }
 
 NodeId Tree::child(NodeId node, std::string_view field) const {
@@ -147,10 +244,29 @@ NodeId Tree::child(NodeId node, std::string_view field) const {
   return found;
 }
 
-NodeId Tree::enclosing(NodeId node, uint32_t traits) const {
+NodeId Tree::only_child(NodeId node) const {
+  NodeId found = kNoNode;
+  for (const NodeId one : children(node)) {
+    if (!nodes_[one].named) continue;
+    if (found != kNoNode) return kNoNode;
+    found = one;
+  }
+  return found;
+}
+
+NodeId Tree::first_leaf(NodeId node) const {
+  while (first_child(node) != kNoNode && !has(node, kAtom)) ++node;
+  return node;
+}
+
+NodeId Tree::enclosing(NodeId node, Traits traits) const {
   NodeId above = parent(node);
   while (above != kNoNode && !has(above, traits)) above = parent(above);
   return above;
+}
+
+void Tree::mark(NodeId node, Traits traits) {
+  if (node != kNoNode) nodes_[node].traits |= traits;
 }
 
 }  // namespace cognate::syntax

@@ -8,26 +8,14 @@
 
 namespace cognate::tasks {
 
-namespace {
-
-constexpr uint64_t kRecordsLendingNames = 2000;
-constexpr size_t kMostNames = 100'000;
-
-augment::Augmenter augmenter_for(const data::Record& record, const augment::AugmentOptions& options) {
-  const std::string_view named = record.text("language");
-  return {record.text("code"), named.empty() ? &syntax::default_language() : syntax::language_named(named), options};
-}
-
-}  // namespace
-
 Pairs::Pairs(const models::Model& model, const data::DataOptions& data, const augment::AugmentOptions& augment,
              const data::RecordStore& corpus)
     : model_(model), augment_(augment), subword_alpha_(data.subword_alpha), shuffle_(data.shuffle) {
   const uint64_t available = corpus.wait_for(data::ExampleOrder::kFirstWindow);
-  const uint64_t lenders = std::min(available, kRecordsLendingNames);
-  for (uint64_t i = 0; i < lenders && names_.size() < kMostNames; ++i) {
+  const uint64_t lenders = std::min<uint64_t>(available, augment::NamePool::kPrograms);
+  for (uint64_t i = 0; i < lenders && !names_.is_full(); ++i) {
     const data::Record record = corpus.at(i * available / lenders);
-    std::ranges::move(augmenter_for(record, augment_).variable_names(), std::back_inserter(names_));
+    if (!record.text("code").empty()) names_.add(record.text("code"), record.text("language"));
   }
 }
 
@@ -45,19 +33,11 @@ Pairs::Texts Pairs::pick(std::span<const std::string> variants, Random random) c
 Pairs::Texts Pairs::make(const data::Record& record, const Random& random, Tally& tally) const {
   if (const auto variants = record.values("variants"); !variants.empty()) return pick(variants, random.with("pick"));
 
-  const augment::Augmenter augmenter = augmenter_for(record, augment_);
-  ++tally["augmented"];
-  if (!augmenter.parsed()) ++tally["unparsed"];
-
-  constexpr int kTries = 4;
-  Texts texts{augmenter.variant(random.with(0), names_, tally), {}};
-  Tally counts;
-  for (int attempt = 1; attempt == 1 || (attempt <= kTries && texts[1] == texts[0]); ++attempt) {
-    counts.clear();
-    texts[1] = augmenter.variant(random.with(attempt), names_, counts);
-  }
-  add_to(tally, counts);
-  return texts;
+  const augment::Augmenter augmenter(record.text("code"), record.text("language"), augment_);
+  augment::count_example(augmenter, record.text("language"), tally);
+  std::vector<std::string> texts;
+  for (int view = 0; view < 2; ++view) augmenter.add_variant(texts, random.with(view), names_.names(), tally);
+  return {std::move(texts[0]), std::move(texts[1])};
 }
 
 data::Example Pairs::prepare(const data::Record& record, const Random& random, int64_t views) const {
@@ -94,12 +74,7 @@ std::vector<std::string> Pairs::describe(const Tally& tally, int64_t views) cons
   const std::string transforms = augment::describe_transform_counts(augment_, tally);
   if (count_of(tally, "augmented") == 0 || transforms.empty()) return lines;
   lines.push_back("transforms fired/tried: " + transforms);
-  if (const int64_t unparsed = count_of(tally, "unparsed"); unparsed > 0) {
-    lines.push_back(
-        fmt::format("{} of {} examples did not parse or are in another language, and got only the transforms "
-                    "on text",
-                    unparsed, count_of(tally, "augmented")));
-  }
+  std::ranges::move(augment::describe_unparsed(tally), std::back_inserter(lines));
   return lines;
 }
 

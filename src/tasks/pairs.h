@@ -35,7 +35,7 @@ class Pairs {
   augment::AugmentOptions augment_;
   double subword_alpha_;
   bool shuffle_;
-  std::vector<std::string> names_;
+  augment::NamePool names_;
 };
 
 }  // namespace cognate::tasks

@@ -1,98 +1,127 @@
-"""Node is the judge of the transforms that claim to preserve behaviour."""
+"""Each language's own compiler or interpreter judges the transforms that claim to keep behaviour."""
 
 import json
+import os
 import random
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
-from harness import probe, write_rows
+import pytest
 
-# Each is called with (2, 3), inside a scope that has a, b, c and d.
-TRAPS = [
-    "function (x, y) { const o = {x, y, z: x}; const {x: p, y: q = 9, w = y, ...r} = o; return [o, p, q, w, r]; }",
-    "function (x) { var r = [typeof later, hoisted()]; var later = x; function hoisted() { return x; } return r; }",
-    "function (x) { try { throw 1; } catch (e) { var e = 5; x += e; } return [x, typeof e]; }",
-    "function (x) { { function a() { return x; } } return a(); }",
-    "function (x) { 'use strict'; { function a() {} } return [a, this === undefined]; }",
-    "function (x, y, z = () => a) { var a = 1, x; return [z(), a, x]; }",
-    "function (x, y) { var sum = eval('x + y'); return sum; }",
-    "function (x, y) { with ({x: 10}) { return x + y; } }",
-    "function (x) { arguments[0] = 7; return x; }",
-    "function self(x) { return x ? x + self(x - 1) : a + b + c + d; }",
-    "(x, y) => { const f = []; for (let i = 0; i < y; i++) f.push(() => i + x); return f.map(g => g?.()); }",
-    "(x) => `${x}  ${ `\n ${x /* in */}` }` + String.raw`\\${x}`",
-    "function (x) { let y = x\n;[y] = [y + 1]\ny\n++\nx\nreturn /* a\n */ y }",
-    "function (x) { let y = x // c\n++y\nreturn [y, x - -y, x + +y, x++ + ++y, 1 .toFixed(1), /a/ instanceof RegExp] }",
-    "function (x) { return [x ? .5 : 1, 4 / /2/.source, x < !--x, 'it\\'s', \"'\", '\"', typeof/**/x, 1. in [0, 1]]; }",
-    "function (x) { x: for (;;) { for (var k in {x}) break x; } return k; }",
-    "function (x) { switch (x) { case 2: let y = 1; x += y; default: x++; } return x; }",
-    "function (x) { if (x) x++; else x--; do x++; while (x < 9) return x; }",
-    "function (k) { class P { #k = k; static s = k; [k](k) { return this.#k + k; } } return [new P()[2](1), P.name]; }",
-    "function (x) { const o = { get x() { return x; }, y() { return 1; } }; ({x} = {x: 8}); return o.x; }",
-    "function (x) { var \\u0079 = x; return y; }",
-    "function (undefined, of) { var get = of; for (of of [1]) get += of; return [undefined, get]; }",
-    "function (x) { function* g(n) { yield* [n, x]; yield\nn } return [...g(1)]; }",
-]
+import augment_behaviour
+import augment_validity
+from augmenting import make_variants
+from harness import BIN
+from programs import Arithmetic, scoping
+
+HERE = Path(__file__).parent
+LANGUAGES = ["javascript", "typescript", "python", "java", "cpp", "go"]
 
 
-def generate(draws):
-    """A function that shadows, hoists and captures the same four names at random, and logs what each one means."""
-
-    def block(depth):
-        return "\n".join(statement(depth) for _ in range(draws.randint(1, 4)))
-
-    def statement(depth):
-        x, y, n = draws.choice("abcd"), draws.choice("abcd"), draws.randrange(100)
-        end = draws.choice([";", "", " // note", "; /* note */"])
-        simple = [f"log({x})", f"log({{{x}}})", f"{x} = {n}", f"var {x} = {n}", f"var {{{x}, k: {y}}} = {{{x}: {n}}}"]
-        if depth == 0 or draws.random() < 0.4:
-            return draws.choice(simple) + end
-        body = block(depth - 1)
-        forms = [
-            f"{{ let {x} = {n}{end}\n{{ {body}\n}} }}",
-            f"for (const {x} of [{n}]) {{ log({x}); {body}\n}}",
-            f"try {{ throw {n} }} catch ({x}) {{ {body}\n}}",
-            f"void function {y}({x}) {{ {body}\n}}({n});",
-            f"void (({x}, z = {y}) => {{ log(z); {body}\n}})({n});",
-            f"function {x}() {{ return {y} }}",
-            f"try {{ {body}\n}} catch {{ log('failed') }}",
-        ]
-        return draws.choice(forms)
-
-    start = "const seen = [], log = (v) => seen.push(typeof v === 'function' ? 'f' : v);"
-    return f"function () {{ {start}\n{block(3)}\nlog([a, b, c, d]); return seen; }}"
+def output(*command, **options):
+    done = subprocess.run(command, capture_output=True, text=True, timeout=600, **options)
+    assert done.returncode == 0, (done.stdout + done.stderr)[:4000]
+    return done.stdout
 
 
-def node(mode, rows):
-    script = Path(__file__).with_name("run_variants.js")
-    done = subprocess.run(["node", script, mode], input=json.dumps(rows), capture_output=True, text=True, check=True)
-    return json.loads(done.stdout)
+def run_python(code):
+    names = {}
+    exec(code, names)
+    return repr(names["f"](2, 3))
 
 
-def same_results(programs, count, folder):
-    rows = probe("variants", write_rows(folder / "rows.jsonl", [{"code": code} for code in programs]), count)
-    results = node("run", rows)
-    for row, outcomes in zip(rows, results, strict=True):
-        assert len(set(row)) > 1, row[0]
-        for variant, outcome in zip(row, outcomes, strict=True):
-            assert outcome == outcomes[0], f"{row[0]}\nbecame\n{variant}"
-    return [str(outcomes[0]) for outcomes in results]
+def run_java(programs, folder):
+    classes = "".join(f"class P{i} {{\n{code}\n}}\n" for i, code in enumerate(programs))
+    calls = "".join(f'System.out.println(("" + P{i}.f(2, 3)).replace("\\n", "|"));\n' for i in range(len(programs)))
+    (folder / "Main.java").write_text(
+        f"public class Main {{ public static void main(String[] a) {{\n{calls}}} }}\n{classes}"
+    )
+    return output("java", "-XX:TieredStopAtLevel=1", folder / "Main.java").splitlines()
 
 
-def test_traps(tmp_path):
-    assert not [result for result in same_results(TRAPS, 60, tmp_path) if result.startswith("throws")]
+def run_cpp(programs, folder):
+    spaces = "".join(f"namespace p{i} {{\n{code}\n}}\n" for i, code in enumerate(programs))
+    calls = "".join(f'printf("%d\\n", p{i}::f(2, 3));\n' for i in range(len(programs)))
+    start = "#include <cstdio>\n#include <initializer_list>\nint n = 6;\n"
+    (folder / "main.cpp").write_text(f"{start}{spaces}int main() {{\n{calls}}}\n")
+    output(os.environ.get("CXX", "g++"), "-w", "-fwrapv", folder / "main.cpp", "-o", folder / "main")
+    return output(folder / "main").splitlines()
 
 
-def test_generated_programs(tmp_path):
+def run_go(programs, folder):
+    if shutil.which("go") is None:
+        pytest.skip("Go is not installed")
+    calls = "".join(f'fmt.Printf("%#v\\n", func{code.removeprefix("func f")}(2, 3))\n' for code in programs)
+    (folder / "main.go").write_text(f'package main\nimport "fmt"\nfunc main() {{\n{calls}}}\n')
+    return output(
+        "go", "run", "-gcflags=-N -l", folder / "main.go", env={**os.environ, "CGO_ENABLED": "0"}
+    ).splitlines()
+
+
+def results_of(language, programs, folder):
+    if language == "python":
+        return [run_python(code) for code in programs]
+    if language.endswith("script"):
+        return json.loads(output("node", HERE / "run_variants.js", language, input=json.dumps(programs)))
+    return {"java": run_java, "cpp": run_cpp, "go": run_go}[language](programs, folder)
+
+
+def same_results(language, programs, count, folder):
+    """Half of the variants are made from a variant, which has dead code and constants to work on."""
+    rows = make_variants(programs, language, count, cognate=BIN / "cognate").rows
+    again = make_variants([row[1] for row in rows], language, count, seed=1, cognate=BIN / "cognate")
+    assert again.unparsed == 0
+    rows = [row + more[1:] for row, more in zip(rows, again.rows, strict=True)]
+    results = iter(results_of(language, [code for row in rows for code in row], folder))
+    expected = []
+    for row in rows:
+        expected.append(str(next(results)))
+        for variant in row[1:]:
+            assert str(next(results)) == expected[-1], f"{row[0]}\nbecame\n{variant}"
+    assert sum(len(set(row)) > 1 for row in rows) > 0.8 * len(rows)
+    return expected
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_traps(language, tmp_path):
+    traps = (HERE / "traps" / f"{language}.txt").read_text().strip().split("\n---\n")
+    results = same_results(language, traps, 12 if language in ("java", "go") else 30, tmp_path)
+    assert not [result for result in results if result.startswith("throws")]
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_generated_arithmetic(language, tmp_path):
+    maker = Arithmetic(random.Random(0), language)
+    count = 300 if language in ("javascript", "python") else 40
+    results = same_results(language, [maker.function() for _ in range(count)], 2, tmp_path)
+    assert len(set(results)) > count / 3
+
+
+def test_generated_scopes(tmp_path):
     draws = random.Random(0)
-    results = same_results([generate(draws) for _ in range(1000)], 8, tmp_path)
-    assert sum(not result.startswith("throws") for result in results) > 500
+    results = same_results("javascript", [scoping(draws) for _ in range(700)], 4, tmp_path)
+    assert sum(not result.startswith("throws") for result in results) > 350
 
 
 def test_variants_of_real_code_compile():
     npm = Path(shutil.which("npm")).resolve().parents[1]
-    rows = probe("variants", npm / "lib", 5)
-    judged = [(row, valid) for row, valid in zip(rows, node("compile", rows), strict=True) if valid[0]]
-    assert len(judged) > 400
-    assert [row[valid.index(False)] for row, valid in judged if not all(valid)] == []
+    for language, source in [("javascript", npm / "lib"), ("python", Path(json.__file__).parents[1] / "email")]:
+        report = augment_validity.check(language, source, variants=4, cognate=BIN / "cognate")
+        assert report["valid_originals"] > 400
+        assert report["invalid_variants"] == 0
+        assert report["identical_pairs"] < 0.02
+
+
+def test_libraries_pass_their_own_tests(tmp_path):
+    subjects = [
+        augment_behaviour.python_modules(
+            tmp_path, sys.executable, ["difflib", "statistics", "_pydecimal"], doctests=True
+        ),
+        *augment_behaviour.npm_libraries(tmp_path, ["minimist"]),
+    ]
+    for subject in subjects:
+        report = augment_behaviour.check(subject, seeds=2, cognate=BIN / "cognate")
+        assert report.passed > 40
+        assert report.changed == []

@@ -1,5 +1,4 @@
 // Shows the Python tests what the command keeps inside.
-//   probe variants CORPUS COUNT     one line for each example: its code, then variants from the preserving transforms
 //   probe tokens TOKENIZER CORPUS   one line of ids for each example
 //   probe gradients MODEL CORPUS POOLING FILE   outputs, and gradients of the sum of their sines
 //   probe embed MODEL CODE...       vectors from the public API
@@ -7,7 +6,6 @@
 
 #include <ATen/ATen.h>
 
-#include "augment/augmenter.h"
 #include "base/console.h"
 #include "cognate/encoder.h"
 #include "data/corpus_reader.h"
@@ -30,22 +28,6 @@ std::vector<std::string> read_programs(const std::string& corpus) {
 }
 
 void print(const formats::Json& value) { fmt::print("{}", formats::to_text(value, -1)); }
-
-void print_variants(const std::string& corpus, int count) {
-  augment::AugmentOptions options;
-  for (size_t i = 0; i < augment::kTransforms.size(); ++i) {
-    options.probabilities[i] = augment::kTransforms[i].on_text == nullptr ? 0.6 : 0;
-  }
-  Tally tally;
-  uint64_t seed = 0;
-  const std::vector<std::string> names{"a", "b", "e", "x", "y", "log", "seen"};
-  for (const std::string& code : read_programs(corpus)) {
-    const augment::Augmenter augmenter(code, &syntax::default_language(), options);
-    std::vector<std::string> row{code};
-    for (int i = 0; i < count; ++i) row.push_back(augmenter.variant(Random(seed++), names, tally));
-    print(row);
-  }
-}
 
 void print_tokens(const std::string& file, const std::string& corpus) {
   const auto tokenizer = tokenize::Tokenizer::load(file);
@@ -89,7 +71,6 @@ int main(int argc, char** argv) try {
   using namespace cognate;
   start_console_log();
   const std::vector<std::string> words(argv + 1, argv + argc);
-  if (words.at(0) == "variants") print_variants(words.at(1), std::stoi(words.at(2)));
   if (words.at(0) == "tokens") print_tokens(words.at(1), words.at(2));
   if (words.at(0) == "gradients") write_gradients(words.at(1), words.at(2), words.at(3), words.at(4));
   if (words.at(0) == "embed") print(Encoder::load(words.at(1)).embed({words.begin() + 2, words.end()}));

@@ -1,3 +1,4 @@
+#include "augment/draft.h"
 #include "augment/transforms.h"
 
 namespace cognate::augment {
@@ -12,8 +13,8 @@ bool mangle_identifiers(Draft& draft, Random& random) {
       name += letters[(rest - 1) % letters.size()];
     return name;
   };
-  for (size_t binding = 0; binding < draft.program.bindings.size(); ++binding) {
-    if (draft.can_rename(binding)) draft.rename(binding, draft.fresh_name(next_shortest));
+  for (const size_t binding : draft.variables(syntax::Exposure::kPrivate)) {
+    draft.rename(binding, draft.fresh_name(next_shortest));
   }
   return given > 0;
 }

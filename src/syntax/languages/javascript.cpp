@@ -1,190 +1,271 @@
-#include <algorithm>
-#include <initializer_list>
+#include <set>
 
-#include "syntax/language.h"
-#include "syntax/tree.h"
+#include "syntax/languages/all.h"
+#include "syntax/languages/javascript_names.h"
+#include "syntax/shapes.h"
 
 extern "C" const TSLanguage* tree_sitter_javascript();
 
-namespace cognate::syntax {
+namespace cognate::syntax::javascript {
 namespace {
 
-bool is_any(std::string_view text, std::initializer_list<std::string_view> choices) {
-  return std::ranges::find(choices, text) != choices.end();
+/// Whether the node is only read, in a place where a prefix operator may stand.
+bool is_plain_value(const Tree& tree, NodeId node) {
+  const std::string_view parent = tree.type(tree.parent(node));
+  if (parent == "binary_expression") return tree.type(tree.next_code(node)) != "**";
+  return is_any(parent, {"arguments", "array", "return_statement", "ternary_expression"}) ||
+         tree[node].field == "right" || (tree[node].field == "value" && parent != "pair_pattern");
 }
 
-bool is_function_declaration(std::string_view type) {
-  return type == "function_declaration" || type == "generator_function_declaration";
-}
-
-/// Whether `var` declarations stop at this scope. A function has two scopes, since its parameters' defaults cannot see
-/// the variables of its body.
-bool holds_vars(const Tree& tree, NodeId scope) {
-  const NodeId owner = tree.parent(scope);
-  return scope == 0 || (tree.type(scope) == "statement_block" &&
-                        (tree.has(owner, kFunction) || tree.type(owner) == "class_static_block"));
-}
-
-NodeId var_scope(const Tree& tree, NodeId node) {
-  NodeId scope = tree.enclosing(node, kScope);
-  while (!holds_vars(tree, scope)) scope = tree.enclosing(scope, kScope);
-  return scope;
-}
-
-/// Climbs from a name to the outermost destructuring pattern of which it is a target.
-NodeId whole_pattern(const Tree& tree, NodeId node) {
-  for (;; node = tree.parent(node)) {
-    const std::string_view parent = tree.type(tree.parent(node));
-    const std::string_view field = tree[node].field;
-    const bool target = is_any(parent, {"object_pattern", "array_pattern", "rest_pattern"}) ||
-                        (parent == "pair_pattern" && field == "value") ||
-                        (is_any(parent, {"assignment_pattern", "object_assignment_pattern"}) && field == "left");
-    if (!target) return node;
+std::string short_form(const Tree& tree, NodeId node) {
+  const std::string_view type = tree.type(node);
+  if (type == "string") return std::string(tree[node].field == "key" ? quoted_word(tree, node) : "");
+  if (type == "subscript_expression") {
+    const std::string_view word = quoted_word(tree, tree.child(node, "index"));
+    return word.empty() || tree.type(tree.next_code(node + 1)) != "[" ? "" : "$0." + std::string(word);
   }
+  if (!tree.has(node, kLiteral) || !is_plain_value(tree, node)) return "";
+  return type == "true" ? "!0" : type == "false" ? "!1" : "void 0";
 }
 
-/// The scope in which a name or pattern declares its variables, or kNoNode if it only assigns or reads.
-NodeId declared_in(const Tree& tree, NodeId target) {
-  const NodeId owner = tree.parent(target);
-  const std::string_view type = tree.type(owner);
-  const std::string_view field = tree[target].field;
-  if (type == "formal_parameters") return tree.parent(owner);
-  if (field == "parameter") return owner;  // of an arrow function or a catch clause
-  if (type == "for_in_statement" && field == "left") {
-    const NodeId kind = tree.child(owner, "kind");
-    if (kind == kNoNode) return kNoNode;
-    return tree.text(kind) == "var" ? var_scope(tree, owner) : owner;
+Kind kind_of(const Tree& tree, NodeId node, std::span<const Kind> kinds) {
+  const std::string_view type = tree.type(node);
+  if (tree.has(node, kLiteral)) {
+    if (type == "number") return tree.text(node).back() == 'n' ? Kind::kUnknown : Kind::kNumber;
+    if (type == "string") return Kind::kString;
+    return type == "true" || type == "false"   ? Kind::kBoolean
+           : tree.first_child(node) == kNoNode ? Kind::kNull
+                                               : Kind::kUnknown;
   }
-  if (field != "name") return kNoNode;
-  if (type == "variable_declarator") {
-    return tree.type(tree.parent(owner)) == "variable_declaration" ? var_scope(tree, owner)
-                                                                   : tree.enclosing(owner, kScope);
+  if (type == "unary_expression" || type == "update_expression") {
+    const std::string_view operation = tree.type(tree.child(node, "operator"));
+    if (operation == "!") return Kind::kBoolean;
+    if (operation == "typeof") return Kind::kString;
+    const bool number = kinds[tree.child(node, "argument")] == Kind::kNumber && !is_word_part(operation[0]);
+    return number ? Kind::kNumber : Kind::kUnknown;
   }
-  if (is_function_declaration(type) || type == "class_declaration") return tree.enclosing(owner, kScope);
-  return is_any(type, {"function_expression", "generator_function", "class"}) ? owner : kNoNode;
-}
-
-bool is_jsx_tag(const Tree& tree, NodeId name) {
-  const std::string_view parent = tree.type(tree.parent(name));
-  return parent.starts_with("jsx_") && parent != "jsx_expression";
-}
-
-bool is_exported(const Tree& tree, NodeId owner) {
-  const NodeId declaration = tree.type(owner) == "variable_declarator" ? tree.parent(owner) : owner;
-  return tree.type(tree.parent(declaration)) == "export_statement";
-}
-
-NameUse name_use(const Tree& tree, NodeId name) {
-  const NodeId target = whole_pattern(tree, name);
-  const NodeId owner = tree.parent(target);
-  NameUse use{.declares_in = declared_in(tree, target), .shorthand = tree.type(name).starts_with("shorthand_")};
-  // These words mean more than a variable in some places; compiled JSX uses React without naming it.
-  use.pinned = is_jsx_tag(tree, name) ||
-               is_any(tree.text(name), {"arguments", "eval", "__proto__", "await", "yield", "let", "async", "React"});
-  if (use.declares_in == kNoNode) return use;
-
-  // Programs read `constructor.name`, so classes keep theirs.
-  use.pinned |=
-      is_any(tree.type(owner), {"class", "class_declaration"}) || (use.declares_in == 0 && is_exported(tree, owner));
-  if (holds_vars(tree, use.declares_in) && tree.has(tree.parent(use.declares_in), kFunction)) {
-    use.shares_with = tree.parent(use.declares_in);  // `var a` starts with the value of the parameter `a`
+  if (type != "binary_expression" && type != "augmented_assignment_expression") return Kind::kUnknown;
+  std::string_view operation = tree.type(tree.next_code(node + 1));
+  if (is_comparison(operation)) return Kind::kBoolean;
+  if (operation.ends_with('=')) operation.remove_suffix(1);
+  const Kind left = kinds[node + 1];
+  const Kind right = kinds[tree.child(node, "right")];
+  if (operation == "+") {
+    if (left == Kind::kString || right == Kind::kString) return Kind::kString;
+    return left == Kind::kNumber && right == Kind::kNumber ? left : Kind::kUnknown;
   }
-  // A function declared in a block is also visible outside it, unless the code is strict, which a fragment hides.
-  use.uncertain = is_function_declaration(tree.type(owner)) && !holds_vars(tree, use.declares_in);
-  return use;
+  // With one number, the result is no BigInt.
+  const bool number = is_any(operation, {"-", "*", "/", "%", "**", "&", "|", "^", "<<", ">>", ">>>"}) &&
+                      (left == Kind::kNumber || right == Kind::kNumber);
+  return number ? Kind::kNumber : Kind::kUnknown;
 }
 
-bool is_outside_parent_scope(const Tree& tree, NodeId child) {
-  const std::string_view parent = tree.type(tree.parent(child));
-  return tree[child].field == "decorator" ||
-         (tree[child].field == "name" && (is_function_declaration(parent) || parent == "method_definition"));
+bool commutes(std::string_view operation, Kind left, Kind right) {
+  if (is_any(operation, {"==", "!=", "===", "!=="})) return true;
+  if (operation == "+") return left == Kind::kNumber && right == Kind::kNumber;
+  // Two objects would have their `valueOf` called in the other order.
+  return (is_comparison(operation) || is_any(operation, {"*", "&", "|", "^"})) &&
+         (left != Kind::kUnknown || right != Kind::kUnknown);
 }
 
-bool reaches_names_dynamically(const Tree& tree, NodeId node) {
-  if (!tree.has(node, kName)) return tree.type(node) == "with_statement";
+/// Whether an engine might put a semicolon elsewhere than the grammar did.
+bool is_semicolon_in_doubt(const Tree& tree, NodeId node) {
+  const bool unterminated = tree.has(node, kUnterminated);
+  const bool restricted =
+      !tree[node].named && is_any(tree[node].type, {"return", "break", "continue", "yield", "async"});
+  const bool postfix = tree[node].field == "argument" && tree.has(tree.parent(node), kAssignment);
+  if (!unterminated && !restricted && !postfix) return false;
+  const NodeId next = next_token(tree, node);
+  if (next == kNoNode || tree.text(next).empty()) return false;
+  const std::string_view text = tree.text(next);
+  const bool broken = has_line_break(tree.text().substr(tree[node].end, tree[next].start - tree[node].end));
+  if (!unterminated) return broken && text != ";" && next < tree[tree.parent(node)].after;
+  if (is_any(text, {"}", ";"})) return false;
+  if (!broken) return tree.type(node) != "do_statement";
+  return (std::string_view("([`+-*/%.,?:<>=&|^").find(text[0]) != std::string_view::npos &&
+          !is_any(text, {"++", "--"})) ||
+         is_any(text, {"in", "instanceof", "!=", "!=="});
+}
+
+/// Whether the grammar read a block or a declaration as an expression.
+bool is_misread(const Tree& tree, NodeId node) {
+  if (!tree.has(node, kExpressionStatement) && (tree.field(node) != "body" || tree.has(node, kBlock))) return false;
+  const NodeId first = tree.parent(tree.first_leaf(node));
+  return tree.type(first) == "object" ||
+         (tree.has(node, kExpressionStatement) && tree.has(first, kScope) && tree.child(first, "name") != kNoNode);
+}
+
+bool is_directive_comment(std::string_view text) {
+  return text.starts_with("//#") || text.starts_with("/// <") || text.starts_with("#!") ||
+         text.find("@jsx") != std::string_view::npos || text.find("@ts-") != std::string_view::npos;
+}
+
+void annotate_name(Tree& tree, NodeId node) {
+  const std::string_view text = tree.text(node);
+  const NodeId parent = tree.parent(node);
+  if (text == "eval") tree.mark(node, kDynamic);
   // A name with a \u escape is another spelling of some name.
-  return tree.text(node) == "eval" || tree.text(node).find('\\') != std::string_view::npos;
+  if (text.find('\\') != std::string_view::npos) tree.mark(0, kOpaque);
+  if (text == "arguments") {  // through which the parameters can be assigned
+    NodeId function = tree.enclosing(node, kFunction);
+    while (tree.type(function) == "arrow_function") function = tree.enclosing(function, kFunction);
+    tree.mark(tree.child(function, "parameters"), kAliased);
+  }
+  if (tree[node].field == "name" && is_function_declaration(tree.type(parent))) tree.mark(node, kOutside);
 }
 
-bool accepts_statement_before(const Tree& tree, NodeId child) {
-  if (!tree[child].named || tree.has(child, kComment) || tree[child].field == "value") return false;
-  // "use strict" counts only at the start of a body; a lone `;` may be what ends the statement before it.
-  const bool directive = tree.type(child) == "expression_statement" && tree.type(child + 1) == "string";
-  return !directive && tree.type(child) != "empty_statement";
+/// Leaves alone the functions whose text the program is seen to ask for.
+void keep_printed_functions(Tree& tree) {
+  if (tree.text().find("String") == std::string_view::npos) return;
+  std::set<std::string_view> printed;
+  for (NodeId node = 1; node < tree.size(); ++node) {
+    NodeId subject = kNoNode;
+    if (tree.field(node) == "property" && tree.text(node) == "toString") subject = tree.parent(node) + 1;
+    if (tree.field(node) == "function" && tree.text(node) == "String") subject = tree.only_child(tree.next_code(node));
+    if (tree.has(unwrap(tree, subject), kFunction)) tree.mark(subject, kVerbatim | kOpaque);
+    if (tree.has(subject, kName)) printed.insert(tree.text(subject));
+  }
+  for (NodeId node = 1; node < tree.size() && !printed.empty(); ++node) {
+    if (tree.has(node, kFunction) && printed.contains(tree.text(function_name(tree, node))))
+      tree.mark(node, kVerbatim | kOpaque);
+  }
 }
 
-NodeId function_name(const Tree& tree, NodeId function) {
-  if (const NodeId own = tree.child(function, "name"); own != kNoNode) return own;
-  const NodeId parent = tree.parent(function);
-  const std::string_view type = tree.type(parent);
-  NodeId name = kNoNode;
-  if (type == "variable_declarator") name = tree.child(parent, "name");
-  if (type == "pair") name = tree.child(parent, "key");
-  if (type == "field_definition") name = tree.child(parent, "property");
-  if (type == "assignment_expression") name = tree.child(parent, "left");
-  return tree.type(name) == "member_expression" ? tree.child(name, "property") : name;
-}
-
-bool wants_space(const Tree& tree, NodeId left, NodeId right) {
-  const std::string_view before = tree.type(left);
-  const std::string_view after = tree.type(right);
-  const std::string_view left_parent = tree.type(tree.parent(left));
-  const std::string_view right_parent = tree.type(tree.parent(right));
-  if (is_any(before, {"(", "[", ".", "optional_chain", "...", "!", "~", "@"})) return false;
-  if (is_any(after, {")", "]", ",", ";", ".", "optional_chain"})) return false;
-  if (before == "{" && after == "}") return false;
-  if (after == ":") return right_parent == "ternary_expression";
-  if (is_any(before, {"+", "-"})) return left_parent != "unary_expression";
-  if (left_parent == "update_expression" && tree.parent(left) + 1 == left) return false;
-  if (right_parent == "update_expression" && tree.parent(right) + 1 != right) return false;
-  if (right_parent == "formal_parameters" && after == "(") return !tree[left].named;
-  return !(after == "(" && right_parent == "arguments") && !(after == "[" && right_parent == "subscript_expression");
+void annotate(Tree& tree) {
+  keep_printed_functions(tree);
+  bool undefined_is_plain = !tree.contains(0, kDynamic);
+  for (NodeId node = 1; node < tree.size(); ++node) {
+    const std::string_view type = tree[node].type;
+    const NodeId parent = tree.parent(node);
+    if (tree.has(node, kName)) annotate_name(tree, node);
+    if (tree.has(node, kName) || type == "undefined") {
+      undefined_is_plain &= tree.text(node) != "eval" && (tree.text(node) != "undefined" || is_plain_value(tree, node));
+    }
+    if (tree.has(node, kComment) && is_directive_comment(tree.text(node))) tree.mark(node, kDirective);
+    if (tree.has(node, kUnterminated) &&
+        (tree.text(node).ends_with(';') || (tree.has(parent, kFor) && tree[node].field != "body"))) {
+      tree.unmark(node, kUnterminated);
+    }
+    if (is_misread(tree, node)) tree.mark(0, kVerbatim | kOpaque);
+    if (type == "html_comment" || is_semicolon_in_doubt(tree, node)) tree.mark(0, kVerbatim);
+    if (tree[node].field == "decorator" && tree.has(parent, kScope)) tree.mark(node, kOutside);
+    if (type == "computed_property_name" && tree.has(parent, kFunction)) tree.mark(node, kOutside);
+    if (is_any(type, {"array", "object"}) && tree[node].after == node + 3) tree.mark(node, kLiteral);
+    // "use strict" counts only at the start of a body; a lone `;` may be what ends the statement before it.
+    if (tree.has(node, kExpressionStatement) && tree.has(node + 1, kString)) tree.mark(node, kDirective | kApart);
+    if (tree[node].field == "value" && tree.has(parent, kStatementList)) tree.mark(node, kApart);
+    if (tree.has(node, kBlock) && (!tree.has(parent, kFunction) || is_function_declaration(tree.type(parent)))) {
+      tree.mark(tree.last_leaf(node), kClosing);
+    }
+  }
+  for (NodeId node = 1; !undefined_is_plain && node < tree.size(); ++node) {
+    if (tree.type(node) == "undefined") tree.unmark(node, kLiteral);
+  }
 }
 
 }  // namespace
 
-Language javascript() {
-  Language language{
-      .name = "javascript",
-      .aliases = {"js", "jsx"},
-      .extensions = {".js", ".mjs", ".cjs", ".jsx"},
-      .grammar = tree_sitter_javascript(),
-      .traits = {},
-      .wrappers = {{"(class {", "\n})"}, {"({", "\n})"}},
-      .reserved_words = {"arguments", "as",       "async",      "await",     "break",     "case",       "catch",
-                         "class",     "const",    "continue",   "debugger",  "default",   "delete",     "do",
-                         "else",      "enum",     "eval",       "export",    "extends",   "false",      "finally",
-                         "for",       "from",     "function",   "get",       "if",        "implements", "import",
-                         "in",        "Infinity", "instanceof", "interface", "let",       "NaN",        "new",
-                         "null",      "of",       "package",    "private",   "protected", "public",     "return",
-                         "set",       "static",   "super",      "switch",    "this",      "throw",      "true",
-                         "try",       "typeof",   "undefined",  "using",     "var",       "void",       "while",
-                         "with",      "yield",    "__proto__",  "React"},
-      .dead_statements = {"var @;", "var @ = #;", "var @ = null;", "var @ = [];", "var @ = {};", "var @ = \"\";",
-                          "var @ = false;", "let @ = #;", "const @ = # + #;", "if (false) { var @ = #; }",
-                          "for (var @ = 0; false; ) {}"},
-      .name_use = name_use,
-      .is_outside_parent_scope = is_outside_parent_scope,
-      .reaches_names_dynamically = reaches_names_dynamically,
-      .accepts_statement_before = accepts_statement_before,
-      .function_name = function_name,
-      .wants_space = wants_space,
-  };
-  const std::vector<std::string_view> functions{"function_declaration", "generator_function_declaration",
-                                                "function_expression",  "generator_function",
-                                                "arrow_function",       "method_definition"};
-  language.assign_trait(kFunction, functions);
-  language.assign_trait(kScope, functions);
-  language.assign_trait(kScope, {"program", "statement_block", "switch_body", "for_statement", "for_in_statement",
-                                 "catch_clause", "class"});
-  language.assign_trait(kName,
-                        {"identifier", "shorthand_property_identifier", "shorthand_property_identifier_pattern"});
-  language.assign_trait(kComment, {"comment", "html_comment"});
-  language.assign_trait(kAtom, {"string", "regex", "optional_chain"});
-  language.assign_trait(kString, {"string"});
-  language.assign_trait(kVerbatim, {"template_string", "jsx_element", "jsx_self_closing_element"});
-  language.assign_trait(kStatementList, {"statement_block", "switch_case", "switch_default"});
+Language shared_facts(std::string_view name, const TSLanguage* grammar) {
+  Language language;
+  language.name = name;
+  language.grammar = grammar;
+  language.wrappers = {{"(class {", "\n})"}, {"({", "\n})"}};
+  language.reserved_words = split_list(
+      "arguments as async await break case catch class const continue debugger default delete do else enum eval export "
+      "extends false finally for from function get if implements import in instanceof interface let new null of "
+      "package private protected public return set static super switch this throw true try typeof undefined using var "
+      "void while with yield");
+  for (const char* level :
+       {"?? ||", "&&", "|", "^", "&", "== != === !==", "< <= > >= in instanceof", "<< >> >>>", "+ -", "* / %", "**"}) {
+    language.precedence.push_back(split_list(level));
+  }
+  language.awkward_starts = split_list("{ function class let async await");
+  language.line_breaks = LineBreaks::kMayEndStatements;
+  Forms& forms = language.forms;
+  forms.dead_statements = {"var @1;",
+                           "var @1 = #;",
+                           "var @1 = null;",
+                           "var @1 = [];",
+                           "var @1 = {};",
+                           "var @1 = \"\";",
+                           "var @1 = false;",
+                           "let @1 = #;",
+                           "const @1 = # + #;",
+                           "if (false) {\n\tvar @1 = #;\n}",
+                           "for (var @1 = 0; @1 < 0; @1++) {}"};
+  forms.indent = "  ";
+  forms.negation = "!";
+  forms.truth = "true";
+  forms.falsehood = "false";
+  forms.while_loop = "for (; $0;) $1";
+  forms.upconversions = {{"true", "1"}, {"false", "0"}};
+  forms.opposites = {{"==", "!="}, {"===", "!=="}};
+  forms.either_quote = forms.optional_braces = forms.merges_declarations = true;
+  language.annotate = annotate;
+  language.name_use = name_use;
+  language.function_name = function_name;
+
+  language.assign(kFunction | kClosure | kScope,
+                  "function_declaration generator_function_declaration function_expression generator_function "
+                  "arrow_function method_definition");
+  language.assign(kClosure, "class_body");
+  language.assign(kScope, "program statement_block switch_body for_statement for_in_statement catch_clause class");
+  language.assign(kName, "identifier shorthand_property_identifier shorthand_property_identifier_pattern");
+  language.assign(kComment, "comment html_comment hash_bang_line");
+  language.assign(kAtom, "string regex optional_chain");
+  language.assign(kVerbatim, "template_string");
+  language.assign(kCompact, "unary_expression update_expression spread_element rest_pattern decorator");
+  language.assign(kDynamic, "with_statement");
+  language.assign(kStatementList, "program statement_block switch_case switch_default");
+  language.assign(kBlock, "statement_block");
+  language.assign(kUnterminated,
+                  "expression_statement variable_declaration lexical_declaration return_statement throw_statement "
+                  "break_statement continue_statement do_statement debugger_statement import_statement");
+  language.assign(kExpressionStatement, "expression_statement");
+  language.assign(kDeclaration, "variable_declaration lexical_declaration");
+  language.assign(kHoisted,
+                  "function_declaration generator_function_declaration class_declaration import_statement "
+                  "export_statement");
+  language.assign(kEmpty | kApart, "empty_statement");
+  language.assign(kJump, "return_statement throw_statement break_statement continue_statement");
+  language.assign(kReturn, "return_statement");
+  language.assign(kContinue, "continue_statement");
+  language.assign(kIf, "if_statement");
+  language.assign(kElse, "else_clause");
+  language.assign(kLoop, "for_statement for_in_statement while_statement do_statement");
+  language.assign(kWhile, "while_statement");
+  language.assign(kFor, "for_statement");
+  language.assign(kLabelled, "labeled_statement");
+  language.assign(kHandler, "try_statement");
+  language.assign(kLiteral | kTight, "number string true false null undefined");
+  language.assign(kTight,
+                  "identifier this member_expression subscript_expression call_expression parenthesized_expression "
+                  "array regex template_string");
+  language.assign(kString, "string");
+  language.assign(kParentheses, "parenthesized_expression");
+  language.assign(kUnary, "unary_expression await_expression");
+  language.assign(kBinary, "binary_expression");
+  language.assign(kConditional, "ternary_expression");
+  language.assign(kAssignment, "assignment_expression augmented_assignment_expression update_expression");
   return language;
 }
 
-}  // namespace cognate::syntax
+Language facts() {
+  Language language = shared_facts("javascript", tree_sitter_javascript());
+  language.aliases = {"js", "jsx"};
+  language.extensions = {".js", ".mjs", ".cjs", ".jsx"};
+  language.signs = {"function", "=>", "var ", "let ", "this."};
+  language.forms.no_statement = "{}";
+  language.forms.conditional_return = "return $0 ? $1 : $2;";
+  language.forms.named_function = "const @1 = $.;";
+  language.forms.any_expression_is_a_statement = true;
+  language.kind_of = kind_of;
+  language.commutes = commutes;
+  language.short_form = short_form;
+  language.assign(kVerbatim, "jsx_element jsx_self_closing_element");
+  language.assign(kAbbreviable, "true false undefined string subscript_expression");
+  language.assign(kHoisted | kHandler, "using_declaration");
+  return language;
+}
+
+}  // namespace cognate::syntax::javascript

@@ -1,0 +1,135 @@
+#include <fcntl.h>
+#include <spdlog/spdlog.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include <deque>
+#include <system_error>
+
+#include "augment/augmenter.h"
+#include "augment/preview.h"
+#include "base/console.h"
+#include "base/text.h"
+#include "cli/commands.h"
+#include "data/corpus_reader.h"
+#include "data/languages.h"
+#include "formats/json_file.h"
+
+namespace cognate::cli {
+namespace {
+
+/// Standard output, a device, or a file that appears when it is whole. A name that ends in .gz asks for gzip.
+class LineOutput {
+ public:
+  explicit LineOutput(const std::string& path) : name_(path.empty() ? "standard output" : printable(path)) {
+    if (!path.empty() && (fs::is_regular_file(path) || !fs::exists(path))) staged_.emplace(path);
+    const char* mode = path.ends_with(".gz") ? "wb" : "wT";
+    file_.reset(path.empty() ? gzdopen(::dup(STDOUT_FILENO), mode)
+                             : gzopen(staged_ ? staged_->path().c_str() : path.c_str(), mode));
+    if (!file_) throw InputError("cannot write to {}: {}; choose another output", name_, std::strerror(errno));
+  }
+
+  void write(const std::string& line) { check(gzfwrite(line.data(), 1, line.size(), file_.get()) == line.size()); }
+  void finish() {
+    check(gzclose(file_.release()) == Z_OK);
+    if (staged_) staged_->commit();
+  }
+
+ private:
+  void check(bool written) const {
+    if (!written) throw std::system_error(errno, std::generic_category(), "cannot write to " + name_);
+  }
+
+  std::string name_;
+  std::optional<Staged> staged_;
+  std::unique_ptr<gzFile_s, decltype(&gzclose)> file_{nullptr, gzclose};
+};
+
+augment::AugmentOptions chosen_transforms(const Arguments& arguments) {
+  augment::AugmentOptions options;
+  if (!arguments.transforms.empty()) options.select(arguments.transforms);
+  if (!arguments.preserving) return options;
+  const auto asked = options.probabilities;
+  options.keep_behaviour();
+  for (size_t i = 0; i < asked.size() && !arguments.transforms.empty(); ++i) {
+    if (asked[i] == options.probabilities[i]) continue;
+    spdlog::warn("--preserving leaves out {}, which can change behaviour", augment::kTransforms[i].name);
+  }
+  if (std::ranges::max(options.probabilities) == 0) {
+    throw InputError("--preserving leaves none of the transforms; drop it, or name others in --transforms");
+  }
+  return options;
+}
+
+void print_counts(const augment::AugmentOptions& options, const Tally& tally) {
+  spdlog::info("{:<20} {:>10} {:>10}", "transform", "fired", "declined");
+  for (size_t i = 0; i < augment::kTransforms.size(); ++i) {
+    if (options.probabilities[i] == 0) continue;
+    const std::string name(augment::kTransforms[i].name);
+    spdlog::info("{:<20} {:>10} {:>10}", name, count_of(tally, name + ".fired"), count_of(tally, name + ".declined"));
+  }
+  for (const std::string& line : augment::describe_unparsed(tally)) spdlog::warn("{}", line);
+}
+
+void print_preview(const data::Record& record, const std::vector<std::string>& texts) {
+  constexpr int kDefaultWidth = 120;
+  const int width = terminal_width() > 0 ? terminal_width() - 1 : kDefaultWidth;
+  spdlog::info("{}:{}, and its first variant:\n{}", printable(record.file), record.line,
+               augment::side_by_side(texts[0], texts[1], width));
+}
+
+}  // namespace
+
+int augment_corpus(const Arguments& arguments) {
+  if (!arguments.output.empty()) check_output(arguments.output, arguments.inputs);
+  if (!arguments.language.empty() && arguments.language != "other" &&
+      data::language_by_name(arguments.language).empty()) {
+    throw InputError("--language is {}, which is not known; use a name such as python or ruby, or `other`",
+                     printable(arguments.language));
+  }
+  const augment::AugmentOptions options = chosen_transforms(arguments);
+  data::CorpusReader reader(arguments.inputs, {.whole_files = arguments.whole_files,
+                                               .whole_rows = true,
+                                               .language = arguments.language,
+                                               .include = arguments.include});
+  LineOutput output(arguments.output);
+
+  // The first examples lend their names to all.
+  augment::NamePool pool;
+  std::deque<data::Record> waiting;
+  std::optional<data::Record> record = reader.next();
+  for (; record && !pool.is_full(); record = reader.next()) {
+    pool.add(record->programs().front(), record->text("language"));
+    waiting.push_back(std::move(*record));
+  }
+
+  Tally tally;
+  int64_t examples = 0;
+  int64_t unchanged = 0;
+  const auto write_variants = [&](const data::Record& one) {
+    constexpr int kMostNamed = 20;
+    const augment::Augmenter augmenter(one.programs().front(), one.text("language"), options);
+    augment::count_example(augmenter, one.text("language"), tally);
+    if (augmenter.has_grammar() && !augmenter.fault().empty() && count_of(tally, "unparsed") <= kMostNamed) {
+      spdlog::warn("{}:{}: {}; it gets only the transforms on text", printable(one.file), one.line, augmenter.fault());
+    }
+    std::vector<std::string> texts{one.programs().front()};
+    const Random random = Random(arguments.seed).with(examples);
+    for (int64_t i = 0; i < arguments.variants; ++i) augmenter.add_variant(texts, random.with(i), pool.names(), tally);
+    unchanged += std::ranges::count(texts, texts.front()) - 1;
+    if (++examples <= arguments.preview) print_preview(one, texts);
+    output.write(formats::to_text(std::move(texts), -1));
+    if (examples % 256 == 0) show_status(fmt::format("{} examples", examples));
+  };
+  for (; !waiting.empty(); waiting.pop_front()) write_variants(waiting.front());
+  for (; record; record = reader.next()) write_variants(*record);
+  show_status("");
+  output.finish();
+  note_broken(reader);
+  print_counts(options, tally);
+  spdlog::info("wrote {} variants of {} examples; {} are the same as their original", examples * arguments.variants,
+               examples, unchanged);
+  return 0;
+}
+
+}  // namespace cognate::cli

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "syntax/language.h"
+
+// clang-format off
+namespace cognate::syntax {
+namespace cpp { Language facts(); Language c_facts(); }
+namespace go { Language facts(); }
+namespace java { Language facts(); }
+namespace python { Language facts(); }
+namespace typescript { Language facts(); Language tsx_facts(); }
+namespace javascript {
+Language facts();
+/// What JavaScript has in common with the languages that extend it.
+Language shared_facts(std::string_view name, const TSLanguage* grammar);
+}  // namespace javascript
+}  // namespace cognate::syntax
+// clang-format on
