@@ -50,9 +50,11 @@ def main() -> None:
     parser.add_argument("tokenizer")
     parser.add_argument("--steps", type=int, default=2)
     parser.add_argument("--threads", type=int, default=2)
+    parser.add_argument("--max-length", type=int, default=1024)
     args = parser.parse_args()
 
     common = {"data.train": args.corpus, "data.tokenizer": args.tokenizer, "train.steps": args.steps}
+    common["data.max_length"] = args.max_length
     print("| Model | Budget | Micro-batch | Recomputed | Estimate, MB | Peak, MB | Estimate over peak |")
     print("|---|---|---|---|---|---|---|")
     for name, config, settings in SUITES[args.suite]:

@@ -19,7 +19,7 @@ Footprint transformer_footprint(const ModelOptions& options, const Compute& comp
   } else if (compute.is_mixed()) {
     // The loops work on fp32 copies.
     if (options.dropout > 0) bytes.kept += product * inner;
-    bytes.scratch = std::max(options.dropout > 0 ? 8 * inner : 4 * (inner - width), 4 * 7 * width - product * inner);
+    bytes.scratch = std::max(options.dropout > 0 ? 8 * inner : 4 * inner, 4 * 7 * width - product * inner);
   } else {
     bytes.scratch = 4 * std::max(2 * inner - width, 2 * width - inner);
   }

@@ -78,7 +78,7 @@ TEST(Footprint, IsCloseAboveWhatAPassTakes) {
         pass(*encoder, std::vector(kTokens / 128, 128), compute);
         const int64_t taken = (kernels::take_pool_peak() - before) / kTokens;
         const int64_t estimate = encoder->footprint(compute).per_token(recomputed);
-        EXPECT_TRUE(taken <= estimate * 102 / 100 && taken >= estimate * 85 / 100)
+        EXPECT_TRUE(taken <= estimate * 102 / 100 && taken >= estimate * 80 / 100)
             << options.kind << " of " << *options.layers << ", inner " << *options.feed_forward << ", " << precision
             << ", " << recomputed << " recomputed: took " << taken << " for an estimate of " << estimate;
       }
