@@ -11,7 +11,7 @@ target_precompile_headers(cognate_torch PRIVATE <ATen/ATen.h> <torch/csrc/autogr
 target_compile_options(cognate_torch PUBLIC $<$<CXX_COMPILER_ID:GNU>:-fpch-preprocess>) # for ccache
 if(TARGET torch_cuda)
   target_compile_definitions(cognate_torch PUBLIC COGNATE_CUDA)
-  target_link_libraries(cognate_torch PUBLIC ${TORCH_LIBRARIES})
+  target_link_libraries(cognate_torch PUBLIC c10_cuda) # TORCH_LIBRARIES would put the driver's stub on the RPATH
 endif()
 cognate_warnings(cognate_torch)
 

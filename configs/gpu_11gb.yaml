@@ -1,5 +1,5 @@
 # ContraCode's Transformer recipe on a card of 11 GB, such as a 2080 Ti or 1080 Ti.
-# The budget changes the micro-batches, and not the result. See the plan with
+# The budget changes the micro-batches, and not the batch. See the plan with
 #   cognate plan configs/gpu_11gb.yaml --set data.train=CORPUS
 run: {dir: runs/gpu_11gb, device: cuda}
 data: {train: [data/variants.jsonl]}

@@ -1,5 +1,5 @@
 # ContraCode's Transformer recipe on a card of 16 GB, such as a V100, T4 or P100.
-# The budget changes the micro-batches, and not the result. See the plan with
+# The budget changes the micro-batches, and not the batch. See the plan with
 #   cognate plan configs/gpu_16gb.yaml --set data.train=CORPUS
 run: {dir: runs/gpu_16gb, device: cuda}
 data: {train: [data/variants.jsonl]}

@@ -1,5 +1,5 @@
 # ContraCode's Transformer recipe on a card of 32 GB, such as a V100 or 5090.
-# The budget changes the micro-batches, and not the result. See the plan with
+# The budget changes the micro-batches, and not the batch. See the plan with
 #   cognate plan configs/gpu_32gb.yaml --set data.train=CORPUS
 run: {dir: runs/gpu_32gb, device: cuda}
 data: {train: [data/variants.jsonl]}

@@ -65,6 +65,13 @@ int64_t available_bytes(const std::filesystem::path& root) {
   return room;
 }
 
+void keep_heaps_small() {
+#ifdef __GLIBC__
+  mallopt(M_MMAP_THRESHOLD, 1 << 20);
+  mallopt(M_TRIM_THRESHOLD, 2 << 20);
+#endif
+}
+
 void release_freed_memory() {
 #ifdef __GLIBC__
   malloc_trim(0);

@@ -15,6 +15,9 @@ uint64_t resident_bytes();
 /// `root` is where /proc and /sys are.
 int64_t available_bytes(const std::filesystem::path& root = "/");
 
+/// Stops malloc from raising the amount of free memory that it keeps in each thread's heap, where
+/// `release_freed_memory` cannot reach it. Affects the whole process.
+void keep_heaps_small();
 /// Gives the heap's free pages back to the system.
 void release_freed_memory();
 

@@ -7,6 +7,7 @@
 
 #include "base/console.h"
 #include "base/error.h"
+#include "base/memory.h"
 #include "cli/commands.h"
 #include "kernels/memory_pool.h"
 #include "tokenize/trainer.h"
@@ -162,6 +163,7 @@ int main(int argc, char** argv) {
   using namespace cognate;
   start_console_log();
   kernels::use_memory_pool();
+  keep_heaps_small();
   // Ctrl-C also ends the `tee` that reads the log, which must not end a run before it has saved.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);  // a write past the size limit then fails as on a full disk

@@ -1,6 +1,7 @@
 #include <spdlog/spdlog.h>
 
 #include "base/console.h"
+#include "base/error.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "cli/commands.h"
@@ -13,16 +14,16 @@
 namespace cognate::cli {
 namespace {
 
-int conclude(const train::RunSummary& summary, const std::string& run) {
+int conclude(const train::RunSummary& summary, const train::Config& config) {
   const auto& [finished, progress, last_validation] = summary.outcome;
-  const std::string folder = printable(run, 4096);
+  const std::string folder = printable(config.run.dir, 4096);
   if (!finished) {
     spdlog::info("stopped after step {}; continue with `cognate resume {}`", progress.step, folder);
     return 1;
   }
   if (summary.had_finished) {
-    spdlog::info("{} has already finished, at step {}; to train further, add --set train.steps=N with a larger N",
-                 folder, progress.step);
+    spdlog::info("{} has already finished, at step {}; to train further, add --set {}=N with a larger N", folder,
+                 progress.step, train::is_out_of_patience(config, progress) ? "validation.patience" : "train.steps");
     return 0;
   }
   fmt::print("{}: {} steps, {} tokens in {:.1f} s\n", folder, progress.step, progress.tokens, progress.seconds);
@@ -41,12 +42,15 @@ distributed::Placement take_place() {
 
 int train_or_launch(train::Request request, const Arguments& arguments) {
   if (const int ranks = request.placement.ranks > 1 ? 1 : train::count_ranks(request.config); ranks > 1) {
+    if (fs::is_other(arguments.source)) {
+      throw InputError("{} is a pipe, but each rank reads the config; save it as a file", printable(arguments.source));
+    }
     request.folder.reset();  // for rank 0 to take
     return distributed::launch(arguments.command_line, ranks);
   }
   const train::RunSummary summary = train::carry_out(request);
   // Rank 0's status is the job's.
-  return request.placement.rank == 0 ? conclude(summary, request.config.run.dir) : 0;
+  return request.placement.rank == 0 ? conclude(summary, request.config) : 0;
 }
 
 }  // namespace

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/memory.h"
+
 namespace cognate::data {
 
 Loader::Loader(const Batching& batching, Prepare prepare, LoaderOptions options)
@@ -48,18 +50,27 @@ Loader::Pending Loader::cut_next() {
   return cut;
 }
 
+Example Loader::make(ExampleOrder::Place place) {
+  const RecordStore& store = batching_.order().store();
+  std::unique_lock alone(large_mutex_, std::defer_lock);
+  if (store.program_bytes(place.id) > kLargeBytes) alone.lock();
+  Example example = prepare_(store.at(place.id), Random(options_.seed).with("views").with(place.epoch).with(place.id));
+  for (Tokens& view : example.views) view.shrink_to_fit();
+  if (alone) release_freed_memory();  // or each worker's heap would stay at its largest
+  return example;
+}
+
 bool Loader::work(std::unique_lock<std::mutex>& lock) {
   const auto open = std::ranges::find_if(pending_, [](const Pending& one) { return one.claimed < one.places.size(); });
   if (open != pending_.end()) {
     Pending& owner = *open;  // stays in place until all its examples are done
     const size_t index = owner.claimed++;
-    const auto [epoch, id] = owner.places[index];
+    const ExampleOrder::Place place = owner.places[index];
     Example example;
     std::exception_ptr failure;
     lock.unlock();
     try {
-      example = prepare_(batching_.order().store().at(id), Random(options_.seed).with("views").with(epoch).with(id));
-      for (Tokens& view : example.views) view.shrink_to_fit();
+      example = make(place);
     } catch (...) {
       failure = std::current_exception();
     }

@@ -29,6 +29,9 @@ class Loader {
   /// The workers stay this many examples ahead, rounded up to whole batches.
   static constexpr int64_t kAhead = 128;
 
+  /// Parsing takes many times the size of the text, so programs larger than this are prepared one at a time.
+  static constexpr uint64_t kLargeBytes = 16 << 10;
+
   Loader(const Batching& batching, Prepare prepare, LoaderOptions options);
   ~Loader();
 
@@ -45,6 +48,7 @@ class Loader {
   };
 
   Pending cut_next();
+  Example make(ExampleOrder::Place place);
   /// Does one piece of work, if there is any, with `lock` released meanwhile.
   bool work(std::unique_lock<std::mutex>& lock);
 
@@ -54,6 +58,7 @@ class Loader {
   Cursor cursor_;  // belongs to the thread that is cutting
   std::mutex mutex_;
   std::condition_variable_any changed_;
+  std::mutex large_mutex_;
   bool may_cut_ = true;
   std::deque<Pending> pending_;
   std::vector<std::jthread> workers_;

@@ -6,19 +6,20 @@
 
 namespace cognate::data {
 
-std::vector<std::vector<int64_t>> cut_by_tokens(TokenLists sequences, int64_t max_tokens) {
+std::vector<std::vector<int64_t>> cut_by_tokens(TokenLists sequences, int64_t max_tokens, bool as_if_padded) {
   std::vector<int64_t> rows(sequences.size());
   std::iota(rows.begin(), rows.end(), 0);
   std::ranges::stable_sort(rows, std::greater(), [&](int64_t row) { return sequences[row].size(); });
   std::vector<std::vector<int64_t>> parts;
   int64_t room = 0;
   for (const int64_t row : rows) {
-    if (parts.empty() || std::ssize(sequences[row]) > room) {
+    const auto size = [&] { return std::ssize(sequences[as_if_padded ? parts.back().front() : row]); };
+    if (parts.empty() || size() > room) {
       parts.emplace_back();
       room = max_tokens;
     }
     parts.back().push_back(row);
-    room -= std::ssize(sequences[row]);
+    room -= size();
   }
   return parts;
 }

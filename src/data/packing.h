@@ -20,7 +20,8 @@ struct PackedBatch {
 
 /// The rows of each micro-batch, longest first, with at most `max_tokens` in each; a longer sequence gets one to
 /// itself.
-std::vector<std::vector<int64_t>> cut_by_tokens(TokenLists sequences, int64_t max_tokens);
+/// With `as_if_padded`, each sequence counts as long as the longest of its micro-batch.
+std::vector<std::vector<int64_t>> cut_by_tokens(TokenLists sequences, int64_t max_tokens, bool as_if_padded = false);
 
 PackedBatch pack(TokenLists sequences, const std::vector<int64_t>& rows);
 

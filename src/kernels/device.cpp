@@ -8,6 +8,12 @@
 
 namespace cognate::kernels {
 
+bool is_out_of_memory(const c10::Error& error) {
+  return dynamic_cast<const c10::OutOfMemoryError*>(&error) != nullptr ||
+         error.msg().find("CUDA error: out of memory") != std::string::npos ||
+         error.msg().find("_STATUS_ALLOC_FAILED") != std::string::npos;
+}
+
 at::Tensor upload(const at::Tensor& tensor, at::Device device) {
   if (!device.is_cuda() || tensor.numel() == 0) return tensor.to(device);
   return tensor.pin_memory().to(device, tensor.scalar_type(), /*non_blocking=*/true);

@@ -27,6 +27,9 @@ void release_gpu_cache();
 /// What LibTorch's allocator holds, in use or not.
 int64_t gpu_reserved_bytes(at::Device device);
 
+/// Whether it is the allocator's error, or that of a CUDA library which found no memory for itself.
+bool is_out_of_memory(const c10::Error& error);
+
 /// Copies a host tensor through pinned memory, without waiting for the device.
 at::Tensor upload(const at::Tensor& tensor, at::Device device);
 

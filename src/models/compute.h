@@ -14,6 +14,9 @@ struct Compute {
   int64_t micro_batch_tokens = 2048;
   int64_t recomputed_layers = 0;  // the first ones
 
+  /// cuDNN computes no padding, but reserves memory as if it did.
+  bool counts_padding = false;
+
   bool is_mixed() const { return precision != at::kFloat; }
 };
 

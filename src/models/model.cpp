@@ -12,6 +12,7 @@ Model::Model(Description description) : description_(std::move(description)), en
 
 void Model::set_compute(const Compute& compute) {
   compute_ = compute;
+  compute_.counts_padding = compute.device.is_cuda() && description_.options.kind == "lstm";
   for (const auto& entry : modules_) move_to(entry.second->named_parameters(), compute.device);
 }
 

@@ -43,7 +43,7 @@ MicroBatches::MicroBatches(std::vector<std::span<const int32_t>> sequences, cons
       compute_(compute),
       rows_(std::move(rows)),
       noise_(noise),
-      parts_(data::cut_by_tokens(sequences_, compute.micro_batch_tokens)) {}
+      parts_(data::cut_by_tokens(sequences_, compute.micro_batch_tokens, compute.counts_padding)) {}
 
 Sequences MicroBatches::operator[](size_t index) const {
   data::PackedBatch batch = data::pack(sequences_, parts_[index]);

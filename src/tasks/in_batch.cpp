@@ -14,20 +14,19 @@ class InBatch final : public Contrastive {
       : Contrastive(model, pairs), temperature_(options.temperature) {}
 
   /// Two vectors, their gradients, and a copy of those.
-  Needs needs() const override { return {.per_example = 3 * 2 * 4 * width() + 8}; }
+  Needs needs() const override { return {.per_example = 3 * 2 * 4 * width() + 8, .least_examples = 2}; }
 
   void compute_gradients(Step& step) override {
     const at::Tensor identities = step.gather_identities();
     const models::MicroBatches inputs = step.micro_batches_of_all(2);
-    at::Tensor vectors = at::zeros({2 * step.batch().size, width()}, step.options(at::kFloat));
     at::Tensor output;
-    step.gather(vectors, [&] {
+    at::Tensor vectors = step.gather({2 * step.batch().size, width()}, [&](const at::Tensor& own) {
       for (size_t i = 0; i < inputs.size(); ++i) {
         // The last micro-batch keeps its graph, so a batch that fits in one is encoded once.
         const at::AutoGradMode graph(i + 1 == inputs.size());
         const models::Sequences input = inputs[i];
         output = unit_projections(encoder(), input);
-        vectors.index_copy_(0, input.rows, output.detach());
+        own.index_copy_(0, input.rows, output.detach());
       }
     });
     const at::Tensor gradients = score(step, std::move(vectors), identities);

@@ -66,7 +66,8 @@ class Moco final : public Contrastive {
     if (masking_) masking_->begin(step);
     keys_.vectors = encode_keys(step);
     const models::MicroBatches inputs = step.micro_batches(kQueryView);
-    for (size_t i = 0; i < inputs.size(); ++i) step.backward(loss(step, inputs[i]), /*last=*/i + 1 == inputs.size());
+    // The part-filled one comes first, so that the ranks' sum has a full pass to overlap.
+    for (size_t left = inputs.size(); left > 0; --left) step.backward(loss(step, inputs[left - 1]), /*last=*/left == 1);
   }
 
   /// A rank's queries need only its own keys, so no rank waits for the others' until here.

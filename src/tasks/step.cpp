@@ -6,6 +6,21 @@
 
 namespace cognate::tasks {
 
+namespace {
+
+/// Without its buffer a rank cannot take part in a collective, and so cannot join the others for another try.
+template <typename Make>
+at::Tensor make_buffer(const distributed::Group& group, const Make& make) {
+  try {
+    return make();
+  } catch (const c10::Error& error) {
+    if (group.size() == 1) throw;
+    throw std::runtime_error(error.what_without_backtrace());
+  }
+}
+
+}  // namespace
+
 Step::Step(const data::Batch& batch, const Random& random, const models::Compute& compute,
            const distributed::Group& group, distributed::Gradients& gradients, double loss_scale)
     : batch_(batch),
@@ -35,19 +50,21 @@ at::Tensor Step::gather_identities() const {
   for (size_t i = 0; i < batch_.examples.size(); ++i) {
     own[batch_.rows[i]] = static_cast<int64_t>(batch_.examples[i].identity | 1);
   }
-  at::Tensor identities = kernels::upload(at::tensor(own), compute_.device);
+  at::Tensor identities = make_buffer(group_, [&] { return kernels::upload(at::tensor(own), compute_.device); });
   group_.sum(identities);
   return identities;
 }
 
-void Step::gather(const at::Tensor& zeros, const std::function<void()>& fill) const {
+at::Tensor Step::gather(at::IntArrayRef shape, const std::function<void(const at::Tensor&)>& fill) const {
+  at::Tensor rows = make_buffer(group_, [&] { return at::zeros(shape, options(at::kFloat)); });
   try {
-    fill();
-  } catch (const c10::OutOfMemoryError&) {
-    group_.sum(zeros);
+    fill(rows);
+  } catch (const c10::Error& error) {
+    if (kernels::is_out_of_memory(error)) group_.sum(rows);
     throw;
   }
-  group_.sum(zeros);
+  group_.sum(rows);
+  return rows;
 }
 
 void Step::backward(const at::Tensor& part, bool last) {

@@ -30,9 +30,9 @@ class Step {
   models::MicroBatches micro_batches_of_all(size_t views) const;
   /// [batch size] int64, never 0, from all ranks.
   at::Tensor gather_identities() const;
-  /// Has `fill` write this rank's rows of `zeros`, then sums it over the ranks. It takes part even if `fill` runs out
-  /// of memory; no other collective may follow work that can.
-  void gather(const at::Tensor& zeros, const std::function<void()>& fill) const;
+  /// Has `fill` write this rank's rows of fp32 zeros, then sums them over the ranks. It takes part even if `fill` runs
+  /// out of memory; no other collective may follow work that can.
+  at::Tensor gather(at::IntArrayRef shape, const std::function<void(const at::Tensor&)>& fill) const;
 
   /// Adds the gradient of `part`, which is a term of the logical batch's mean loss, and counts it in "loss". With
   /// `last`, this rank makes no further pass in this step, so its gradients leave as they become complete.

@@ -15,6 +15,7 @@ struct Needs {
   int64_t per_pass = 0;     // bytes during each backward pass
   /// The share of a batch's tokens that may be packed together for a backward pass.
   double largest_pass = 1;
+  int64_t least_examples = 1;  // in a step
 };
 
 /// What the one training loop trains. A task owns its examples' preparation, its loss and its evaluation. Constructing
@@ -45,6 +46,8 @@ class Task {
 
   /// Scores on held-out records, which every rank has, and of which each encodes a share. None if there are too few.
   virtual Scores evaluate(std::span<const data::Record> records, const distributed::Group& group) const = 0;
+  /// The one of those scores that early stopping watches. Higher is better.
+  virtual std::string main_score() const { return "top1"; }
   /// Lines about what happened to the examples whose counts `tally` sums.
   virtual std::vector<std::string> describe(const Tally& tally) const = 0;
 };

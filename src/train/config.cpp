@@ -41,11 +41,12 @@ void TrainOptions::declare(Section section) {
       .add("memory_budget", &memory_budget,
            "What one rank may take: a GPU's memory with the CUDA context, or resident memory on the CPU. `auto` is "
            "what is free.")
-      .range(1)
+      .range(1e6)
       .bytes();
   section
       .add("micro_batch_tokens", &micro_batch_tokens,
-           "Tokens in one forward and backward pass. It changes the result only by rounding. `auto` leaves it to the "
+           "Tokens in one forward and backward pass. It changes only rounding, and on a GPU the dropout masks. `auto` "
+           "leaves it to the "
            "planner.")
       .range(1);
   section
@@ -59,21 +60,26 @@ void TrainOptions::declare(Section section) {
            "and "
            "otherwise fp16.")
       .choices({"auto", "fp32", "fp16", "bf16"});
-  section.add("loss_scale", &loss_scale, "The loss scale at the start; `auto` is 65,536.")
+  section
+      .add("loss_scale", &loss_scale,
+           "The loss scale of fp16 at the start, or from a change on resume; `auto` is 65,536.")
       .range(1, 1e30)
-      .only_for("precision", {"fp16"})
-      .fixed();
+      .only_for("precision", {"fp16", "auto"});
   section
       .add("loss_scale_window", &loss_scale_window,
            "Steps without overflow after which the scale doubles; `auto` is 2,000.")
       .range(1)
-      .only_for("precision", {"fp16"});
+      .only_for("precision", {"fp16", "auto"});
 }
 
 void ValidationOptions::declare(Section section) {
   section.add("every", &every, "Steps between scores on the held-out data, which is also scored first and last.")
       .range(1);
   section.add("examples", &examples, "The most held-out examples to score.").range(2, 100'000);
+  section
+      .add("patience", &patience,
+           "Ends the run after this many scores in a row that are no better than the best; 0 is never.")
+      .range(0);
 }
 
 void CheckpointOptions::declare(Section section) {

@@ -43,6 +43,7 @@ struct TrainOptions {
 struct ValidationOptions {
   int64_t every = 1000;
   int64_t examples = 500;
+  int64_t patience = 0;
 
   void declare(Section section);
 };

@@ -20,6 +20,15 @@ int64_t program_bytes(const Hardware& hardware) {
   return std::max(kFloor, (hardware.idle_bytes + kUnit - 1) / kUnit * kUnit) + kCodeTouchedLater;
 }
 
+/// To prepare the largest of the corpus's first examples: a syntax tree is about a hundred times its text.
+int64_t largest_example_bytes(const data::RecordStore& store) {
+  uint64_t largest = 0;
+  for (uint64_t id = 1; id < store.wait_for(data::ExampleOrder::kFirstWindow); ++id) {
+    if (store.program_bytes(id) > store.program_bytes(largest)) largest = id;
+  }
+  return static_cast<int64_t>(store.program_bytes(largest)) * (store.at(largest).values("variants").empty() ? 130 : 30);
+}
+
 /// What the CPU holds besides tensors: the program, each thread's buffers, the tokenizer, batches, held-out text
 /// and the graph of a pass.
 int64_t host_bytes(const Job& job, const Hardware& hardware, double share, int ranks) {
@@ -32,8 +41,8 @@ int64_t host_bytes(const Job& job, const Hardware& hardware, double share, int r
   }
   return program_bytes(hardware) + *config.run.threads * per_thread + config.data.workers * kMB +
          400 * job.model.description().tokenizer.vocab_size() +
-         std::llround(examples * (4 * job.lengths.mean() + 300)) + 16 * held_out + *config.model.layers * kMB / 2 +
-         (ranks > 1 ? 16 * kMB : 0);
+         std::llround(examples * (4 * job.lengths.mean() + 300)) + 16 * held_out +
+         largest_example_bytes(job.order.store()) + *config.model.layers * kMB / 2 + (ranks > 1 ? 16 * kMB : 0);
 }
 
 /// SentencePiece's trainer holds many times its sample, whose size follows the vocabulary's.
@@ -67,6 +76,7 @@ Demand estimate_demand(const Job& job, const Hardware& hardware, int ranks) {
   demand.longest_sequence = job.config.data.max_length;
   const double most_tokens = share * job.lengths.mean() + 2 * std::sqrt(share) * job.lengths.deviation();
   demand.fullest_pass = std::llround(needs.largest_pass * most_tokens);
+  if (gpu && job.config.model.kind == "lstm") demand.fullest_pass *= 3;  // as if padded
   demand.fastest_tokens = models::encoder_kind(job.config.model.kind).micro_batch_tokens * (gpu ? 16 : 1);
 
   // A parameter's gradient exists on its own before it is added; under autocast, a pass keeps 16-bit weights too.

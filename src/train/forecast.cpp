@@ -13,6 +13,7 @@ formats::Json forecast(Config config) {
   const auto store = open_shared_corpus(config.data, std::nullopt, alone);
   const Job job(config, std::nullopt, *store, alone);
 
+  job.check();
   const Demand demand = estimate_demand(job, hardware, ranks);
   const int64_t budget = find_budget(config, hardware, ranks);
   const MemoryPlan plan =

@@ -27,8 +27,13 @@ at::ScalarType choose_precision(const Config& config, int capability) {
   for (const at::ScalarType type : {at::kFloat, at::kHalf, at::kBFloat16}) {
     if (config.train.precision == precision_name(type)) return type;
   }
-  if (capability < kVolta) return at::kFloat;
-  return capability < kAmpere || config.model.kind == "lstm" ? at::kHalf : at::kBFloat16;
+  if (capability >= kVolta && (capability < kAmpere || config.model.kind == "lstm")) return at::kHalf;
+  if (config.train.loss_scale || config.train.loss_scale_window) {
+    throw InputError(
+        "train.loss_scale and train.loss_scale_window are for fp16, which train.precision does not pick here; "
+        "set it to fp16, or them to auto");
+  }
+  return capability < kVolta ? at::kFloat : at::kBFloat16;
 }
 
 }  // namespace
@@ -57,7 +62,7 @@ Hardware open_hardware(const Config& config, int local_rank) {
                                                 : "this build has no CUDA; build with `scripts/build --cuda`");
   }
   // A launcher may show each rank its own GPU alone.
-  if (gpus > 1 && local_rank >= gpus) {
+  if (local_rank >= gpus && (gpus > 1 || std::getenv("CUDA_VISIBLE_DEVICES") == nullptr)) {
     throw InputError("this host has {} GPUs, but more ranks; start one rank for each GPU", gpus);
   }
   const at::Device device(at::kCUDA, static_cast<at::DeviceIndex>(local_rank % gpus));

@@ -91,6 +91,16 @@ void Job::initialize(const distributed::Group& group) {
   }
 }
 
+void Job::check() const {
+  if (const int64_t least = task->needs().least_examples; batching.examples_per_step() < static_cast<double>(least)) {
+    throw InputError("objective.kind is {}, which needs {} or more examples in a step; raise train.{}",
+                     config.objective.kind, least, config.train.batch_tokens ? "batch_tokens" : "batch_size");
+  }
+  if (config.validation.patience > 0 && held_out.empty()) {
+    throw InputError("validation.patience needs held-out examples; set data.valid or data.valid_fraction");
+  }
+}
+
 Length Job::length(const Progress& start) const {
   if (config.train.steps) return {*config.train.steps, UINT64_MAX};
   const int64_t epochs = *config.train.epochs;

@@ -25,6 +25,8 @@ struct Job {
   Job(const Job&) = delete;
   Job& operator=(const Job&) = delete;
 
+  /// Throws an InputError for a config that cannot work on this data.
+  void check() const;
   /// Fills the model and the task's state for step 0, alike on all ranks.
   void initialize(const distributed::Group& group);
   data::Prepare prepare() const { return std::bind_front(&tasks::Task::prepare, task.get()); }

@@ -23,6 +23,10 @@ void announce(const Job& job, const Hardware& hardware, int ranks, const Progres
                config.train.batch_tokens
                    ? fmt::format("{} tokens, which is about {:.0f} examples", *config.train.batch_tokens, examples)
                    : fmt::format("{} examples", *config.train.batch_size));
+  const bool half_on_gpu = hardware.precision == at::kHalf && hardware.device.is_cuda();
+  if (config.model.kind == "lstm" && hardware.precision != at::kFloat && !half_on_gpu) {
+    spdlog::warn("the LSTM's layers take 16 bits only as fp16 on a GPU; here only the head does");
+  }
   if (config.optimizer.warmup_steps > length.steps) {
     spdlog::warn(
         "the run ends before its warm-up of {} steps, so the rate never reaches optimizer.lr; "
@@ -33,6 +37,10 @@ void announce(const Job& job, const Hardware& hardware, int ranks, const Progres
 
 void sum_up(const Job& job, const Progress& progress) {
   for (const std::string& line : job.task->describe(progress.tally)) spdlog::info("{}", line);
+  if (is_out_of_patience(job.config, progress)) {
+    spdlog::info("stopped early: {} held-out scores in a row were no better than {:.3f}",
+                 progress.validations_since_best, progress.best_score);
+  }
   if (progress.scaler.skipped_steps == 0) return;
   spdlog::info("{} of {} steps overflowed in fp16 and were skipped; the loss scale is {:g}",
                progress.scaler.skipped_steps, progress.step, progress.scaler.scale);
@@ -41,18 +49,20 @@ void sum_up(const Job& job, const Progress& progress) {
 RunSummary train_rank(const Request& request, const Hardware& hardware, const distributed::Group& group) {
   const auto& [config, placement, checkpoint, folder] = request;
   Progress start;
-  if (config.train.loss_scale) start.scaler.scale = *config.train.loss_scale;
   if (checkpoint) start = Progress::read(*checkpoint);
   const bool takes_over = !checkpoint && !config.resume_from.empty();
   if (takes_over) start.step = *config.initial->step;
+  if (config.train.loss_scale) start.scaler.ask_for(*config.train.loss_scale);
   compare_configs(config, start, group);
   const auto had_finished = [&] { return RunSummary{{true, start, {}}, true}; };
   if (config.train.steps && *config.train.steps <= start.step) return had_finished();
+  if (is_out_of_patience(config, start)) return had_finished();
 
   const auto store =
       open_shared_corpus(config.data, folder ? std::optional(folder->cache_folder()) : std::nullopt, group);
   Job job(config, checkpoint, *store, group);
   compare_inputs(job, group);
+  job.check();
   if (job.order.mark(start.cursor.position) != start.mark) {
     throw InputError(
         "data.train no longer holds the examples that {} was trained on; put the corpus back, or start a "

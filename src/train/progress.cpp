@@ -18,6 +18,9 @@ void for_each_field(Self& progress, const Visit& visit) {
   visit("corpus_digest", progress.mark.digest);
   visit("tally", progress.tally);
   visit("first_validation", progress.first_validation);
+  visit("best_score", progress.best_score);
+  visit("validations_since_best", progress.validations_since_best);
+  visit("loss_scale_asked", progress.scaler.asked);
   visit("loss_scale", progress.scaler.scale);
   visit("steps_at_loss_scale", progress.scaler.steps_since_change);
   visit("skipped_steps", progress.scaler.skipped_steps);

@@ -19,6 +19,8 @@ struct Progress {
   data::CorpusMark mark;
   Tally tally;
   tasks::Scores first_validation;
+  double best_score = std::numeric_limits<double>::lowest();
+  int64_t validations_since_best = 0;
   LossScaler scaler;
   MemoryPlan plan;
   std::string plan_basis;  // the settings that the plan was made for

@@ -3,6 +3,8 @@
 #include <spdlog/spdlog.h>
 #include <spdlog/stopwatch.h>
 
+#include <cmath>
+
 #include "base/memory.h"
 #include "formats/checkpoint.h"
 #include "formats/model_folder.h"
@@ -13,6 +15,10 @@
 namespace cognate::train {
 
 constexpr const char* kStateFile = "state.safetensors";
+
+bool is_out_of_patience(const Config& config, const Progress& progress) {
+  return config.validation.patience > 0 && progress.validations_since_best >= config.validation.patience;
+}
 
 Trainer::Trainer(Job& job, const Planner& planner, const distributed::Group& group, const RunFolder* folder,
                  Progress start)
@@ -37,19 +43,39 @@ Outcome Trainer::run(const Length& length) {
   }
   StepReport report;
   bool save_due = false;
-  while (progress_.step < length.steps && !report.stop_asked) {
+  int64_t lost_in_a_row = 0;
+  while (progress_.step < length.steps && !report.stop_asked && !is_out_of_patience(config, progress_)) {
     announce_epochs(length);
     report = step(loader, length, stop);
     const auto due = [&](int64_t every) { return progress_.step % every == 0 || progress_.step == length.steps; };
-    if (due(config.validation.every)) report.validation = job_.task->evaluate(job_.held_out, group_);
+    if (due(config.validation.every)) report.validation = validate();
     if (reporter_) reporter_->after_step(progress_, report);
-    // While steps overflow, the weights may be lost, and must not push the good checkpoints out.
+    lost_in_a_row = std::isfinite(report.loss) ? 0 : lost_in_a_row + 1;
     save_due |= due(config.checkpoint.every);
-    if (!report.skipped && std::exchange(save_due, false)) save();
+    // An update may ruin the weights, so a checkpoint pushes out no other until a step has worked from it.
+    if (report.skipped) continue;
+    prune();
+    if (std::exchange(save_due, false)) save();
+  }
+  if (lost_in_a_row > 1) {
+    throw std::runtime_error(
+        fmt::format("the forward pass has overflowed fp16 in each of the last {} steps, so the run is not saved; {}",
+                    lost_in_a_row, kRemedyForDivergence));
   }
   save();
+  if (!report.skipped) prune();
   reporter_.reset();
-  return {progress_.step == length.steps, progress_, report.validation};
+  return {progress_.step == length.steps || is_out_of_patience(config, progress_), progress_, report.validation};
+}
+
+/// Every rank gets the same scores, so all run out of patience together.
+tasks::Scores Trainer::validate() {
+  tasks::Scores scores = job_.task->evaluate(job_.held_out, group_);
+  if (scores.empty()) return scores;
+  const double score = scores.at(job_.task->main_score());
+  progress_.validations_since_best = score > progress_.best_score ? 0 : progress_.validations_since_best + 1;
+  progress_.best_score = std::max(progress_.best_score, score);
+  return scores;
 }
 
 StepReport Trainer::step(data::Loader& loader, const Length& length, const StopSignal& stop) {
@@ -66,7 +92,7 @@ StepReport Trainer::step(data::Loader& loader, const Length& length, const StopS
   report.wait_seconds = wait_seconds;
   report.memory_bytes = memory_in_use(job_.model.compute().device);
   if (report.memory_bytes > budget_ && !std::exchange(excess_announced_, true)) {
-    spdlog::warn("the process holds {}, which is over its budget; very large source files or rows can cause that",
+    spdlog::warn("the process holds {}, which is over its budget; a very large source file or row can cause that",
                  describe_bytes(report.memory_bytes));
   }
   progress_.seconds += watch.elapsed().count();
@@ -94,10 +120,8 @@ void Trainer::save() {
   const at::NoGradGuard no_grad;
   const std::vector<at::Tensor> weights = models::tensors_of(job_.task->trained_parameters());
   if (!at::stack(at::_foreach_norm(weights)).isfinite().all().item<bool>()) {
-    throw std::runtime_error(fmt::format(
-        "the weights have diverged by step {}, so training stops, with earlier checkpoints untouched; resume with a "
-        "lower optimizer.lr",
-        progress_.step));
+    throw std::runtime_error(fmt::format("the weights have diverged by step {}, so training stops; {}", progress_.step,
+                                         kRemedyForDivergence));
   }
   reporter_->sync();
   const fs::path checkpoint = formats::write_checkpoint(folder_->path(), progress_.step, [&](const fs::path& into) {
@@ -107,11 +131,15 @@ void Trainer::save() {
     progress_.write(into);
   });
   saved_step_ = progress_.step;
-  folder_->prune_checkpoints(checkpoint, job_.config.checkpoint.keep);
+  unproven_ = checkpoint;
   spdlog::info("saved {}", printable(checkpoint.string()));
 }
 
 void Trainer::take_over() { Takeover(*job_.config.initial).fill(job_.model, state()); }
+
+void Trainer::prune() {
+  if (unproven_) folder_->prune_checkpoints(*std::exchange(unproven_, std::nullopt), job_.config.checkpoint.keep);
+}
 
 void Trainer::restore(const fs::path& checkpoint) {
   formats::read_weights(checkpoint, job_.model);

@@ -13,6 +13,8 @@ struct Outcome {
   tasks::Scores last_validation;
 };
 
+bool is_out_of_patience(const Config& config, const Progress& progress);
+
 /// The one training loop.
 class Trainer {
  public:
@@ -27,9 +29,11 @@ class Trainer {
 
  private:
   StepReport step(data::Loader& loader, const Length& length, const StopSignal& stop);
+  tasks::Scores validate();
   void announce_epochs(const Length& length);
   models::NamedTensors state() const;
   void save();
+  void prune();
 
   Job& job_;
   const distributed::Group& group_;
@@ -38,6 +42,7 @@ class Trainer {
   Progress progress_;
   std::optional<Reporter> reporter_;
   int64_t saved_step_;
+  std::optional<fs::path> unproven_;  // the newest checkpoint, until older ones are pruned for it
   int64_t budget_;
   bool epochs_announced_ = false;
   bool excess_announced_ = false;

@@ -71,8 +71,13 @@ StepNews Updater::try_gradients(tasks::Step& step, const StopSignal& stop) {
   try {
     const kernels::PoolLimit limit(gpu ? INT64_MAX : planner_.budget() - planner_.demand().base);
     job_.task->compute_gradients(step);
-  } catch (const c10::OutOfMemoryError&) {
+  } catch (const c10::Error& error) {
+    if (!kernels::is_out_of_memory(error)) throw;
     own.out_of_memory = true;
+  }
+  if (own.out_of_memory) {
+    // Autograd keeps what a failed backward pass had queued, with its activations, until the next one.
+    (at::zeros({}).requires_grad_() * 1).backward();
     if (gpu) kernels::release_gpu_cache();
   }
   optimizer_.gradients().finish_sum();
@@ -104,10 +109,8 @@ bool Updater::judge(const StepReport& report, Progress& progress) const {
   const int64_t number = progress.step + 1;
   if (!report.loss_scale) {
     if (finite) return false;
-    throw std::runtime_error(fmt::format(
-        "step {} gave a loss of {} and a gradient norm of {}, so training stops, with earlier checkpoints untouched; "
-        "resume with a lower optimizer.lr, or set optimizer.clip_norm",
-        number, report.loss, report.gradient_norm));
+    throw std::runtime_error(fmt::format("step {} gave a loss of {} and a gradient norm of {}, so training stops; {}",
+                                         number, report.loss, report.gradient_norm, kRemedyForDivergence));
   }
   LossScaler& scaler = progress.scaler;
   scaler.count_step(!finite, job_.config.train.loss_scale_window.value_or(LossScaler::kDefaultWindow));
@@ -118,12 +121,11 @@ bool Updater::judge(const StepReport& report, Progress& progress) const {
         number);
   }
   if (!scaler.has_collapsed()) return !finite;
-  throw std::runtime_error(
-      fmt::format("the loss scale has collapsed to {:.1e} by step {}, after {} skipped steps: {} at any scale, so "
-                  "training stops, with "
-                  "earlier checkpoints untouched; resume with train.precision bf16 or fp32, or a lower optimizer.lr",
-                  scaler.scale, number, scaler.skipped_steps,
-                  std::isfinite(report.loss) ? "the gradients overflow fp16" : "the forward pass overflows fp16"));
+  throw std::runtime_error(fmt::format(
+      "the loss scale has collapsed to {:.1e} by step {}, after {} skipped steps: {} fp16 at any scale, so training "
+      "stops; {}",
+      scaler.scale, number, scaler.skipped_steps,
+      std::isfinite(report.loss) ? "the gradients overflow" : "the forward pass overflows", kRemedyForDivergence));
 }
 
 }  // namespace cognate::train

@@ -7,6 +7,11 @@
 
 namespace cognate::train {
 
+constexpr std::string_view kRemedyForDivergence =
+    "resume with a lower optimizer.lr, with optimizer.clip_norm, or in a wider train.precision. If the newest "
+    "checkpoint "
+    "fails the same way, delete it: the one before it has been kept";
+
 /// Makes one step of a batch, alike on every rank. It survives a lack of memory, and skips a step that overflows.
 class Updater {
  public:

@@ -185,9 +185,11 @@ TEST(Packing, KeepsEverySequenceOnceWithinTheBudget) {
     std::vector<Tokens> unpacked(sequences.size());
     size_t count = 0;
     const std::vector<std::span<const int32_t>> lists(sequences.begin(), sequences.end());
-    for (const std::vector<int64_t>& rows : cut_by_tokens(lists, budget)) {
+    const bool padded = *rc::gen::arbitrary<bool>();
+    for (const std::vector<int64_t>& rows : cut_by_tokens(lists, budget, padded)) {
       const PackedBatch batch = pack(lists, rows);
-      RC_ASSERT(std::ssize(batch.ids) <= budget || batch.rows.size() == 1U);
+      RC_ASSERT((padded ? batch.offsets[1] * std::ssize(rows) : std::ssize(batch.ids)) <= budget ||
+                batch.rows.size() == 1U);
       for (size_t i = 0; i < batch.rows.size(); ++i, ++count) {
         unpacked[batch.rows[i]].assign(batch.ids.begin() + batch.offsets[i], batch.ids.begin() + batch.offsets[i + 1]);
       }

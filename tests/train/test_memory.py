@@ -7,7 +7,19 @@ import sys
 import pytest
 import torch
 
-from harness import BIN, OBJECTIVES, ROOT, checkpoints, cognate, final_tensors, metrics, pretrain, saved, write_config
+from harness import (
+    BIN,
+    OBJECTIVES,
+    ROOT,
+    checkpoints,
+    cognate,
+    final_tensors,
+    metrics,
+    pretrain,
+    saved,
+    write_config,
+    write_rows,
+)
 
 # With these, Adam's running mean is the last step's gradient, at the starting weights.
 GRADIENT = {"optimizer.lr": 0, "optimizer.beta1": 0}
@@ -53,6 +65,13 @@ def test_the_smallest_budget_is_named_and_kept(tmp_path, quick):
         assert plans[-1]["peak_bytes"] == pytest.approx(peak, rel=0.15)
     assert [one["checkpointed_layers"] for one in plans] == [3, 0]
     assert plans[0]["micro_batch_tokens"] < 500 < plans[1]["micro_batch_tokens"]
+
+
+def test_large_examples_and_many_workers_stay_within_the_budget(tmp_path, quick):
+    body = "".join(f"  var a{n} = f(b, {n}) + c.d[{n}];\n" for n in range(8000))
+    corpus = write_rows(tmp_path / "large.jsonl", [{"code": f"function f{n}(b) {{\n{body}}}"} for n in range(2)])
+    config = write_config(tmp_path / "run", {**quick, "data.train": corpus, "data.workers": 8, "train.steps": 1})
+    assert peak_of_training(config) <= plan(config)["peak_bytes"]
 
 
 def test_a_plan_for_a_card_that_is_not_present(tmp_path, quick):

@@ -36,16 +36,17 @@ def test_the_scaler_follows_pytorch(tmp_path, device):
 
 def test_a_forward_overflow_keeps_its_keys_out_and_ends_in_a_clear_stop(tmp_path, quick):
     run = tmp_path / "run"
-    pretrain(run, {**quick, **FP16, "checkpoint.every": 1, "checkpoint.keep": 2})
-    good = final_tensors(run)
+    pretrain(run, {**quick, **FP16, "checkpoint.every": 1, "checkpoint.keep": 1})
+    good = checkpoints(run)[-1]
     wild = ["resume", run, "--set=optimizer.lr=1e6", "--set=objective.momentum=0"]
-    cognate(*wild, "--set=train.steps=6")
-    assert metrics(run, "skipped_steps")[-1] == (2,)
+    cognate(*wild, "--set=train.steps=5")
+    assert metrics(run, "skipped_steps")[-1] == (1,)
     assert saved(run, "state", "queue.pushed") == 4 * 7
     assert saved(run, "state", "queue.vectors").isfinite().all()
-    assert final_tensors(run) != good
+    assert good in checkpoints(run)
 
     kept = {path: final_tensors(run) for path in checkpoints(run)}
+    assert "in each of the last 3 steps" in cognate(*wild, "--set=train.steps=8", status=1).stderr
     log = cognate(*wild, "--set=train.steps=100", status=1).stderr
     assert "the loss scale has collapsed" in log
     assert "the forward pass overflows" in log

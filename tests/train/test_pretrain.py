@@ -12,6 +12,7 @@ import pytest
 from harness import (
     BIN,
     FUNCTIONS,
+    IN_BATCH,
     ROOT,
     SOURCE,
     VARIANTS,
@@ -119,6 +120,9 @@ def test_config_problems_come_together_before_anything_is_made(tmp_path):
         {"run.device": "tpu"},
         {"run.attention": "efficient"},
         {"train.loss_scale": 8},
+        {"validation.patience": 2},
+        {"train.memory_budget": 11},
+        {**IN_BATCH, "train.batch_size": 1},
         {"objective.kind": "in_batch"},
         {"train.batch_tokens": 500},
         {"model.kind": "lstm", "model.heads": 2},
@@ -162,6 +166,26 @@ def test_a_diverging_run_stops_with_its_checkpoints_intact(tmp_path):
     run = tmp_path / "run"
     assert "lower optimizer.lr" in pretrain(run, {"optimizer.lr": 1e30, "checkpoint.every": 1}, status=1).stderr
     assert "checkpoint" in cognate("inspect", run).stdout
+
+
+def test_the_checkpoint_before_a_ruinous_update_is_kept(tmp_path, trained):
+    run = shutil.copytree(trained, tmp_path / "run")
+    resume = ["resume", run, "--set=checkpoint.keep=1", "--set=checkpoint.every=1", "--set=train.steps=9"]
+    cognate(*resume, "--set=optimizer.lr=1e12", status=1)
+    _, ruined = checkpoints(run)
+    shutil.rmtree(ruined)
+    cognate(*resume, "--set=optimizer.lr=1e-3")
+    assert len(checkpoints(run)) == 1
+
+
+@pytest.mark.parametrize("ranks", [1, 2])
+def test_early_stopping_keeps_its_count_through_a_resume(tmp_path, quick, ranks):
+    run = tmp_path / "run"
+    flat = {"optimizer.lr": 0, "data.valid": SOURCE, "validation.every": 2, "validation.patience": 3, "train.steps": 4}
+    pretrain(run, {**quick, **flat, "run.ranks": ranks, "run.threads": 1})
+    assert "stopped early" in cognate("resume", run, "--set=train.steps=100").stderr
+    assert checkpoints(run)[-1].name == "step-00000008"
+    assert "validation.patience=N" in cognate("resume", run).stderr
 
 
 @pytest.mark.parametrize("config", sorted(path.name for path in (ROOT / "configs").glob("*.yaml")))
