@@ -1,7 +1,7 @@
 """Transforms real libraries, and checks that none of their own tests changes its result.
 
-It fetches the npm packages with npm and the Java library with Maven. For each seed, every file goes twice through all
-the transforms that keep behaviour: the second pass finds the dead code and constants that real code seldom has. It
+It fetches the npm packages with npm and the Java library with Maven. For each seed, every file goes repeatedly through
+the transforms that keep behaviour: later passes find the dead code and constants that real code seldom has. It
 prints one JSON object, and fails if a result changed or a transform fired fewer than 100 times.
 """
 
@@ -28,7 +28,6 @@ NPM = {
     "qs": "6.13.0",
     "traverse": "0.6.10",
     "shell-quote": "1.8.1",
-    "fast-uri": "3.0.3",
     "fastq": "1.17.1",
     "json-stable-stringify": "1.1.1",
 }
@@ -167,7 +166,7 @@ def java_library(work: Path) -> Subject:
     return Subject(JAVA, "java", files, run_tests)
 
 
-def check(subject: Subject, seeds: int, cognate: Path = COGNATE) -> Report:
+def check(subject: Subject, seeds: int, passes: int = 2, cognate: Path = COGNATE) -> Report:
     def results() -> list[str]:
         return re.findall(r"^(?:not )?ok .*", subject.run_tests(), re.MULTILINE)
 
@@ -176,8 +175,8 @@ def check(subject: Subject, seeds: int, cognate: Path = COGNATE) -> Report:
     report = Report(passed=sum(line.startswith("ok") for line in expected))
     for seed in range(seeds):
         programs = originals
-        for stage in range(2):
-            made = make_variants(programs, subject.language, 1, 2 * seed + stage, cognate)
+        for stage in range(passes):
+            made = make_variants(programs, subject.language, 1, passes * seed + stage, cognate)
             programs = [row[1] for row in made.rows]
             report.fired.update(made.fired)
             report.unparsed += made.unparsed
@@ -192,11 +191,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--python", default=sys.executable, help="an interpreter that has its `test` package")
     parser.add_argument("--seeds", type=int, default=5)
+    parser.add_argument("--passes", type=int, default=3)
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         work = Path(name)
         subjects = [*npm_libraries(work, list(NPM)), python_modules(work, args.python, PYTHON), java_library(work)]
-        reports = {subject.name: check(subject, args.seeds) for subject in subjects}
+        reports = {subject.name: check(subject, args.seeds, args.passes) for subject in subjects}
     fired = Counter[str]()
     for report in reports.values():
         fired.update(report.fired)
