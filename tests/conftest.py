@@ -1,7 +1,12 @@
+import os
+
 import pytest
 import torch
 
 from harness import checkpoints, pretrain
+
+# Before any test imports transformers, which must then use no network.
+os.environ.update(HF_HUB_OFFLINE="1", TOKENIZERS_PARALLELISM="false")
 
 
 @pytest.fixture(scope="session")

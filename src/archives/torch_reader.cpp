@@ -25,7 +25,8 @@ class Flattener {
 
   void walk(const Value& value, const std::string& path) {
     constexpr uint64_t kMaxBytes = 256 << 20;
-    if ((bytes_ += 128 + path.size() + value.text.size()) > kMaxBytes) refuse(*file_, "it holds over 256 MiB of names");
+    bytes_ += 128 + path.size() + value.text.size();
+    if (bytes_ > kMaxBytes) refuse(*file_, "it holds over 256 MiB of names");
     const auto inside = [&](const std::string& name) { return path.empty() ? name : path + "/" + name; };
     if (const auto text = as_text(value)) {
       contents_.notes[path] = *text;

@@ -40,7 +40,8 @@ auto with_json_file(const fs::path& path, const Use& use) {
 template <typename Value, typename Document>
 Value value_or(const Document& object, const char* key, Value fallback) {
   const auto found = object.find(key);
-  return found == object.end() || found->is_null() ? fallback : found->template get<Value>();
+  if (found == object.end() || found->is_null()) return fallback;
+  return found->template get<Value>();
 }
 
 /// Text that is not UTF-8 is written with replacement characters. An `indent` of -1 gives one line.

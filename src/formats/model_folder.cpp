@@ -111,7 +111,7 @@ StoredModel open_model_folder(const fs::path& folder) {
     const bool main = module == models::Model::kMainModule;
     if (!main && !fs::exists(folder / weights_file(module))) continue;
     for (auto& [name, tensor] : archives::read_tensor_file(folder / weights_file(module)).tensors) {
-      const std::string unique = main ? name : module + "/" + name;
+      const std::string unique = main ? name : fmt::format("{}/{}", module, name);
       stored.contents.add(unique, std::move(tensor));
       stored.modules[module][name] = unique;
     }

@@ -18,8 +18,10 @@ namespace {
 class OnnxEncoder {
  public:
   explicit OnnxEncoder(const Exported& model) : options_(model.description.options) {
-    ids_ = op_.input("input_ids", kLong, {"batch", "length"});
-    mask_ = op_.input("attention_mask", kLong, {"batch", "length"});
+    const archives::ElementType& integers = *archives::element_type("I64");
+    const archives::ElementType& reals = *archives::element_type("F32");
+    ids_ = op_.input("input_ids", integers, {"batch", "length"});
+    mask_ = op_.input("attention_mask", integers, {"batch", "length"});
     for (const auto& [name, tensor] : model.weights) {
       const Name stored = op_.weight(name, element_type_of(tensor), tensor.sizes(), raw_bytes(tensor));
       weights_[name] = tensor.scalar_type() == at::kFloat ? stored : cast(stored, "F32");
@@ -29,10 +31,10 @@ class OnnxEncoder {
 
     const Name states = options_.kind == "bert" ? bert() : options_.kind == "lstm" ? lstm() : transformer();
     const Name pooled = pool(states);
-    op_.output("embedding", pooled, kFloat, {"batch", model.encoder.output_width(options_.pooling)});
-    op_.output("last_hidden_state", states, kFloat, {"batch", "length", model.encoder.output_width("mean")});
+    op_.output("embedding", pooled, reals, {"batch", model.encoder.output_width(options_.pooling)});
+    op_.output("last_hidden_state", states, reals, {"batch", "length", model.encoder.output_width("mean")});
     if (options_.projection == 0) return;
-    op_.output("projection", linear(op_("Relu", {linear(pooled, "project_layer.0.")}), "project_layer.2."), kFloat,
+    op_.output("projection", linear(op_("Relu", {linear(pooled, "project_layer.0.")}), "project_layer.2."), reals,
                {"batch", options_.projection});
   }
 
@@ -97,10 +99,11 @@ class OnnxEncoder {
   Name transformer() {
     Name x = with_sinusoids();
     for (int64_t i = 0; i < *options_.layers; ++i) {
-      const std::string layer = fmt::format("encoder.layers.{}.", i);
-      const Names qkv = op_.apply("Split", {linear(x, layer + "self_attn.in_proj_")}, {{"axis", 2L}}, 3);
-      x = norm(add(x, linear(attention(qkv), layer + "self_attn.out_proj.")), layer + "norm1.");
-      x = norm(add(x, linear(op_("Relu", {linear(x, layer + "linear1.")}), layer + "linear2.")), layer + "norm2.");
+      const auto in_layer = [i](std::string_view name) { return fmt::format("encoder.layers.{}.{}", i, name); };
+      const Names qkv = op_.apply("Split", {linear(x, in_layer("self_attn.in_proj_"))}, {{"axis", 2L}}, 3);
+      x = norm(add(x, linear(attention(qkv), in_layer("self_attn.out_proj."))), in_layer("norm1."));
+      x = norm(add(x, linear(op_("Relu", {linear(x, in_layer("linear1."))}), in_layer("linear2."))),
+               in_layer("norm2."));
     }
     return norm(x, "encoder.norm.");
   }
@@ -127,13 +130,14 @@ class OnnxEncoder {
                  look_up("embeddings.token_type_embeddings.weight", op_.integer(0)));
     x = norm(add(x, look_up("embeddings.position_embeddings.weight", positions)), "embeddings.LayerNorm.");
     for (int64_t i = 0; i < *options_.layers; ++i) {
-      const std::string layer = fmt::format("encoder.layer.{}.", i);
+      const auto in_layer = [i](std::string_view name) { return fmt::format("encoder.layer.{}.{}", i, name); };
       Names qkv;
-      for (const char* part : {"query.", "key.", "value."}) qkv.push_back(linear(x, layer + "attention.self." + part));
-      x = norm(add(x, linear(attention(qkv), layer + "attention.output.dense.")),
-               layer + "attention.output.LayerNorm.");
-      const Name inner = activate(linear(x, layer + "intermediate.dense."));
-      x = norm(add(x, linear(inner, layer + "output.dense.")), layer + "output.LayerNorm.");
+      for (const char* part : {"query.", "key.", "value."})
+        qkv.push_back(linear(x, in_layer("attention.self.") + part));
+      x = norm(add(x, linear(attention(qkv), in_layer("attention.output.dense."))),
+               in_layer("attention.output.LayerNorm."));
+      const Name inner = activate(linear(x, in_layer("intermediate.dense.")));
+      x = norm(add(x, linear(inner, in_layer("output.dense."))), in_layer("output.LayerNorm."));
     }
     return x;
   }
@@ -172,9 +176,6 @@ class OnnxEncoder {
     const Name real = unsqueeze(cast(mask_, "F32"), {2});
     return op_("Div", {sum_over_tokens(op_("Mul", {states, real})), sum_over_tokens(real)});
   }
-
-  static inline const archives::ElementType& kLong = *archives::element_type("I64");
-  static inline const archives::ElementType& kFloat = *archives::element_type("F32");
 
   const models::ModelOptions& options_;
   archives::OnnxGraph op_;

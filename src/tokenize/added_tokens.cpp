@@ -12,9 +12,8 @@ namespace {
 std::string_view first_character(std::string_view text) { return text.substr(0, utf8_character_length(text)); }
 
 std::string_view last_character(std::string_view text) {
-  size_t at = text.size();
-  while (at > 0 && (text[--at] & 0xc0) == 0x80) {
-  }
+  size_t at = text.empty() ? 0 : text.size() - 1;
+  while (at > 0 && (text[at] & 0xc0) == 0x80) --at;
   return text.substr(at);
 }
 

@@ -73,7 +73,8 @@ void Takeover::fill(const models::Model& model, const models::NamedTensors& stat
   for (const std::string module : {models::Model::kMainModule, models::MlmHead::kName}) {
     if (!model.modules().contains(module)) continue;
     for (const auto& [parameter, source] : stored_.modules.at(module)) {
-      const std::string name = module == models::Model::kMainModule ? parameter : module + "." + parameter;
+      const std::string name =
+          module == models::Model::kMainModule ? parameter : fmt::format("{}.{}", module, parameter);
       const auto entry = entries.find(source);
       if (entry == entries.end()) {
         reader.note_fresh("the Adam state of " + name);
