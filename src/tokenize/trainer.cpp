@@ -10,6 +10,7 @@
 #include "base/error.h"
 #include "base/hash.h"
 #include "base/text.h"
+#include "tokenize/unigram_json.h"
 
 namespace cognate::tokenize {
 namespace {
@@ -78,6 +79,7 @@ Tokenizer TokenizerTrainer::train() const {
         "SentencePiece says: {}",
         vocab_size_, printable(status.ToString(), 400));
   }
+  round_scores(model);
   Tokenizer tokenizer(std::move(model), "the new tokenizer");
   if (tokenizer.vocab_size() < vocab_size_) {
     spdlog::warn("the corpus has enough text for {} pieces only, so the tokenizer has that many and not {}",

@@ -1,5 +1,6 @@
 #include "tokenize/unigram_json.h"
 
+#include <cmath>
 #include <cstring>
 
 #include "base/json.h"
@@ -82,6 +83,19 @@ SortedJson scored_pieces(const Splitter& model) {
 }
 
 }  // namespace
+
+void round_scores(std::string& model) {
+  constexpr float kSteps = 1024;
+  std::string_view rest = model;
+  while (const auto field = protobuf::take_field(rest, kSource)) {
+    float score = 0;
+    const std::string_view bytes = field->number == kPieces ? bytes_of(field->bytes, kScore) : "";
+    if (bytes.size() != sizeof score) continue;
+    std::memcpy(&score, bytes.data(), sizeof score);
+    score = std::round(score * kSteps) / kSteps;
+    std::memcpy(&model[bytes.data() - model.data()], &score, sizeof score);
+  }
+}
 
 std::string unigram_json(const Splitter& model) {
   const std::string_view trainer = bytes_of(model.serialized, kTrainerSpec);

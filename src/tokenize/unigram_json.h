@@ -9,4 +9,8 @@ namespace cognate::tokenize {
 /// A SentencePiece unigram model, with its normalisation, as a tokenizer.json. Empty for another type of model.
 std::string unigram_json(const Splitter& model);
 
+/// Rounds a SentencePiece model's scores so that their sums are exact in fp32. Otherwise SentencePiece settles a tie
+/// between two splits by its rounding errors, which a tokenizer.json cannot repeat.
+void round_scores(std::string& model);
+
 }  // namespace cognate::tokenize

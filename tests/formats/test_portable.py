@@ -150,3 +150,11 @@ def test_a_released_file_is_never_overwritten_nor_a_weight_lost_to_fp16(tmp_path
     path = save_contracode(tmp_path / "model.pth", weights)
     assert "choose another path" in cognate("export", path, "--format=pytorch", "-o", path, status=2).stderr
     assert "range of fp16" in cognate("export", path, "--precision=fp16", "-o", tmp_path / "out", status=2).stderr
+
+
+def test_a_trained_tokenizer_settles_ties_as_its_export_does(tmp_path, trained):
+    cognate("export", trained, "--format", "onnx", "-o", tmp_path / "out")
+    library = tokenizers.Tokenizer.from_file(str(tmp_path / "out" / "tokenizer.json"))
+    texts = [code[:size] + mark * 3 for code in PROGRAMS for size in (9, 30) for mark in ")=+.&|"]
+    ours = probe("tokens", tmp_path / "out", write_rows(tmp_path / "rows", [{"code": text} for text in texts]))
+    assert ours == [encoding.ids for encoding in library.encode_batch(texts)]
