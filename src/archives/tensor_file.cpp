@@ -1,6 +1,7 @@
 #include "archives/tensor_file.h"
 
 #include <fcntl.h>
+#include <zlib.h>
 
 #include <algorithm>
 #include <array>
@@ -59,6 +60,13 @@ bool StoredTensor::fit_into(uint64_t room) {
   if (static_cast<uint64_t>(last) >= room / type->bytes) return false;
   extent = (last + 1) * type->bytes;
   return true;
+}
+
+void StoredTensor::read(void* into) const {
+  file->read_at(offset, into, extent);
+  if (checksum != 0 && crc32_z(0, static_cast<const Bytef*>(into), extent) != checksum) {
+    refuse(*file, "a tensor does not match its checksum");
+  }
 }
 
 void TensorFile::add(const std::string& name, StoredTensor tensor) {

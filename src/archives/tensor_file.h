@@ -34,7 +34,10 @@ struct StoredTensor {
   std::vector<int64_t> strides;  // in elements
   uint64_t offset = 0;           // of the first element, in the file
   uint64_t extent = 0;           // bytes from there to the end of the last element
+  uint32_t checksum = 0;         // the CRC-32 of those bytes, if the file has one
 
+  /// Fills `extent` bytes.
+  void read(void* into) const;
   /// Sets `extent`, and dense `strides` if there are none. False unless all elements lie within `room` bytes.
   bool fit_into(uint64_t room);
 };

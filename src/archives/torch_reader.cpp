@@ -16,6 +16,7 @@ using pickle::Value;
 
 struct Range {
   uint64_t offset, size;
+  uint32_t checksum = 0;
 };
 
 /// Gathers the tensors and plain values of a pickle under their paths. All else stays inert, and is passed over.
@@ -64,12 +65,13 @@ class Flattener {
     for (View& view : views_) {
       const auto storage = storages.find(view.key);
       if (storage == storages.end()) refuse(*file_, "the data of " + view.path + " is missing");
-      const auto [offset, size] = storage->second;
+      const auto [offset, size, checksum] = storage->second;
       const uint64_t element = view.tensor.type == nullptr ? 1 : view.tensor.type->bytes;
       if (view.first > size / element || !view.tensor.fit_into(size - view.first * element)) {
         refuse(*file_, view.path + " reaches outside its data");
       }
       view.tensor.offset = offset + view.first * element;
+      if (view.tensor.extent == size) view.tensor.checksum = checksum;
       contents_.add(view.path, std::move(view.tensor));
     }
     return std::move(contents_);
@@ -180,7 +182,7 @@ TensorFile read_torch_zip(const SharedFile& file) {
   flattener.walk(pickle::Document(source, name).root(), "");
   std::map<std::string, Range> storages;
   for (const auto& [path, entry] : entries) {
-    if (path.starts_with(folder + "data/")) storages[path.substr(folder.size() + 5)] = {entry.offset, entry.size};
+    if (path.starts_with(folder + "data/")) storages[path.substr(folder.size() + 5)] = {entry.offset, entry.size, entry.checksum};
   }
   return std::move(flattener).finish(storages);
 }

@@ -9,6 +9,9 @@
 namespace cognate::cli {
 
 int export_model(const Arguments& arguments) {
+  if (std::error_code missing; fs::equivalent(arguments.source, arguments.output, missing)) {
+    throw InputError("{} is both the model and the output; choose another path", printable(arguments.output));
+  }
   formats::StoredModel stored = formats::open_model(arguments.source, {arguments.tokenizer, arguments.encoder});
   if (!arguments.pooling.empty() && arguments.pooling != stored.options.pooling) {
     Json options = formats::describe(stored.options);

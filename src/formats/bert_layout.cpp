@@ -150,7 +150,8 @@ Json infer_bert_options(const StoredModel& stored) {
              .contains(fmt::format("encoder.layer.{}.output.dense.bias", layers))) {
     ++layers;
   }
-  const bool roberta = stored.tokenizer ? stored.tokenizer->kind() == "bpe" : positions % kHeadWidth == 2;
+  const int64_t token_types = stored.shape_of("embeddings.token_type_embeddings.weight", 2)[0];
+  const bool roberta = positions % kHeadWidth == 2 || token_types == 1;
   spdlog::warn("{} has no config.json beside it or its tokenizer, so it is taken as a stock {} with {} attention heads",
                printable(stored.path), roberta ? "RoBERTa" : "BERT", width / kHeadWidth);
   return {{"kind", "bert"},
@@ -160,7 +161,7 @@ Json infer_bert_options(const StoredModel& stored) {
           {"feed_forward", stored.shape_of("encoder.layer.0.intermediate.dense.weight", 2)[0]},
           {"norm_eps", roberta ? 1e-5 : 1e-12},
           {"positions", positions},
-          {"token_types", stored.shape_of("embeddings.token_type_embeddings.weight", 2)[0]},
+          {"token_types", token_types},
           {"position_padding_id", roberta ? 1 : -1}};
 }
 

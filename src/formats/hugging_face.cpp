@@ -127,6 +127,14 @@ std::pair<Json, bool> read_bert_config(const fs::path& path) {
   });
 }
 
+/// One of our exports that transformers has saved again.
+bool lost_its_sentencepiece(const ModelFiles& files, const std::string& within) {
+  return with_json_file(files.folder() / within / "config.json", [&](const Json& config) {
+    return config.contains(kOurKey) && config[kOurKey].at("tokenizer").at("kind") == "sentencepiece" &&
+           !files.has(within + "tokenizer.model");
+  });
+}
+
 }  // namespace
 
 StoredModel open_hugging_face(const ModelFiles& files, const std::string& tokenizer) {
@@ -140,7 +148,10 @@ StoredModel open_hugging_face(const ModelFiles& files, const std::string& tokeni
   // All that can be refused comes before the weights are downloaded.
   StoredModel stored;
   stored.path = files.name();
-  if (files.has_tokenizer(within)) {
+  if (lost_its_sentencepiece(files, within)) {
+    if (tokenizer.empty()) refuse_lost_tokenizer(stored.path);
+    stored.tokenizer = load_tokenizer(tokenizer);
+  } else if (files.has_tokenizer(within)) {
     stored.tokenizer = tokenize::Tokenizer::load(files.folder() / within);
   } else if (!tokenizer.empty()) {
     stored.tokenizer = load_tokenizer(tokenizer);
@@ -160,10 +171,10 @@ StoredModel open_hugging_face(const ModelFiles& files, const std::string& tokeni
 bool import_bert_weights(StoredModel& stored, const std::string& tokenizer) {
   if (!find_bert_modules(stored)) return false;
   const ModelFiles beside(fs::absolute(stored.path).parent_path().string());
-  if (!tokenizer.empty()) {
-    stored.tokenizer = load_tokenizer(tokenizer);
-  } else if (beside.has_tokenizer()) {
+  if (beside.has_tokenizer() && (tokenizer.empty() || beside.has("config.json"))) {
     stored.tokenizer = tokenize::Tokenizer::load(beside.folder());
+  } else if (!tokenizer.empty()) {
+    stored.tokenizer = load_tokenizer(tokenizer);
   }
   std::vector<ModelFiles> places{beside};
   if (!tokenizer.empty()) {
@@ -172,9 +183,11 @@ bool import_bert_weights(StoredModel& stored, const std::string& tokenizer) {
   for (const ModelFiles& place : places) {
     if (!place.has("config.json")) continue;
     const fs::path config = place.folder() / "config.json";
-    const auto [options, is_decoder] = read_bert_config(config);
+    auto [options, is_decoder] = read_bert_config(config);
     refuse_decoder(stored, is_decoder, config);
-    finish_bert(stored, options, INT64_MAX, config.string());
+    const bool own = &place == &places.front();
+    if (own) options["pooling"] = read_sentence_modules(place).pooling;
+    finish_bert(stored, options, own ? stated_length(place, "") : INT64_MAX, config.string());
     return true;
   }
   finish_bert(stored, infer_bert_options(stored), INT64_MAX, stored.path);

@@ -1,5 +1,7 @@
 #include "formats/load_model.h"
 
+#include <spdlog/spdlog.h>
+
 #include <algorithm>
 
 #include "formats/checkpoint.h"
@@ -29,7 +31,8 @@ StoredModel open_file(const fs::path& path, const LoadOptions& options) {
   }
   const std::vector<std::string>& names = stored.contents.order;
   throw InputError(
-      "{} holds {}, and no encoder that Cognate knows; nothing in it was run. Instead, {}", printable(stored.path),
+      "{} holds {}, and no encoder that Cognate knows; nothing in it was run. If it is a whole pickled module, save its "
+      "state_dict(); otherwise {}", printable(stored.path),
       names.empty() ? "no tensors" : fmt::format("{} tensors such as {}", names.size(), printable(names[0])),
       kWhatIsAModel);
 }
@@ -98,6 +101,9 @@ StoredModel open_model(const std::string& model, const LoadOptions& options) {
         fmt::format("{} has {} embeddings, but the tokenizer has {} pieces; use its own tokenizer",
                     printable(stored.path), stored.vocab_size(), stored.tokenizer->vocab_size());
     stored.tokenizer.reset();
+  } else if (!stored.is_ours() && stored.tokenizer->vocab_size() < stored.vocab_size() * 9 / 10) {
+    spdlog::warn("{} has {} embeddings, but the tokenizer has only {} pieces; check that it is the model's, and whole",
+                 printable(stored.path), stored.vocab_size(), stored.tokenizer->vocab_size());
   }
   return stored;
 }

@@ -23,7 +23,7 @@ std::string weights_file(const std::string& module) {
 void read_description(const Json& config, const std::string& source, StoredModel& stored,
                       const std::function<tokenize::Tokenizer(const std::string&)>& tokenizer) {
   check_format(config, kModelFormat, kModelVersion, source);
-  stored.set_options(config.at("model"), source);
+  stored.set_options(config.at("model"), source, /*numbered=*/true);
   stored.max_length = config.at("max_length").get<int64_t>();
   if (stored.max_length < 3 || stored.max_length > std::min(data::kMaxLength, stored.options.longest_input())) {
     throw InputError("{}: max_length is {}, which this model cannot take; restore the file from a copy",
@@ -92,6 +92,11 @@ bool is_model_folder(const fs::path& folder) {
          });
 }
 
+void refuse_lost_tokenizer(const std::string& folder) {
+  throw InputError("{} has no tokenizer.model, which transformers leaves out when it saves; copy it from the export that "
+      "this model came from", printable(folder));
+}
+
 StoredModel open_model_folder(const fs::path& folder) {
   StoredModel stored;
   stored.path = folder.string();
@@ -105,7 +110,9 @@ StoredModel open_model_folder(const fs::path& folder) {
   if (is_checkpoint(folder)) stored.step = checkpoint_step(folder);
   with_json_file(folder / kConfigFile, [&](const Json& config) {
     read_description(config.contains(kOurKey) ? config[kOurKey] : config, (folder / kConfigFile).string(), stored,
-                     [&](const std::string& file) { return tokenize::Tokenizer::load(folder / file); });
+                     [&](const std::string& file) {
+  if (file == "tokenizer.model" && config.contains(kOurKey) && !fs::exists(folder / file)) refuse_lost_tokenizer(stored.path);
+  return tokenize::Tokenizer::load(folder / file); });
   });
   for (const std::string module : {models::Model::kMainModule, "key_encoder", "mlm_head"}) {
     const bool main = module == models::Model::kMainModule;

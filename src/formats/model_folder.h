@@ -29,6 +29,7 @@ void write_model(const models::Model& model, const fs::path& folder);
 /// Whether its config.json describes a model that only Cognate knows how to read.
 bool is_model_folder(const fs::path& folder);
 StoredModel open_model_folder(const fs::path& folder);
+[[noreturn]] void refuse_lost_tokenizer(const std::string& folder);
 /// Fills each module that `model` has.
 void read_weights(const fs::path& folder, const models::Model& model);
 

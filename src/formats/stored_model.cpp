@@ -1,5 +1,6 @@
 #include "formats/stored_model.h"
 
+#include <ATen/ATen.h>
 #include <spdlog/fmt/ranges.h>
 #include <spdlog/spdlog.h>
 
@@ -64,12 +65,17 @@ int64_t StoredModel::vocab_size() const {
   return shape[0];
 }
 
-void StoredModel::set_options(const Json& values, const std::string& source) {
+void StoredModel::set_options(const Json& values, const std::string& source, bool numbered) {
   Options table;
   options.declare(table.section("model"));
-  // Written as a model folder's config.json is, so that messages have its line numbers.
-  table.read("\n\n" + to_text({{"model", values}}), source);
-  table.validate();
+  table.read(numbered ? "\n\n" + to_text({{"model", values}}) : to_text({{"model", values}}, -1), source);
+  try {
+    table.validate();
+  } catch (const InputError& error) {
+    std::string message = error.what();
+    for (size_t at = 0; !numbered && (at = message.find(":1: ")) != std::string::npos;) message.erase(at, 2);
+    throw InputError("{}", message);
+  }
   options.resolve();
 }
 
@@ -106,6 +112,9 @@ void WeightReader::read_tensor(const std::string& name, const at::Tensor& target
   const auto found = stored_.contents.tensors.find(name);
   if (found == stored_.contents.tensors.end()) refuse_weights(stored_, "the tensor " + printable(name) + " is missing");
   read_into(found->second, name, target);
+  if (const at::NoGradGuard no_grad; target.numel() > 0 && target.is_floating_point() && !target.sum().isfinite().item<bool>()) {
+    throw InputError("{}: {} holds NaN or infinity; use a checkpoint from before the model diverged", printable(stored_.path), printable(name));
+  }
   used_.insert(name);
   ++report_.tensors;
   report_.parameters += target.numel();

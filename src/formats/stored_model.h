@@ -46,7 +46,8 @@ struct StoredModel {
   /// Rows of the token embedding.
   int64_t vocab_size() const;
   /// Checks `values`, the keys of a config's `model` section, as that section would be, and sets `options`.
-  void set_options(const Json& values, const std::string& source);
+  /// Messages give line numbers if `source` is `numbered`: laid out as our own config.json is.
+  void set_options(const Json& values, const std::string& source, bool numbered = false);
 
   /// An InputError if there is no tokenizer.
   models::Description description() const;

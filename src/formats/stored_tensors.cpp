@@ -51,11 +51,11 @@ void read_into(const archives::StoredTensor& stored, const std::string& name, co
   const at::NoGradGuard no_grad;
   const at::ScalarType type = *scalar_type_of(stored);
   if (type == target.scalar_type() && target.is_cpu() && target.is_contiguous() && stored.strides == target.strides()) {
-    stored.file->read_at(stored.offset, target.data_ptr(), stored.extent);
+    stored.read(target.data_ptr());
     return;
   }
   const at::Tensor buffer = at::empty({static_cast<int64_t>(stored.extent / stored.type->bytes)}, type);
-  stored.file->read_at(stored.offset, buffer.data_ptr(), stored.extent);
+  stored.read(buffer.data_ptr());
   target.copy_(buffer.as_strided(stored.shape, stored.strides));
 }
 

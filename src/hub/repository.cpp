@@ -128,7 +128,13 @@ bool Repository::fetch(const std::string& name) const {
   const fs::path link = folder() / name;
   const fs::path absent = root_ / ".no_exist" / commit_ / name;
   if (fs::exists(link)) return true;
-  if (environment_.offline || fs::exists(absent)) return false;
+  if (fs::exists(absent)) return false;
+  if (environment_.offline) {
+    if (name == "modules.json") {
+      spdlog::warn("the cache does not say whether {} has a modules.json, so its pooling is taken as mean; load it once online to be sure", address_);
+    }
+    return false;
+  }
 
   Response response = head(environment_, url(commit_, name));
   for (int tries = 1; tries < kTries && response.is_passing_fault(); ++tries) {

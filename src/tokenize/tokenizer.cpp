@@ -43,6 +43,7 @@ Tokenizer Tokenizer::load(const fs::path& path) {
                      printable(path.string()));
   }
   const std::string name = file->filename().string();
+  if (name == "tokenizer.json") return {read_with_settings(*file), file->string()};
   const bool older = name == "vocab.json" || name == "vocab.txt";
   return {older ? convert_vocabulary_files(*file) : read_file(*file, kMaxTokenizerBytes), file->string()};
 }

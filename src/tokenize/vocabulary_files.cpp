@@ -1,5 +1,7 @@
 #include "tokenize/vocabulary_files.h"
 
+#include <spdlog/spdlog.h>
+
 #include <map>
 #include <ranges>
 
@@ -26,11 +28,21 @@ std::vector<std::string> read_lines(const fs::path& path) {
   return lines;
 }
 
+SortedJson read_settings(const fs::path& beside) {
+  const fs::path path = beside.parent_path() / "tokenizer_config.json";
+  SortedJson settings = read_optional(path);
+  if (settings.value("truncation_side", SortedJson()) == "left") {
+    throw InputError("{}: truncation_side left is not supported; remove it to keep the start of long texts",
+                     printable(path.string()));
+  }
+  return settings;
+}
+
 class Converter {
  public:
   explicit Converter(const fs::path& vocabulary)
       : path_(vocabulary), settings_(read_optional(beside("special_tokens_map.json"))) {
-    settings_.update(read_optional(beside("tokenizer_config.json")));
+    settings_.update(read_settings(path_));
   }
 
   SortedJson byte_level() {
@@ -41,6 +53,9 @@ class Converter {
     if (!merges.empty() && merges[0].starts_with("#version")) merges.erase(merges.begin());
     std::erase(merges, "");
     document_["model"] = {{"type", "BPE"}, {"vocab", read_optional(path_)}, {"merges", merges}};
+    if (const size_t pieces = document_["model"]["vocab"].size(); (merges.size() + 300) * 10 < pieces * 9) {
+      spdlog::warn("{} has only {} merges for {} pieces; check that it is whole", printable(beside("merges.txt").string()), merges.size(), pieces);
+    }
     const bool space = value_or(settings_, "add_prefix_space", false);
     document_["pre_tokenizer"] = {{"type", "ByteLevel"}, {"add_prefix_space", space}, {"trim_offsets", true}};
     document_["decoder"] = document_["pre_tokenizer"];
@@ -164,6 +179,25 @@ SortedJson marker_template(const Roles& roles, const std::vector<std::string>& p
   processor["pair"] = processor["single"];
   add_text("pair", "B");
   return processor;
+}
+
+std::string read_with_settings(const fs::path& tokenizer_json) {
+  std::string text = read_file(tokenizer_json, kMaxTokenizerBytes);
+  refuse_failed_download(text, tokenizer_json);
+  const SortedJson settings = read_settings(tokenizer_json);
+  if (settings.empty()) return text;
+  return with_json<SortedJson>(decode_text(text), tokenizer_json, [&](SortedJson document) {
+    const auto take = [&](const char* setting, const char* step, const char* type, const char* key) {
+      if (settings.contains(setting) && document[step].is_object() && document[step]["type"] == type) {
+        document[step][key] = settings[setting];
+      }
+    };
+    take("add_prefix_space", "pre_tokenizer", "ByteLevel", "add_prefix_space");
+    take("do_lower_case", "normalizer", "BertNormalizer", "lowercase");
+    take("strip_accents", "normalizer", "BertNormalizer", "strip_accents");
+    take("tokenize_chinese_chars", "normalizer", "BertNormalizer", "handle_chinese_chars");
+    return document.dump();
+  });
 }
 
 std::string convert_vocabulary_files(const fs::path& vocabulary) {

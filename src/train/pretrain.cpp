@@ -11,7 +11,7 @@
 namespace cognate::train {
 namespace {
 
-void announce(const Job& job, const Hardware& hardware, int ranks, const Progress& start, const Length& length) {
+void announce(const Job& job, const Hardware& hardware, int ranks, const Progress& start, const Length& length, bool takes_over) {
   const Config& config = job.config;
   spdlog::info("{} of {} layers, width {}: {:.2f} M parameters, {} pieces; {} on {}, {}{} threads", config.model.kind,
                *config.model.layers, config.model.width,
@@ -26,6 +26,11 @@ void announce(const Job& job, const Hardware& hardware, int ranks, const Progres
   const bool half_on_gpu = hardware.precision == at::kHalf && hardware.device.is_cuda();
   if (config.model.kind == "lstm" && hardware.precision != at::kFloat && !half_on_gpu) {
     spdlog::warn("the LSTM's layers take 16 bits only as fp16 on a GPU; here only the head does");
+  }
+  if (const double rate = config.optimizer.rate(start.step + 1, length.steps);
+      takes_over && start.step > config.optimizer.warmup_steps && rate < config.optimizer.lr / 10) {
+    spdlog::warn("the schedule counts the file's steps, so the rate is only {:.1e}; to raise it, set "
+                 "optimizer.decay_steps or optimizer.schedule", rate);
   }
   if (config.optimizer.warmup_steps > length.steps) {
     spdlog::warn(
@@ -82,7 +87,7 @@ RunSummary train_rank(const Request& request, const Hardware& hardware, const di
     job.initialize(group);
   }
   if (folder) folder->write_config(config.to_yaml());
-  announce(job, hardware, group.size(), start, length);
+  announce(job, hardware, group.size(), start, length, takes_over);
   const Outcome outcome = trainer.run(length);
   sum_up(job, outcome.progress);
   group.barrier();  // until here, another rank's workers may be waiting for this one's copy of the corpus

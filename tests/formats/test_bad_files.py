@@ -67,6 +67,17 @@ def test_truncated_files(tmp_path, legacy):
         refusal(path)
 
 
+def test_a_flipped_bit_and_weights_that_are_not_numbers(tmp_path):
+    weights = contracode_model("moco").state_dict()
+    path = save_contracode(tmp_path / "model.pth", weights)
+    data = bytearray(path.read_bytes())
+    data[data.index(weights["encoder_q.encoder.norm.bias"].numpy().tobytes())] ^= 1
+    path.write_bytes(data)
+    assert "checksum" in refusal(path)
+    weights["encoder_q.encoder.norm.bias"][3] = float("nan")
+    assert "norm.bias holds NaN" in refusal(save_contracode(path, weights))
+
+
 class Lie:
     """A tensor over four numbers that states any offset, shape and strides."""
 

@@ -5,6 +5,7 @@ import json
 import pytest
 import safetensors.torch
 import torch
+import transformers
 from sentence_transformers import SentenceTransformer
 from sentence_transformers.sentence_transformer import modules
 
@@ -45,6 +46,24 @@ def test_the_older_files(tmp_path, family):
     assert_same(embed(tmp_path, tmp_path), mean_states(model.base_model, library))
 
 
+@pytest.mark.parametrize(("family", "setting"), [("Roberta", {"add_prefix_space": True}), ("Bert", {"do_lower_case": False})])
+def test_the_tokenizers_config_comes_before_its_json(tmp_path, family, setting):
+    hugging_face_model(tmp_path, family)
+    texts = ["Return X", "function F"]
+    rows = write_rows(tmp_path / "rows", [{"code": text} for text in texts])
+    before = probe("tokens", tmp_path, rows)
+    (tmp_path / "tokenizer_config.json").write_text(json.dumps(setting))
+    theirs = transformers.AutoTokenizer.from_pretrained(tmp_path)(texts)["input_ids"]
+    assert probe("tokens", tmp_path, rows) == theirs != before
+    edit(tmp_path / "tokenizer_config.json", truncation_side="left")
+    assert "truncation_side" in cognate("inspect", tmp_path, status=2).stderr
+
+
+def test_a_tokenizer_that_is_far_too_small_is_pointed_out(tmp_path):
+    hugging_face_model(tmp_path, "Bert", vocab_size=5000)
+    assert "5000 embeddings, but the tokenizer has only" in cognate("inspect", tmp_path).stderr
+
+
 def test_shards_in_bf16(tmp_path):
     model, library = hugging_face_model(tmp_path, "Bert")
     (tmp_path / "model.safetensors").unlink()
@@ -60,6 +79,7 @@ def test_sentence_transformers_pooling_and_length(tmp_path, pooling):
     theirs = SentenceTransformer(modules=parts, device="cpu")
     theirs.save(str(tmp_path / "saved"), create_model_card=False)
     assert_same(embed(tmp_path / "saved", tmp_path), theirs.encode(TEXTS))
+    assert_same(embed(tmp_path / "saved" / "model.safetensors", tmp_path), theirs.encode(TEXTS))
     if pooling != "mean":
         return
     edit(tmp_path / "saved" / "1_Pooling" / "config.json", pooling_mode="lasttoken")
@@ -78,7 +98,7 @@ def test_what_is_not_a_stock_encoder_is_refused_by_name(tmp_path):
         ("is_decoder", True, "is_decoder"),
         ("num_hidden_layers", 1, "no place for encoder.layer.1"),
         ("num_hidden_layers", 3, "encoder.layer.2.attention.self.query.weight is missing"),
-        ("num_attention_heads", 5, "does not divide"),
+        ("num_attention_heads", 5, "config.json: model.heads is 5"),
         ("max_position_embeddings", 2, "positions"),
         ("intermediate_size", 25, "has shape [24, 16]"),
     ]:

@@ -158,3 +158,17 @@ def test_a_trained_tokenizer_settles_ties_as_its_export_does(tmp_path, trained):
     texts = [code[:size] + mark * 3 for code in PROGRAMS for size in (9, 30) for mark in ")=+.&|"]
     ours = probe("tokens", tmp_path / "out", write_rows(tmp_path / "rows", [{"code": text} for text in texts]))
     assert ours == [encoding.ids for encoding in library.encode_batch(texts)]
+
+
+@pytest.mark.parametrize("kind", ["bert", "lstm"])
+def test_an_export_that_transformers_saved_again(tmp_path, quick, kind):
+    ours, theirs = tmp_path / "ours", tmp_path / "theirs"
+    pretrain(tmp_path / "run", {**quick, "model.kind": kind})
+    cognate("export", tmp_path / "run", "--format", "huggingface", "-o", ours)
+    assert "both the model and the output" in cognate("export", ours, "-o", ours, status=2).stderr
+    for loader in (transformers.AutoModel, transformers.AutoTokenizer):
+        loader.from_pretrained(ours, trust_remote_code=True).save_pretrained(theirs)
+    (theirs / "tokenizer.model").unlink(missing_ok=True)
+    assert "copy it from the export" in cognate("inspect", theirs, status=2).stderr
+    (theirs / "tokenizer.model").write_bytes((ours / "tokenizer.model").read_bytes())
+    assert_same(embed(theirs, tmp_path), embed(ours, tmp_path))
