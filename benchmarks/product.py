@@ -32,7 +32,7 @@ def measure(command: list[str | Path]) -> Finished:
     return Finished(output, time.perf_counter() - start, round(usage.ru_maxrss / 1024))
 
 
-def pretrain_command(config: str, run: Path, settings: dict[str, Any]) -> list[str | Path]:
+def pretrain_command(config: str | Path, run: Path, settings: dict[str, Any]) -> list[str | Path]:
     command: list[str | Path] = [COGNATE, "pretrain", ROOT / "configs" / config]
     for key, value in {"run.dir": run, "run.device": "cpu", **settings}.items():
         command += ["--set", f"{key}={value}"]

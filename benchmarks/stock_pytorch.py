@@ -53,13 +53,15 @@ class StockEncoder(nn.Module):
             projected: Tensor = self.project_layer(self(sequences, self.pooling))
             return projected
         lengths = torch.tensor([len(ids) for ids in sequences])
-        padded = nn.utils.rnn.pad_sequence(list(sequences), batch_first=True)
+        device = self.embedding.weight.device
+        padded = nn.utils.rnn.pad_sequence(list(sequences), batch_first=True).to(device)
         x = self.embedding(padded)
         _, longest, width = x.shape
-        channels, places = torch.arange(width), torch.arange(longest)
+        channels, places = torch.arange(width, device=device), torch.arange(longest, device=device)
         angles = places[:, None] / 10000 ** (channels // 2 * 2 / width)
         x = self.input_dropout(x * width**0.5 + torch.where(channels % 2 == 0, angles.sin(), angles.cos()))
-        padding = places >= lengths[:, None]
+        counts = lengths[:, None].to(device)
+        padding = places >= counts
         unattended = padding | (padded == self.unattended_id)
         if isinstance(self.encoder, nn.LSTM):
             packed = nn.utils.rnn.pack_padded_sequence(x, lengths, batch_first=True, enforce_sorted=False)
@@ -73,7 +75,7 @@ class StockEncoder(nn.Module):
         if pooling == "max":
             pooled = x.masked_fill(unattended[..., None], -torch.inf).amax(1)
         if pooling == "mean":
-            pooled = x.masked_fill(padding[..., None], 0).sum(1) / lengths[:, None]
+            pooled = x.masked_fill(padding[..., None], 0).sum(1) / counts
         return pooled
 
 
@@ -84,8 +86,9 @@ class StockMoco:
         self.encoder = encoder
         self.follower = copy.deepcopy(encoder).requires_grad_(False)
         self.momentum, self.temperature, self.group_tokens = momentum, temperature, group_tokens
-        self.queue = torch.zeros(slots, len(list(encoder.project_layer.parameters())[-1]))
-        self.owners = torch.full((slots,), -1)
+        last_bias = list(encoder.project_layer.parameters())[-1]
+        self.queue = last_bias.new_zeros(slots, len(last_bias))
+        self.owners = torch.full((slots,), -1, device=last_bias.device)
         self.pushed = 0
 
     def groups(self, model: StockEncoder, sequences: Sequence[Tensor]) -> Iterator[tuple[list[int], Tensor]]:
@@ -97,6 +100,7 @@ class StockMoco:
 
     def backward(self, query_ids: Sequence[Tensor], key_ids: Sequence[Tensor], examples: Tensor) -> float:
         """Returns the loss. `examples` numbers the pairs; older keys of the same number are no negatives."""
+        examples = examples.to(self.owners.device)
         keys = self.queue.new_empty(len(examples), self.queue.size(1))
         with torch.no_grad():
             torch._foreach_lerp_(list(self.follower.parameters()), list(self.encoder.parameters()), 1 - self.momentum)

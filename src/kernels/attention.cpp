@@ -1,13 +1,11 @@
 #include "kernels/attention.h"
 
-#include <ATen/Parallel.h>
-
-#include <atomic>
 #include <cmath>
 
 #include "kernels/cuda_attention.h"
 #include "kernels/device.h"
 #include "kernels/function.h"
+#include "kernels/tasks.h"
 
 namespace cognate::kernels {
 namespace {
@@ -21,33 +19,29 @@ struct Call {
 at::Tensor as_float_rows(const at::Tensor& x) { return (x.stride(1) == 1 ? x : x.contiguous()).to(at::kFloat); }
 
 /// Calls `work(head, query_part, key_part)` for every head of every sequence, where the last two give that head's part
-/// of a tensor. Threads take the next head as they finish; no result depends on which.
+/// of a tensor.
 template <typename Work>
 void for_each_head(const Call& call, const variable_list& tensors, const Work& work) {
   const AttentionLayout& layout = call.layout;
   const int64_t width = tensors[0].size(1) / layout.heads;
-  const int64_t count = (std::ssize(layout.query_offsets) - 1) * layout.heads;
-  std::atomic<int64_t> next = 0;
-  at::parallel_for(0, count, 1, [&](int64_t /*begin*/, int64_t /*end*/) {
-    for (int64_t task = next++; task < count; task = next++) {
-      const int64_t sequence = task / layout.heads;
-      const int64_t head = task % layout.heads;
-      const int64_t first_query = layout.query_offsets[sequence];
-      const int64_t first_key = layout.key_offsets[sequence];
-      const auto part = [&](int64_t first) {
-        return [=](const at::Tensor& x) {
-          return cpu::Matrix{x.data_ptr<float>() + first * x.stride(0) + head * width, x.stride(0)};
-        };
+  for_each_task((std::ssize(layout.query_offsets) - 1) * layout.heads, [&](int64_t task) {
+    const int64_t sequence = task / layout.heads;
+    const int64_t head = task % layout.heads;
+    const int64_t first_query = layout.query_offsets[sequence];
+    const int64_t first_key = layout.key_offsets[sequence];
+    const auto part = [&](int64_t first) {
+      return [=](const at::Tensor& x) {
+        return cpu::Matrix{x.data_ptr<float>() + first * x.stride(0) + head * width, x.stride(0)};
       };
-      const auto query_part = part(first_query);
-      const auto key_part = part(first_key);
-      cpu::Mask mask = call.noise.at(head).mask();
-      if (mask.row_keys != nullptr) mask.row_keys += first_query;
-      work(cpu::Head{layout.query_offsets[sequence + 1] - first_query, layout.key_offsets[sequence + 1] - first_key,
-                     width, layout.causal, mask, query_part(tensors[0]), key_part(tensors[1]), key_part(tensors[2]),
-                     query_part(tensors[3]), tensors[4].data_ptr<float>() + head * tensors[4].size(1) + first_query},
-           query_part, key_part);
-    }
+    };
+    const auto query_part = part(first_query);
+    const auto key_part = part(first_key);
+    cpu::Mask mask = call.noise.at(head).mask();
+    if (mask.row_keys != nullptr) mask.row_keys += first_query;
+    work(cpu::Head{layout.query_offsets[sequence + 1] - first_query, layout.key_offsets[sequence + 1] - first_key,
+                   width, layout.causal, mask, query_part(tensors[0]), key_part(tensors[1]), key_part(tensors[2]),
+                   query_part(tensors[3]), tensors[4].data_ptr<float>() + head * tensors[4].size(1) + first_query},
+         query_part, key_part);
   });
 }
 

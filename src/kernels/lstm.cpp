@@ -1,154 +1,191 @@
-#include "kernels/lstm.h"
+// The CPU's LSTM. Only the recurrent product stays in the time loop; those for the inputs and for the weights'
+// gradients span all steps. A thread takes one direction of some sequences from end to end, so no step waits for
+// another thread.
 
-#include <ATen/Parallel.h>
+#include "kernels/lstm.h"
 
 #include <algorithm>
 #include <numeric>
+#include <span>
 
 #include "kernels/autocast.h"
 #include "kernels/cpu/loops.h"
-#include "kernels/device.h"
 #include "kernels/function.h"
+#include "kernels/product.h"
+#include "kernels/tasks.h"
 
 namespace cognate::kernels {
 namespace {
 
-/// The tokens in the order of time: step t has a row for each sequence that is longer than t, longest first, so the
-/// sequences of a step are the first ones of the step before.
-struct Schedule {
-  Schedule(const std::vector<int64_t>& offsets, bool reverse) {
-    const auto length = [&](int64_t i) { return offsets[i + 1] - offsets[i]; };
-    std::vector<int64_t> running(offsets.size() - 1);
-    std::iota(running.begin(), running.end(), 0);
-    std::ranges::stable_sort(running, std::greater(), length);
-    std::vector<int64_t> token_list;
-    std::vector<int64_t> row_list(offsets.back());
-    std::vector<int64_t> previous_list;
-    for (int64_t t = 0; t < length(running.front()); ++t) {
-      while (length(running.back()) <= t) running.pop_back();
-      for (size_t i = 0; i < running.size(); ++i) {
-        const int64_t token = reverse ? offsets[running[i] + 1] - 1 - t : offsets[running[i]] + t;
-        row_list[token] = std::ssize(token_list);
-        token_list.push_back(token);
-        if (t > 0) previous_list.push_back(starts[t - 1] + static_cast<int64_t>(i));
-      }
-      starts.push_back(std::ssize(token_list));
-    }
-    tokens = at::tensor(token_list);
-    rows = at::tensor(row_list);
-    previous_rows = at::tensor(previous_list);
+/// Sequences that take their steps together in one direction, longest first.
+struct Cohort {
+  int64_t length(int64_t i) const { return offsets[sequences[i] + 1] - offsets[sequences[i]]; }
+  /// How many have a step t.
+  int64_t running(int64_t t) const {
+    int64_t count = 0;
+    while (count < std::ssize(sequences) && length(count) > t) ++count;
+    return count;
+  }
+  /// The row of x [tokens, any width] for step t of a sequence. Null before the first step.
+  float* row(const at::Tensor& x, int64_t i, int64_t t) const {
+    if (t < 0) return nullptr;
+    const int64_t token = offsets[sequences[i]] + (direction == 0 ? t : length(i) - 1 - t);
+    return x.data_ptr<float>() + token * x.stride(0);
   }
 
-  int64_t steps() const { return std::ssize(starts) - 1; }
-  int64_t count(int64_t t) const { return starts[t + 1] - starts[t]; }
-  /// The rows of step t that belong to sequences which reach step `until`.
-  at::Tensor part(const at::Tensor& x, int64_t t, int64_t until) const { return x.narrow(0, starts[t], count(until)); }
-  /// Null before the first step.
-  float* row(const at::Tensor& x, int64_t t, int64_t i) const {
-    return t < 0 ? nullptr : x.data_ptr<float>() + (starts[t] + i) * x.size(1);
-  }
-
-  std::vector<int64_t> starts{0};
-  at::Tensor tokens;         // of each row
-  at::Tensor rows;           // of each token
-  at::Tensor previous_rows;  // of each row after the first step
+  const std::vector<int64_t>& offsets;
+  std::span<const int64_t> sequences;
+  int64_t direction;
 };
 
 template <typename Work>
-void for_each_row(int64_t rows, int64_t width, const Work& work) {
-  at::parallel_for(0, rows, 2048 / width + 1, [&](int64_t begin, int64_t end) {
-    for (int64_t i = begin; i < end; ++i) work(i);
+void for_each_cohort(const std::vector<int64_t>& offsets, const Work& work) {
+  constexpr size_t kLargest = 8 * cpu::kProductRows;
+  std::vector<int64_t> order(offsets.size() - 1);
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater(), [&](int64_t i) { return offsets[i + 1] - offsets[i]; });
+  std::vector<std::vector<int64_t>> piles((at::get_num_threads() + 1) / 2);
+  for (size_t i = 0; i < order.size(); ++i) piles[i % piles.size()].push_back(order[i]);
+  for_each_task(2 * std::ssize(piles), [&](int64_t task) {
+    const std::span<const int64_t> pile = piles[task / 2];
+    for (size_t first = 0; first < pile.size(); first += kLargest) {
+      work(Cohort{offsets, pile.subspan(first, std::min(kLargest, pile.size() - first)), task % 2});
+    }
   });
 }
 
-/// Only the recurrent product stays in the time loop; those for the inputs and the weights' gradients span all steps.
-struct Lstm : Function<Lstm> {
-  static at::Tensor forward(AutogradContext* context, const at::Tensor& x, const at::Tensor& input_weight,
-                            const at::Tensor& recurrent, const at::Tensor& bias, const Schedule& order) {
-    const int64_t width = recurrent.size(1);
-    const at::Tensor gates = at::addmm(bias, x.index_select(0, order.tokens), input_weight.t());
-    const at::Tensor cells = at::empty({x.size(0), width}, x.options());
-    const at::Tensor hidden = at::empty_like(cells);
-    const at::Tensor recurrent_t = recurrent.t();
-    for (int64_t t = 0; t < order.steps(); ++t) {
-      if (t > 0) order.part(gates, t, t).addmm_(order.part(hidden, t - 1, t), recurrent_t);
-      for_each_row(order.count(t), width, [&](int64_t i) {
-        cpu::lstm_cell(order.row(gates, t, i), order.row(cells, t - 1, i), order.row(cells, t, i),
-                       order.row(hidden, t, i), width);
-      });
+/// The right side of every step's product, packed once.
+class Recurrence {
+ public:
+  explicit Recurrence(const at::Tensor& matrix) : depth_(matrix.size(0)), columns_(matrix.size(1)) {
+    const int64_t panels = (columns_ + cpu::panel_width() - 1) / cpu::panel_width();
+    packed_ = at::empty({panels, depth_, cpu::panel_width()}, at::kFloat);
+    at::parallel_for(0, panels, 1, [&](int64_t first, int64_t last) {
+      cpu::pack_panels({matrix.const_data_ptr<float>(), matrix.stride(0), matrix.stride(1)}, depth_, columns_, first,
+                       last, packed_.data_ptr<float>());
+    });
+  }
+
+  void apply(const std::vector<float>& from, std::vector<float>& to, int64_t rows) const {
+    cpu::multiply(
+        {{from.data(), depth_}, packed_.const_data_ptr<float>(), {}, {to.data(), columns_}, rows, columns_, depth_});
+  }
+
+ private:
+  int64_t depth_;
+  int64_t columns_;
+  at::Tensor packed_;
+};
+
+/// What one direction keeps for the backward pass. The last three have a row for each token.
+struct Direction {
+  at::Tensor input_weight, recurrent, gates, cells, hidden;
+};
+
+void run_forward(const Cohort& cohort, const Direction& own, const Recurrence& recurrence) {
+  const int64_t width = own.cells.size(1);
+  std::vector<float> states(cohort.sequences.size() * width);
+  std::vector<float> carried(4 * states.size());
+  for (int64_t t = 0; t < cohort.length(0); ++t) {
+    const int64_t count = cohort.running(t);
+    if (t > 0) recurrence.apply(states, carried, count);
+    for (int64_t i = 0; i < count; ++i) {
+      cpu::lstm_cell(cohort.row(own.gates, i, t), &carried[i * 4 * width], cohort.row(own.cells, i, t - 1),
+                     cohort.row(own.cells, i, t), &states[i * width], width);
+      std::copy_n(&states[i * width], width, cohort.row(own.hidden, i, t));
     }
-    context->save_for_backward({x, input_weight, recurrent, gates, cells, hidden});
-    save_value(context, order);
-    return hidden.index_select(0, order.rows);
+  }
+}
+
+void run_backward(const Cohort& cohort, const Direction& own, const Recurrence& recurrence,
+                  const at::Tensor& grad_hidden, const at::Tensor& grad_gates) {
+  const int64_t width = own.cells.size(1);
+  std::vector<float> carried(cohort.sequences.size() * width);
+  std::vector<float> grad_cells(carried.size());
+  std::vector<float> step(4 * carried.size());
+  for (int64_t t = cohort.length(0) - 1; t >= 0; --t) {
+    const int64_t count = cohort.running(t);
+    for (int64_t i = 0; i < count; ++i) {
+      cpu::lstm_cell_backward(cohort.row(own.gates, i, t), cohort.row(own.cells, i, t - 1), cohort.row(own.cells, i, t),
+                              cohort.row(grad_hidden, i, t), &carried[i * width], &grad_cells[i * width],
+                              &step[i * 4 * width], width);
+      std::copy_n(&step[i * 4 * width], 4 * width, cohort.row(grad_gates, i, t));
+    }
+    if (t > 0) recurrence.apply(step, carried, count);
+  }
+}
+
+/// Each token's state of the step before, or zeros.
+at::Tensor previous_states(const at::Tensor& hidden, const std::vector<int64_t>& offsets, int64_t direction) {
+  at::Tensor previous = at::empty(hidden.sizes(), at::kFloat);
+  const int64_t moved = hidden.size(0) - 1;
+  previous.narrow(0, 1 - direction, moved).copy_(hidden.narrow(0, direction, moved));
+  return previous.index_fill_(0, at::tensor(offsets).narrow(0, direction, std::ssize(offsets) - 1) - direction, 0);
+}
+
+struct BiLstm : Function<BiLstm> {
+  /// `weights` are the input weight, the recurrent weight and the bias of one direction, then of the other.
+  static at::Tensor forward(AutogradContext* context, const at::Tensor& x, at::TensorList weights,
+                            const std::vector<int64_t>* offsets) {
+    const int64_t width = weights[1].size(1);
+    at::Tensor out = at::empty({x.size(0), 2 * width}, at::kFloat);
+    const auto prepare = [&](int64_t d) {
+      return Direction{weights[3 * d], weights[3 * d + 1], product(x, weights[3 * d].t(), weights[3 * d + 2]),
+                       at::empty({x.size(0), width}, at::kFloat), out.narrow(1, d * width, width)};
+    };
+    const std::array both{prepare(0), prepare(1)};
+    const std::array recurrences{Recurrence(both[0].recurrent.t()), Recurrence(both[1].recurrent.t())};
+    for_each_cohort(*offsets, [&](const Cohort& cohort) {
+      run_forward(cohort, both[cohort.direction], recurrences[cohort.direction]);
+    });
+    variable_list saved{x, out};
+    for (const Direction& own : both)
+      saved.insert(saved.end(), {own.input_weight, own.recurrent, own.gates, own.cells});
+    context->save_for_backward(saved);
+    save_value(context, *offsets);
+    return out;
   }
 
   static variable_list backward(AutogradContext* context, const variable_list& grads) {
     const variable_list saved = context->get_saved_variables();
-    const auto& [x, input_weight, recurrent, gates, cells, hidden] =
-        std::tie(saved[0], saved[1], saved[2], saved[3], saved[4], saved[5]);
-    const auto& order = saved_value<Schedule>(context);
-    const int64_t width = recurrent.size(1);
-    const at::Tensor grad_hidden = grads[0].index_select(0, order.tokens);
-    const at::Tensor grad_gates = at::empty_like(gates);
-    const at::Tensor grad_cells = at::zeros({order.count(0), width}, x.options());
-    for (int64_t t = order.steps() - 1; t >= 0; --t) {
-      for_each_row(order.count(t), width, [&](int64_t i) {
-        cpu::lstm_cell_backward(order.row(gates, t, i), order.row(cells, t - 1, i), order.row(cells, t, i),
-                                order.row(grad_hidden, t, i), order.row(grad_cells, 0, i), order.row(grad_gates, t, i),
-                                width);
+    const auto& offsets = saved_value<std::vector<int64_t>>(context);
+    const variable_list hidden = saved[1].chunk(2, 1);
+    const std::array both{Direction{saved[2], saved[3], saved[4], saved[5], hidden[0]},
+                          Direction{saved[6], saved[7], saved[8], saved[9], hidden[1]}};
+    const std::array grad_gates{at::empty_like(both[0].gates), at::empty_like(both[1].gates)};
+    {
+      const variable_list grad_hidden = grads[0].contiguous().chunk(2, 1);
+      const std::array recurrences{Recurrence(both[0].recurrent), Recurrence(both[1].recurrent)};
+      for_each_cohort(offsets, [&](const Cohort& cohort) {
+        const int64_t d = cohort.direction;
+        run_backward(cohort, both[d], recurrences[d], grad_hidden[d], grad_gates[d]);
       });
-      if (t > 0) order.part(grad_hidden, t - 1, t).addmm_(order.part(grad_gates, t, t), recurrent);
     }
-    return {grad_gates.mm(input_weight).index_select(0, order.rows),
-            grad_gates.t().mm(x.index_select(0, order.tokens)),
-            grad_gates.slice(0, order.count(0)).t().mm(hidden.index_select(0, order.previous_rows)),
-            grad_gates.sum(0),
-            {}};
+    variable_list result(8);
+    for (const int64_t d : {0, 1}) {
+      result[1 + 3 * d] = product(grad_gates[d].t(), saved[0]);
+      result[2 + 3 * d] = product(grad_gates[d].t(), previous_states(hidden[d], offsets, d));
+      result[3 + 3 * d] = grad_gates[d].sum(0);
+    }
+    result[0] = product(grad_gates[1], both[1].input_weight, product(grad_gates[0], both[0].input_weight));
+    return result;
   }
 };
 
 }  // namespace
 
-at::Tensor lstm(const at::Tensor& x, const std::vector<int64_t>& offsets, const LstmWeights& weights, bool reverse) {
-  if (!x.is_cpu()) return packed_lstm(x, offsets, weights, reverse);
-  const Autocast off(x.device(), at::kFloat);
-  return Lstm::apply(x, weights.input, weights.recurrent, weights.input_bias + weights.recurrent_bias,
-                     Schedule(offsets, reverse));
-}
-
-at::Tensor packed_lstm(const at::Tensor& x, const std::vector<int64_t>& offsets, const LstmWeights& weights,
-                       bool reverse) {
-  const at::ScalarType type = Autocast::current(x.device()) == at::kHalf ? at::kHalf : at::kFloat;
-  const Autocast off(x.device(), at::kFloat);
-  // cuDNN wants the weights end to end in one buffer; otherwise it copies them, with a warning.
-  std::vector<at::Tensor> parts{weights.input, weights.recurrent, weights.input_bias, weights.recurrent_bias};
-  const at::Tensor buffer = at::flatten_dense_tensors(parts).to(type);
-  parts = at::unflatten_dense_tensors(buffer, parts);
-
-  const Schedule order(offsets, reverse);
-  const at::Tensor zero = at::zeros({1, order.count(0), weights.recurrent.size(1)}, buffer.options());
-  const at::Tensor counts = at::tensor(order.starts).diff();  // stays on the host
-  const at::Tensor states =
-      std::get<0>(at::lstm(x.to(type).index_select(0, upload(order.tokens, x.device())), counts, {zero, zero}, parts,
-                           /*has_biases=*/true, /*num_layers=*/1, /*dropout=*/0, /*train=*/at::GradMode::is_enabled(),
-                           /*bidirectional=*/false));
-  return states.index_select(0, upload(order.rows, x.device()));
-}
-
-at::Tensor plain_lstm(const at::Tensor& x, const std::vector<int64_t>& offsets, const LstmWeights& weights,
-                      bool reverse) {
-  const at::Tensor zero = at::zeros({1, 1, weights.recurrent.size(1)}, x.options());
-  std::vector<at::Tensor> outputs;
-  for (size_t i = 0; i + 1 < offsets.size(); ++i) {
-    const at::Tensor sequence = x.slice(0, offsets[i], offsets[i + 1]).unsqueeze(1);
-    const at::Tensor states =
-        std::get<0>(at::lstm(reverse ? sequence.flip(0) : sequence, {zero, zero},
-                             {weights.input, weights.recurrent, weights.input_bias, weights.recurrent_bias},
-                             /*has_biases=*/true, /*num_layers=*/1, /*dropout=*/0, /*train=*/true,
-                             /*bidirectional=*/false, /*batch_first=*/false));
-    outputs.push_back((reverse ? states.flip(0) : states).squeeze(1));
+at::Tensor bilstm(const at::Tensor& x, const std::vector<int64_t>& offsets, const std::array<LstmWeights, 2>& weights) {
+  if (!x.is_cpu()) {
+    return at::cat(
+        {packed_lstm(x, offsets, weights[0], /*reverse=*/false), packed_lstm(x, offsets, weights[1], /*reverse=*/true)},
+        1);
   }
-  return at::cat(outputs);
+  const Autocast off(x.device(), at::kFloat);
+  variable_list parts;
+  for (const LstmWeights& own : weights) {
+    parts.insert(parts.end(), {own.input, own.recurrent.contiguous(), own.input_bias + own.recurrent_bias});
+  }
+  return BiLstm::apply(x, at::TensorList(parts), &offsets);
 }
 
 }  // namespace cognate::kernels

@@ -2,6 +2,7 @@
 
 #include <ATen/core/Tensor.h>
 
+#include <array>
 #include <vector>
 
 namespace cognate::kernels {
@@ -14,12 +15,12 @@ struct LstmWeights {
   at::Tensor recurrent_bias;  // [4 * width]
 };
 
-/// Runs one direction over each packed sequence from a zero state. x [tokens, input width] -> [tokens, width].
-/// On the CPU it computes in fp32 under autocast too.
-at::Tensor lstm(const at::Tensor& x, const std::vector<int64_t>& offsets, const LstmWeights& weights, bool reverse);
+/// Runs the first weights forward and the second backward over each packed sequence, from a zero state.
+/// x [tokens, input width] -> [tokens, 2 * width]. On the CPU it computes in fp32 under autocast too.
+at::Tensor bilstm(const at::Tensor& x, const std::vector<int64_t>& offsets, const std::array<LstmWeights, 2>& weights);
 
-/// What `lstm` is on a GPU: the stock LSTM on all sequences at once, which is cuDNN there. It follows autocast to fp16
-/// only, since LibTorch does not give bf16 to cuDNN.
+/// One direction of `bilstm` on a GPU: the stock LSTM on all sequences at once, which is cuDNN there. It follows
+/// autocast to fp16 only, since LibTorch does not give bf16 to cuDNN.
 at::Tensor packed_lstm(const at::Tensor& x, const std::vector<int64_t>& offsets, const LstmWeights& weights,
                        bool reverse);
 

@@ -68,9 +68,9 @@ class Bert final : public Encoder {
   at::Tensor apply(const Layer& layer, at::Tensor x, const kernels::AttentionLayout& layout,
                    const kernels::Dropout& noise) const {
     const at::Tensor attended = kernels::attention(layer.query(x), layer.key(x), layer.value(x), layout, noise.at(0));
-    x = layer.first_norm(kernels::dropout_add(layer.mix(attended), x, noise.at(1)));
+    x = layer.first_norm(layer.mix(attended), x, noise.at(1));
     const at::Tensor inner = activate(layer.expand(x), options().activation);
-    return layer.second_norm(kernels::dropout_add(layer.contract(inner), x, noise.at(2)));
+    return layer.second_norm(layer.contract(inner), x, noise.at(2));
   }
 
   States run(at::Tensor x, const Sequences& input, const kernels::Dropout& noise) const override {

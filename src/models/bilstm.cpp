@@ -39,9 +39,7 @@ class BiLstm final : public Encoder {
     std::vector<at::Tensor> finals;
     for (size_t i = 0; i < layers_.size(); ++i) {
       x = run_layer(i, x, input, [&layer = layers_[i], offsets = input.offsets](const at::Tensor& in) {
-        return at::cat({kernels::lstm(in, offsets, layer[0], /*reverse=*/false),
-                        kernels::lstm(in, offsets, layer[1], /*reverse=*/true)},
-                       1);
+        return kernels::bilstm(in, offsets, layer);
       });
       // [last or first token, sequence, direction, width]: each direction ends at the other end.
       const at::Tensor at_ends = x.index_select(0, ends).view({2, -1, 2, options().width});

@@ -27,6 +27,7 @@ struct Footprint {
   int64_t boundary = 0;  // by a recomputed layer instead: its input
   int64_t scratch = 0;   // on top, at the worst moment of a layer's backward pass
   int64_t outside = 0;   // by the embedding and the pooling
+  int64_t per_pass = 0;  // in all, whatever the tokens
 
   int64_t per_token(int64_t recomputed) const {
     if (recomputed >= layers) return outside + layers * boundary + kept + scratch;

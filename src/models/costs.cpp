@@ -44,14 +44,21 @@ Footprint bert_footprint(const ModelOptions& options, const Compute& compute) {
 Footprint lstm_footprint(const ModelOptions& options, const Compute& compute) {
   const int64_t element = compute.device.is_cuda() && compute.precision == at::kHalf ? 2 : 4;
   const int64_t state = element * options.width;
-  // Each direction keeps four gates, the cell and the state; cuDNN keeps a copy of the input and one more state too.
-  // The layer keeps its input.
-  const int64_t kept = compute.device.is_cuda() ? 18 * state : 14 * state;
-  return {.layers = *options.layers,
-          .kept = kept + 64,
-          .boundary = 2 * state,
-          .scratch = (*options.layers > 1 ? 13 : 10) * state,
-          .outside = 32 + (compute.device.is_cuda() ? 8 * options.width : 0)};
+  const bool deep = *options.layers > 1;
+  Footprint bytes{.layers = *options.layers, .boundary = 2 * state, .outside = 32};
+  // Each direction keeps four gates, the cell and the state.
+  if (compute.device.is_cuda()) {
+    // cuDNN keeps a copy of the input and one more state too, and the layer keeps its input.
+    bytes.kept = 18 * state + 64;
+    bytes.scratch = (deep ? 13 : 10) * state;
+    bytes.outside += 8 * options.width;
+  } else {
+    bytes.kept = 12 * state;
+    bytes.scratch = (deep ? 12 : 11) * state;
+    bytes.outside += state;
+    bytes.per_pass = (deep ? 24 : 16) * state * options.width;  // a layer's gradients come all at once
+  }
+  return bytes;
 }
 
 double transformer_quadratic_work(const ModelOptions& options) {

@@ -25,7 +25,17 @@ Encoder::Encoder(ModelOptions options, int64_t vocab_size, int64_t state_width, 
   begin_layers();
 }
 
-void Encoder::end_layer() { layer_starts_.push_back(named_parameters().size()); }
+void Encoder::end_layer() {
+  for (size_t i = layer_starts_.back(); i < named_parameters().size(); ++i) {
+    const at::Tensor& parameter = named_parameters()[i].tensor;
+    if (parameter.dim() == 2) matrix_elements_ += parameter.numel();
+  }
+  layer_starts_.push_back(named_parameters().size());
+}
+
+double Encoder::flops(int64_t tokens) const {
+  return static_cast<double>(2 * matrix_elements_ * tokens) * (1 + quadratic_work() * static_cast<double>(tokens));
+}
 
 at::Tensor Encoder::run_layer(size_t layer, const at::Tensor& x, const Sequences& input, kernels::Block block) const {
   if (std::cmp_greater_equal(layer, input.compute.recomputed_layers)) return block(x);

@@ -34,6 +34,8 @@ class Encoder : public Module {
   virtual Footprint footprint(const Compute& compute) const = 0;
   /// The work of a sequence of n tokens grows as n + quadratic_work() * n * n.
   virtual double quadratic_work() const = 0;
+  /// The floating-point operations of the layers' matrix products, in a forward pass over one sequence.
+  double flops(int64_t tokens) const;
 
  protected:
   Encoder(ModelOptions options, int64_t vocab_size, int64_t state_width, int64_t final_width);
@@ -58,6 +60,7 @@ class Encoder : public Module {
   Linear head_in_;  // both undefined if the projection is 0
   Linear head_out_;
   std::vector<size_t> layer_starts_;  // in `parameters()`
+  int64_t matrix_elements_ = 0;       // of all layers
 };
 
 }  // namespace cognate::models

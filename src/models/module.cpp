@@ -6,6 +6,10 @@
 #include <cmath>
 #include <utility>
 
+#include "kernels/gelu.h"
+#include "kernels/norm.h"
+#include "kernels/product.h"
+
 namespace cognate::models {
 
 void move_to(const NamedTensors& tensors, at::Device device) {
@@ -20,14 +24,19 @@ int64_t bytes_of(const NamedTensors& tensors) {
   return bytes;
 }
 
-at::Tensor Linear::operator()(const at::Tensor& x) const { return at::addmm(bias, x, weight.t()); }
+at::Tensor Linear::operator()(const at::Tensor& x) const { return kernels::linear(x, weight, bias); }
 
 at::Tensor LayerNorm::operator()(const at::Tensor& x) const {
   return at::layer_norm(x, weight.sizes(), weight, bias, eps);
 }
 
+at::Tensor LayerNorm::operator()(const at::Tensor& x, const at::Tensor& residual, const kernels::Dropout& noise) const {
+  return kernels::dropout_add_norm(x, residual, noise, weight, bias, eps);
+}
+
 at::Tensor activate(const at::Tensor& x, std::string_view name) {
-  return name == "relu" ? x.relu() : at::gelu(x, name == "gelu" ? "none" : "tanh");
+  if (name == "gelu") return kernels::gelu(x);
+  return name == "relu" ? x.relu() : at::gelu(x, "tanh");
 }
 
 std::vector<at::Tensor> tensors_of(const NamedTensors& named) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/random.h"
+#include "kernels/dropout.h"
 
 namespace cognate::models {
 
@@ -39,9 +40,11 @@ struct LayerNorm {
   at::Tensor bias;
   double eps = 1e-5;
   at::Tensor operator()(const at::Tensor& x) const;
+  /// Of dropout(x) + residual.
+  at::Tensor operator()(const at::Tensor& x, const at::Tensor& residual, const kernels::Dropout& noise) const;
 };
 
-/// `name` is one of `model.activation`'s values.
+/// `name` is one of `model.activation`'s values. It may overwrite `x`.
 at::Tensor activate(const at::Tensor& x, std::string_view name);
 
 /// A set of named parameters. They hold no values until `initialize` or a loader fills them.

@@ -70,9 +70,9 @@ class Transformer final : public Encoder {
       const std::vector<at::Tensor> parts = qkv(x).split(x.size(1), 1);
       const at::Tensor attended =
           kernels::attention(parts[0], keys.among(parts[1]), keys.among(parts[2]), keys.layout, noise.at(0));
-      x = first_norm(kernels::dropout_add(mix(attended), x, noise.at(1)));
+      x = first_norm(mix(attended), x, noise.at(1));
       const at::Tensor inner = kernels::relu_dropout(expand(x), noise.at(2));
-      return second_norm(kernels::dropout_add(contract(inner), x, noise.at(3)));
+      return second_norm(contract(inner), x, noise.at(3));
     }
   };
 

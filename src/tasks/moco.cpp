@@ -45,6 +45,7 @@ class Moco final : public Contrastive {
     return masking_ ? masking_->with_needs(own) : own;
   }
 
+  int passes(size_t view) const override { return view == kKeyView ? 1 : 3; }
   models::NamedTensors state() const override { return queue_.state(); }
   Scores status() const override { return {{"queue_fill", queue_.fill()}}; }
 

@@ -32,6 +32,8 @@ class Task {
   /// What a checkpoint must hold besides the model's modules. Restoring fills these tensors in place.
   virtual models::NamedTensors state() const { return {}; }
   virtual Needs needs() const = 0;
+  /// The work that a view of an example must have, in forward passes; a backward pass is two.
+  virtual int passes(size_t /*view*/) const { return 3; }
 
   /// For a new run, once the main encoder has its weights: fills the state, and the modules that the task added.
   virtual void initialize(const Random& /*random*/) {}

@@ -75,12 +75,14 @@ StepNews share_news(const StepNews& own, const data::CorpusMark& mark, const dis
   if (group.size() == 1) return own;
   StepNews all;
   std::vector<Json> facts;
-  const Json message{{"scores", own.scores},     {"tally", own.tally},     {"tokens", own.tokens},
-                     {"oom", own.out_of_memory}, {"stop", own.stop_asked}, {"corpus", describe_mark(mark)}};
+  const Json message{{"scores", own.scores},         {"tally", own.tally},       {"tokens", own.tokens},
+                     {"flops", own.flops},           {"oom", own.out_of_memory}, {"stop", own.stop_asked},
+                     {"corpus", describe_mark(mark)}};
   for (const Json& one : gather_documents(message, group)) {
     for (const auto& [name, term] : one["scores"].items()) all.scores[name] += term.get<double>();
     add_to(all.tally, one["tally"].get<Tally>());
     all.tokens += one["tokens"].get<int64_t>();
+    all.flops += one["flops"].get<double>();
     all.out_of_memory |= one["oom"].get<bool>();
     all.stop_asked |= one["stop"].get<bool>();
     facts.push_back({{"the corpus", one["corpus"]}});

@@ -22,6 +22,7 @@ struct StepNews {
   tasks::Scores scores;
   Tally tally;
   int64_t tokens = 0;
+  double flops = 0;
   bool out_of_memory = false;
   bool stop_asked = false;
 };

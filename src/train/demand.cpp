@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "data/loader.h"
+#include "kernels/product.h"
 #include "kernels/tile.h"
 #include "models/kinds.h"
 
@@ -39,8 +40,8 @@ int64_t host_bytes(const Job& job, const Hardware& hardware, double share, int r
   for (const data::Record& record : job.held_out) {
     for (const std::string& program : record.programs()) held_out += std::ssize(program);
   }
-  return program_bytes(hardware) + *config.run.threads * per_thread + config.data.workers * kMB +
-         400 * job.model.description().tokenizer.vocab_size() +
+  return program_bytes(hardware) + kernels::kProductBufferBytes + *config.run.threads * per_thread +
+         config.data.workers * kMB + 400 * job.model.description().tokenizer.vocab_size() +
          std::llround(examples * (4 * job.lengths.mean() + 300)) + 16 * held_out +
          largest_example_bytes(job.order.store()) + *config.model.layers * kMB / 2 + (ranks > 1 ? 16 * kMB : 0);
 }
@@ -85,8 +86,9 @@ Demand estimate_demand(const Job& job, const Hardware& hardware, int ranks) {
     largest = std::max(largest, models::bytes_of({parameter}));
   const int64_t embedding = static_cast<int64_t>(encoder.embedding().nbytes());
   const bool casts = compute.is_mixed() && (gpu || job.config.model.kind != "lstm");
-  demand.step_buffers = largest + needs.per_pass + (casts ? (demand.gradients - embedding) / 2 : 0) +
-                        kernels::tile_bytes(gpu) + 4 * job.config.model.width * job.config.data.max_length +
+  demand.step_buffers = std::max(largest, demand.footprint.per_pass) + needs.per_pass +
+                        (casts ? (demand.gradients - embedding) / 2 : 0) + kernels::tile_bytes(gpu) +
+                        4 * job.config.model.width * job.config.data.max_length +
                         std::llround(job.batching.examples_per_step()) * needs.per_example;
   return demand;
 }

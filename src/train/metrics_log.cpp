@@ -26,6 +26,7 @@ void MetricsLog::write(const Progress& progress, const StepReport& report, const
                {"tokens", progress.tokens},
                {"seconds", progress.seconds},
                {"tokens_per_second", pace.tokens_per_second},
+               {"flops_per_second", pace.flops_per_second},
                {"data_wait", pace.wait_share},
                {"memory_bytes", report.memory_bytes}});
   if (report.loss_scale)

@@ -26,22 +26,23 @@ std::string percentage(const tasks::Scores& scores, const std::string& name, std
 
 Pace Reporter::Totals::since(const Totals& earlier) const {
   const double elapsed = std::max(seconds - earlier.seconds, 1e-9);
-  return {static_cast<double>(tokens - earlier.tokens) / elapsed, (wait_seconds - earlier.wait_seconds) / elapsed,
-          elapsed / static_cast<double>(step - earlier.step)};
+  return {static_cast<double>(tokens - earlier.tokens) / elapsed, (flops - earlier.flops) / elapsed,
+          (wait_seconds - earlier.wait_seconds) / elapsed, elapsed / static_cast<double>(step - earlier.step)};
 }
 
 Reporter::Reporter(const fs::path& metrics_file, const Progress& start, int64_t total_steps, int64_t log_every)
     : metrics_(metrics_file, start.step),
       total_steps_(total_steps),
       log_every_(log_every),
-      at_start_{start.step, start.tokens, start.seconds, 0},
+      at_start_{start.step, start.tokens, start.seconds, 0, 0},
       at_last_line_(at_start_),
       now_(at_start_) {}
 
 Reporter::~Reporter() { show_status(""); }
 
 void Reporter::after_step(const Progress& progress, const StepReport& report) {
-  now_ = {progress.step, progress.tokens, progress.seconds, now_.wait_seconds + report.wait_seconds};
+  now_ = {progress.step, progress.tokens, progress.seconds, now_.wait_seconds + report.wait_seconds,
+          now_.flops + report.flops};
   const Pace pace = now_.since(at_last_line_);
   const tasks::Scores& scores = report.scores;
   const std::string left =
@@ -56,9 +57,11 @@ void Reporter::after_step(const Progress& progress, const StepReport& report) {
   }
   if (width > 0 ? milestone : logged || progress.step == at_start_.step + 1) {
     spdlog::info(
-        "step {}/{}  epoch {}  loss {:.4f} {} {}  {:.0f} tokens/s  data wait {:.0f}%  memory {:.2f} GB  {} left{}",
+        "step {}/{}  epoch {}  loss {:.4f} {} {}  {:.0f} tokens/s  {:.1f} GFLOP/s  data wait {:.0f}%  memory {:.2f} GB "
+        " {} left{}",
         progress.step, total_steps_, report.epoch, report.loss, percentage(scores, "accuracy", "accuracy"),
-        percentage(scores, "queue_fill", "queue"), pace.tokens_per_second, 100 * pace.wait_share, gigabytes, left,
+        percentage(scores, "queue_fill", "queue"), pace.tokens_per_second, pace.flops_per_second / 1e9,
+        100 * pace.wait_share, gigabytes, left,
         report.loss_scale ? fmt::format("  scale {:g}  {} skipped", *report.loss_scale, progress.scaler.skipped_steps)
                           : "");
   }
@@ -71,8 +74,10 @@ void Reporter::after_step(const Progress& progress, const StepReport& report) {
   std::string text = fmt::format("{}/{} ep {} loss {:.2f}{} {:.1f}k tok/s wait {:.0f}% {:.1f}GB {} left", progress.step,
                                  total_steps_, report.epoch, report.loss, percentage(scores, "accuracy", "acc"),
                                  pace.tokens_per_second / 1000, 100 * pace.wait_share, gigabytes, left);
-  if (width >= 100) text += percentage(scores, "queue_fill", "queue");
-  const int64_t cells = std::clamp<int64_t>(width - (width >= 100 ? 90 : 76), 4, 40);
+  const bool wide = width >= 110;
+  if (wide)
+    text += fmt::format("{} {:.0f} GFLOP/s", percentage(scores, "queue_fill", "queue"), pace.flops_per_second / 1e9);
+  const int64_t cells = std::clamp<int64_t>(width - (wide ? 104 : 76), 4, 40);
   show_status(fmt::format("[{:{}}] {}", std::string(cells * progress.step / total_steps_, '#'), cells, text));
 }
 

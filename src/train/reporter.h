@@ -24,6 +24,7 @@ class Reporter {
     int64_t tokens;
     double seconds;
     double wait_seconds;
+    double flops;
     Pace since(const Totals& earlier) const;
   };
 

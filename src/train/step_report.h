@@ -17,6 +17,7 @@ struct StepReport {
   bool skipped = false;              // for an overflow
   bool stop_asked = false;           // of any rank
   double wait_seconds = 0;           // for the batch
+  double flops = 0;                  // on all ranks
   int64_t memory_bytes = 0;
   tasks::Scores validation;
 };
@@ -24,6 +25,7 @@ struct StepReport {
 /// Over some recent steps.
 struct Pace {
   double tokens_per_second = 0;
+  double flops_per_second = 0;
   double wait_share = 0;
   double seconds_per_step = 0;
 };

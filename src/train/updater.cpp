@@ -49,6 +49,7 @@ StepReport Updater::step(const data::Batch& batch, int64_t total_steps, const St
   report.scores.erase("loss");
   report.scores.merge(job_.task->status());
   report.stop_asked = news.stop_asked;
+  report.flops = news.flops;
   report.gradient_norm = optimizer_.clip_gradients(scale);
   report.skipped = judge(report, progress);
   if (!report.skipped) {
@@ -84,7 +85,11 @@ StepNews Updater::try_gradients(tasks::Step& step, const StopSignal& stop) {
   own.scores = step.scores();
   own.tally = step.batch().tally;
   for (const data::Example& example : step.batch().examples) {
-    for (const data::Tokens& view : example.views) own.tokens += std::ssize(view);
+    for (size_t view = 0; view < example.views.size(); ++view) {
+      const int64_t tokens = std::ssize(example.views[view]);
+      own.tokens += tokens;
+      own.flops += job_.task->passes(view) * job_.model.encoder().flops(tokens);
+    }
   }
   own.stop_asked = stop.received();
   return share_news(own, step.batch().mark, group_);

@@ -1,12 +1,16 @@
 // Each fast kernel against its plain twin, in values and gradients, on every instruction set that this CPU has.
 
 #include <ATen/ATen.h>
+#include <ATen/Parallel.h>
 #include <gtest/gtest.h>
 #include <hwy/targets.h>
 
 #include "base/random.h"
 #include "kernels/attention.h"
+#include "kernels/gelu.h"
 #include "kernels/lstm.h"
+#include "kernels/norm.h"
+#include "kernels/product.h"
 #include "support/twins.h"
 
 namespace cognate::kernels {
@@ -22,13 +26,17 @@ class Twins : public testing::TestWithParam<int64_t> {
     hwy::SetSupportedTargetsForTest(GetParam());
     at::manual_seed(0);
   }
-  void TearDown() override { hwy::SetSupportedTargetsForTest(0); }
+  void TearDown() override {
+    hwy::SetSupportedTargetsForTest(0);
+    at::set_num_threads(threads);
+  }
 
   static Dropout noise(int64_t rows, double rate) {
     return {at::randint(INT32_MIN, INT32_MAX, {rows}, at::kInt), rate, 7};
   }
 
   Random random{0};
+  int threads = at::get_num_threads();
 };
 
 TEST_P(Twins, Dropout) {
@@ -74,16 +82,78 @@ TEST_P(Twins, Attention) {
   }
 }
 
+TEST_P(Twins, Product) {
+  const auto size = [&](bool large) {
+    return static_cast<int64_t>(large ? 2040 + random.below(80) : random.below(random.pick(std::array{4, 30, 130})));
+  };
+  const auto matrix = [&](int64_t rows, int64_t columns) {
+    const std::array layouts{at::randn({rows, columns}), at::randn({columns, rows}).t(),
+                             at::randn({rows, columns + 3}).slice(1, 3), at::randn({rows, columns, 2}).select(2, 0),
+                             at::randn({1, columns}).expand({rows, columns})};
+    return random.pick(layouts);
+  };
+  for (int trial = 0; trial < 200; ++trial) {
+    const at::Tensor a = matrix(size(trial % 20 == 0), size(trial % 20 == 1));
+    const at::Tensor b = matrix(a.size(1), size(trial % 20 == 2));
+    const std::array starts{at::Tensor(), at::randn({b.size(1)}), at::randn({a.size(0), b.size(1)})};
+    const at::Tensor& start = random.pick(starts);
+    const auto on = [&](int count) {
+      at::set_num_threads(count);
+      return tiled_product(a, b, start.defined() ? start.clone() : start);
+    };
+    const at::Tensor fast = on(1);
+    EXPECT_TRUE(at::allclose(fast, start.defined() ? start.addmm(a, b) : a.mm(b), 1e-4, 1e-3)) << trial;
+    EXPECT_TRUE(fast.equal(on(2))) << trial;
+  }
+}
+
+TEST_P(Twins, Linear) {
+  const at::Tensor x = input({700, 33});
+  const at::Tensor weight = input({50, 33});
+  const at::Tensor bias = input({50});
+  expect_twins(kernels::linear(x, weight, bias), at::linear(x, weight, bias), {x, weight, bias});
+}
+
+TEST_P(Twins, Norm) {
+  for (const int64_t width : {3, 16, 133}) {
+    for (const double rate : {0.0, 0.3}) {
+      const at::Tensor x = input({150, width});
+      const at::Tensor residual = (at::randn({150, width}) + 5).requires_grad_();
+      const at::Tensor weight = input({width});
+      const at::Tensor bias = input({width});
+      const Dropout masks = noise(150, rate);
+      const at::Tensor plain = at::layer_norm(x * masks.factors(width) + residual, {width}, weight, bias, 1e-3);
+      expect_twins(dropout_add_norm(x, residual, masks, weight, bias, 1e-3), plain, {x, residual, weight, bias});
+      const at::NoGradGuard no_grad;
+      test::expect_close(dropout_add_norm(x, residual, masks, weight, bias, 1e-3), plain);
+    }
+  }
+}
+
+TEST_P(Twins, Gelu) {
+  const at::Tensor x = at::linspace(-12, 12, 100'001).requires_grad_();
+  const at::Tensor exact = at::gelu(x.to(at::kDouble));
+  EXPECT_TRUE(at::allclose(kernels::gelu(x.detach().clone()).to(at::kDouble), exact, 2e-7, 3e-7));
+  expect_twins(kernels::gelu(x), exact.to(at::kFloat), {x}, 2e-6);
+  EXPECT_TRUE(kernels::gelu(at::full({20}, NAN)).isnan().all().item<bool>());
+}
+
 TEST_P(Twins, Lstm) {
-  for (const std::vector<int64_t>& offsets : {std::vector<int64_t>{0, 1}, {0, 3, 4, 40, 43, 60}}) {
-    for (const int64_t width : {3, 40}) {
-      const at::Tensor x = input({offsets.back(), 5});
-      const LstmWeights weights{input({4 * width, 5}), input({4 * width, width}, 0.2), input({4 * width}),
-                                input({4 * width})};
-      for (const bool reverse : {false, true}) {
-        expect_twins(lstm(x, offsets, weights, reverse), plain_lstm(x, offsets, weights, reverse),
-                     {x, weights.input, weights.recurrent, weights.input_bias, weights.recurrent_bias});
+  std::vector<int64_t> many{0};
+  while (many.size() < 60) many.push_back(many.back() + 1 + static_cast<int64_t>(random.below(3)));
+  for (const std::vector<int64_t>& offsets : {{0, 1}, {0, 3, 4, 40, 43, 60}, many}) {
+    for (const int64_t width : {1, 3, 40}) {
+      at::set_num_threads(width == 3 ? 3 : 1);
+      std::vector<at::Tensor> inputs{input({offsets.back(), 5})};
+      const at::Tensor x = inputs[0];
+      std::array<LstmWeights, 2> weights;
+      for (LstmWeights& own : weights) {
+        own = {input({4 * width, 5}), input({4 * width, width}, 0.2), input({4 * width}), input({4 * width})};
+        inputs.insert(inputs.end(), {own.input, own.recurrent, own.input_bias, own.recurrent_bias});
       }
+      const at::Tensor plain =
+          at::cat({plain_lstm(x, offsets, weights[0], false), plain_lstm(x, offsets, weights[1], true)}, 1);
+      expect_twins(bilstm(x, offsets, weights), plain, inputs);
     }
   }
 }

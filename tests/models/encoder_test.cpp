@@ -63,6 +63,15 @@ TEST_P(Recomputation, ChangesNoGradientWithDropoutAndAutocast) {
 
 COGNATE_ON_EACH_DEVICE(Recomputation);
 
+TEST(Flops, AreThoseOfTheProducts) {
+  // Q, K, V, the mix and the feed-forward part for each token; scores and weighted values for each pair.
+  const double layer = 10 * 2 * (4 * 16 * 16 + 2 * 16 * 24) + 10 * 10 * 2 * 2 * 16;
+  for (const char* kind : {"transformer", "bert"}) {
+    EXPECT_DOUBLE_EQ(make_encoder(shape(kind, 16, 3, 24, 0), at::kCPU)->flops(10), 3 * layer);
+  }
+  EXPECT_DOUBLE_EQ(make_encoder(shape("lstm", 16, 2, 1, 0), at::kCPU)->flops(10), 10 * 2 * 2 * 64 * (32 + 48));
+}
+
 TEST(Footprint, IsCloseAboveWhatAPassTakes) {
   constexpr int64_t kTokens = 4096;
   for (const ModelOptions& options :

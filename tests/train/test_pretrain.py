@@ -46,7 +46,8 @@ def test_it_learns_and_reports_held_out_retrieval(tmp_path):
         100,
         150,
     ]
-    line = r"step 150/150  epoch 44  loss \S+  accuracy \d+%  queue 100%  \d+ tokens/s  data wait \d+%  memory \S+ GB"
+    line = r"step 150/150  epoch 44  loss \S+  accuracy \d+%  queue 100%  \d+ tokens/s  \S+ GFLOP/s"
+    line += r"  data wait \d+%  memory \S+ GB"
     assert re.search(line + r"  \S+ left", done.stderr)
     assert re.search(r"[1-9]\d* of 2100 views were truncated at 96 tokens", done.stderr)
     assert re.search(r"transforms fired/tried: .*rename_variables [1-9]", done.stderr)

@@ -1,8 +1,10 @@
-// Attention for one head, a tile of queries at a time. Only a tile's scores exist at once, in cache; the backward pass
-// recomputes them, and the dropout mask too.
+// Attention for one head, a tile of queries and a run of keys at a time. Only their scores exist at once, in cache; the
+// backward pass recomputes them, and the dropout mask too. Scores are laid out [key, query], so that each lane has its
+// own softmax, and they are in units of log2.
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <vector>
 
 #include "kernels/cpu/targets.h"
@@ -11,123 +13,143 @@
 #include <hwy/aligned_allocator.h>
 #include <hwy/foreach_target.h>
 
-#include "kernels/cpu/vector-inl.h"
+#include "kernels/cpu/block-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace cognate::kernels::cpu::HWY_NAMESPACE {
 namespace {
 
-// A block of a product is kRows by two vectors, which fits in the registers of AVX2.
-constexpr int64_t kRows = 6;
 constexpr int64_t kColumns = 2 * kLanes;
-constexpr int64_t kDepth = 128;
-constexpr int64_t kTile = 8 * kRows;
+constexpr int64_t kForwardKeys = 96;
+/// The keys' gradients are summed over a tile, so the backward pass has wider ones.
+constexpr int64_t kBackwardQueries = 64;
+constexpr int64_t kBackwardKeys = 48;
 
-constexpr int64_t round_up(int64_t size, int64_t unit) { return (size + unit - 1) / unit * unit; }
-
-/// The left side of a product, which may be transposed.
-struct Strided {
-  const float* data;
-  int64_t row_stride;
-  int64_t column_stride;
-};
-Strided plain(Matrix matrix) { return {matrix.data, matrix.stride, 1}; }
-Strided transposed(Matrix matrix) { return {matrix.data, 1, matrix.stride}; }
-
-HWY_INLINE void multiply_block(Strided a, Matrix b, Matrix c, int64_t depth, bool accumulate) {
-  Vector left[kRows];
-  Vector right[kRows];
-  HWY_UNROLL(6)
-  for (int64_t row = 0; row < kRows; ++row) {
-    left[row] = accumulate ? load(c.data + row * c.stride) : splat(0);
-    right[row] = accumulate ? load(c.data + row * c.stride + kLanes) : splat(0);
-  }
-  for (int64_t k = 0; k < depth; ++k, a.data += a.column_stride, b.data += b.stride) {
-    const Vector b_left = load(b.data);
-    const Vector b_right = load(b.data + kLanes);
-    HWY_UNROLL(6)
-    for (int64_t row = 0; row < kRows; ++row) {
-      const Vector factor = splat(a.data[row * a.row_stride]);
-      left[row] = hn::MulAdd(factor, b_left, left[row]);
-      right[row] = hn::MulAdd(factor, b_right, right[row]);
-    }
-  }
-  HWY_UNROLL(6)
-  for (int64_t row = 0; row < kRows; ++row) {
-    store(left[row], c.data + row * c.stride);
-    store(right[row], c.data + row * c.stride + kLanes);
-  }
-}
-
-/// c (+)= a b, with rows and columns rounded up to whole blocks, for which the buffers have room.
-void multiply(Strided a, Matrix b, Matrix c, int64_t rows, int64_t columns, int64_t depth, bool accumulate) {
-  for (int64_t k = 0; k < depth; k += kDepth) {
-    for (int64_t column = 0; column < columns; column += kColumns) {
-      for (int64_t row = 0; row < rows; row += kRows) {
-        multiply_block({a.data + row * a.row_stride + k * a.column_stride, a.row_stride, a.column_stride},
-                       {b.data + k * b.stride + column, b.stride}, {c.data + row * c.stride + column, c.stride},
-                       std::min(kDepth, depth - k), accumulate || k > 0);
-      }
+/// c = start + a b. Left-over rows go as two blocks of four or five, since one of two or one cannot fill the pipeline.
+HWY_INLINE void multiply_small(Strided a, Strided b, Strided start, Matrix c, int64_t rows, int64_t columns,
+                               int64_t depth) {
+  for (int64_t column = 0; column < columns; column += kColumns) {
+    for (int64_t row = 0, count = 0; row < rows; row += count) {
+      count = rows - row == 7 || rows - row == 8 ? 4 : std::min(kProductRows, rows - row);
+      multiply_block<2>(a.from(row), b.from(0, column), start.from(row, column), c.from(row, column), count,
+                        columns - column, depth);
     }
   }
 }
 
-/// Zeroed matrices with room for whole blocks. The memory belongs to the thread, and the next Workspace reuses it.
+/// Matrices whose rows have room for whole blocks. The memory belongs to the thread, and the next Workspace reuses it.
 class Workspace {
  public:
   Matrix take(int64_t rows, int64_t columns) {
     thread_local std::vector<hwy::AlignedVector<float>> buffers;
     if (taken_ == buffers.size()) buffers.emplace_back();
-    // Wide rows get an odd stride, or they would all fall in the same cache sets.
-    const int64_t stride = round_up(columns, kColumns) + (columns > 128 ? 16 : 0);
+    const int64_t stride = round_up(columns, kColumns);
     auto& buffer = buffers[taken_++];
-    buffer.assign(round_up(rows, kRows) * stride + kRows, 0);
+    buffer.resize(std::max<size_t>(buffer.size(), rows * stride));
+    if (stride > columns) std::fill_n(buffer.data(), rows * stride, 0);
     return {buffer.data(), stride};
   }
 
-  Matrix copy_of(Matrix source, int64_t rows, int64_t columns, float factor = 1) {
+  Matrix copy_of(Matrix source, int64_t rows, int64_t columns) {
     const Matrix target = take(rows, columns);
-    copy(source, target, rows, columns, factor);
+    copy(source, target, rows, columns);
     return target;
-  }
-
-  Matrix transpose_of(Matrix source, int64_t rows, int64_t columns) {
-    const Matrix target = take(columns, rows);
-    for (int64_t row = 0; row < rows; ++row) {
-      for (int64_t column = 0; column < columns; ++column) {
-        target.data[column * target.stride + row] = source.data[row * source.stride + column];
-      }
-    }
-    return target;
-  }
-
-  static void copy(Matrix source, Matrix target, int64_t rows, int64_t columns, float factor = 1) {
-    for (int64_t row = 0; row < rows; ++row) {
-      for (int64_t column = 0; column < columns; column += kLanes) {
-        store(hn::Mul(load(source.data + row * source.stride + column, columns - column), splat(factor)),
-              target.data + row * target.stride + column, columns - column);
-      }
-    }
   }
 
  private:
   size_t taken_ = 0;
 };
 
-Matrix from_row(Matrix matrix, int64_t row) { return {matrix.data + row * matrix.stride, matrix.stride}; }
+/// Some queries of a head, side by side.
+template <int64_t Size>
+struct Tile {
+  Tile(const Head& whole, int64_t start) : head(whole), first(start), count(std::min(Size, whole.queries - start)) {
+    for (int64_t i = 0; i < count; ++i) seeds[i] = head.mask.row_seed(first + i);
+  }
 
-/// Tiny weights become 0: as denormal numbers they would slow the products that follow many times over.
-HWY_INLINE Vector softmax_exp(Vector x) {
-  const Vector least = splat(-50);
-  return hn::IfThenZeroElse(hn::Lt(x, least), hn::Exp(kFloats, hn::Max(x, least)));
-}
+  /// How many keys the query sees.
+  int64_t visible(int64_t query) const {
+    return head.causal ? first + query + 1 + head.keys - head.queries : head.keys;
+  }
 
-/// Hides the keys that a query may not see and the room after the last key. Returns the length with that room.
-int64_t hide_keys(const Head& head, int64_t query, float* scores) {
-  const int64_t visible = head.causal ? query + 1 + head.keys - head.queries : head.keys;
-  const int64_t length = round_up(head.keys, kLanes);
-  std::fill(scores + visible, scores + length, -INFINITY);
-  return length;
+  /// Fills `to` [width, Size] with the tile's rows of `from`, and zeros.
+  void turn(Matrix from, Matrix to, float factor) const {
+    if (count < Size) std::fill_n(to.data, head.width * Size, 0);
+    transpose(from.from(first), to, count, head.width, factor);
+  }
+
+  void hide_future(Matrix scores, int64_t first_key, int64_t keys) const {
+    for (int64_t query = 0; head.causal && query < count; ++query) {
+      for (int64_t key = std::max<int64_t>(0, visible(query) - first_key); key < keys; ++key)
+        *scores.from(key, query).data = -INFINITY;
+    }
+  }
+
+  const Head& head;
+  int64_t first;
+  int64_t count;
+  uint32_t seeds[Size] = {};
+};
+
+/// The dropout factors of some queries for one key after another.
+class Keeper {
+ public:
+  Keeper(const Mask& mask, const uint32_t* seeds, int64_t first_key)
+      : mask_(mask),
+        place_(hn::Add(hn::LoadU(kWords, seeds), hn::Set(kWords, static_cast<uint32_t>(first_key) * Mask::kStride))) {}
+
+  HWY_INLINE Vector next() {
+    const Vector factors = keep_factors(mask_, place_);
+    place_ = hn::Add(place_, hn::Set(kWords, Mask::kStride));
+    return factors;
+  }
+
+ private:
+  Mask mask_;
+  hn::Vec<Words> place_;
+};
+
+/// The softmax of one vector of queries, which is rescaled as its maximum rises.
+struct RunningSoftmax {
+  /// Turns scores [keys, kColumns] into weights, and rescales `out` [width, kColumns] to match.
+  template <bool Drops>
+  HWY_INLINE void take(float* scores, int64_t keys, Keeper keeper, float* out, int64_t width) {
+    Vector most[4] = {largest, largest, largest, largest};
+    int64_t key = 0;
+    for (; key + 4 <= keys; key += 4) {
+      HWY_UNROLL(4)
+      for (int64_t i = 0; i < 4; ++i) most[i] = hn::Max(most[i], load(scores + (key + i) * kColumns));
+    }
+    for (; key < keys; ++key) most[0] = hn::Max(most[0], load(scores + key * kColumns));
+    const Vector raised = hn::Max(hn::Max(most[0], most[1]), hn::Max(most[2], most[3]));
+    const Vector decay = power_of_two(hn::Sub(largest, raised));
+    for (int64_t i = 0; i < width; ++i) store(hn::Mul(load(out + i * kColumns), decay), out + i * kColumns);
+    Vector added = splat(0);
+    HWY_UNROLL(4)
+    for (key = 0; key < keys; ++key) {
+      const Vector weight = power_of_two(hn::Sub(load(scores + key * kColumns), raised));
+      added = hn::Add(added, weight);
+      store(Drops ? hn::Mul(weight, keeper.next()) : weight, scores + key * kColumns);
+    }
+    sum = hn::MulAdd(sum, decay, added);
+    largest = raised;
+  }
+
+  Vector largest;
+  Vector sum;
+};
+
+/// Turns scores into weights after dropout, and the gradients of those into the scores'. Both are [keys, tile].
+template <bool Drops>
+HWY_INLINE void softmax_backward(float* scores, float* grads, int64_t keys, Keeper keeper, Vector log_sum,
+                                 Vector mean) {
+  HWY_UNROLL(2)
+  for (int64_t at = 0; at < keys * kBackwardQueries; at += kBackwardQueries) {
+    const Vector weight = power_of_two(hn::Sub(load(scores + at), log_sum));
+    const Vector kept = Drops ? keeper.next() : splat(1);
+    store(hn::Mul(weight, kept), scores + at);
+    store(hn::Mul(weight, hn::MulSub(load(grads + at), kept, mean)), grads + at);
+  }
 }
 
 float query_scale(const Head& head) { return 1 / std::sqrt(static_cast<float>(head.width)); }
@@ -135,85 +157,105 @@ float query_scale(const Head& head) { return 1 / std::sqrt(static_cast<float>(he
 }  // namespace
 
 void attend(const Head& head) {
-  const Mask mask = head.mask;
+  const int64_t width = head.width;
   Workspace space;
-  const Matrix q = space.copy_of(head.q, head.queries, head.width, query_scale(head));
-  const Matrix k_t = space.transpose_of(head.k, head.keys, head.width);
-  const Matrix v = space.copy_of(head.v, head.keys, head.width);
-  const Matrix scores = space.take(std::min(kTile, head.queries), head.keys);
-  const Matrix out = space.take(std::min(kTile, head.queries), head.width);
-  for (int64_t first = 0; first < head.queries; first += kTile) {
-    const int64_t rows = std::min(kTile, head.queries - first);
-    multiply(plain(from_row(q, first)), k_t, scores, rows, head.keys, head.width, false);
-    float sums[kTile];
-    for (int64_t row = 0; row < rows; ++row) {
-      float* line = from_row(scores, row).data;
-      const int64_t length = hide_keys(head, first + row, line);
-      Vector largest = load(line);
-      for (int64_t key = kLanes; key < length; key += kLanes) largest = hn::Max(largest, load(line + key));
-      largest = hn::MaxOfLanes(kFloats, largest);
-      const uint32_t seed = mask.row_seed(first + row);
-      Vector sum = splat(0);
-      for (int64_t key = 0; key < length; key += kLanes) {
-        const Vector weight = softmax_exp(hn::Sub(load(line + key), largest));
-        sum = hn::Add(sum, weight);
-        store(hn::Mul(weight, keep_factors(mask, seed, key)), line + key);
+  const Matrix k = space.copy_of(head.k, head.keys, width);
+  const Matrix v = space.copy_of(head.v, head.keys, width);
+  const Matrix q_t{space.take(width, kColumns).data, kColumns};
+  const Matrix out_t{space.take(width, kColumns).data, kColumns};
+  const Matrix scores{space.take(kForwardKeys, kColumns).data, kColumns};
+  for (int64_t first = 0; first < head.queries; first += kColumns) {
+    const Tile<kColumns> tile(head, first);
+    tile.turn(head.q, q_t, query_scale(head) * std::numbers::log2e_v<float>);
+    const RunningSoftmax empty{splat(-INFINITY), splat(0)};
+    RunningSoftmax halves[2] = {empty, empty};
+    const int64_t visible = tile.visible(tile.count - 1);
+    for (int64_t key = 0; key < visible; key += kForwardKeys) {
+      const int64_t keys = std::min(kForwardKeys, visible - key);
+      multiply_small(k.from(key), q_t, {}, scores, keys, kColumns, width);
+      tile.hide_future(scores, key, keys);
+      for (int64_t lane = 0; lane < kColumns; lane += kLanes) {
+        const Keeper keeper(head.mask, tile.seeds + lane, key);
+        const int64_t filled = key == 0 ? 0 : width;
+        if (head.mask.threshold == 0) {
+          halves[lane / kLanes].take<false>(scores.data + lane, keys, keeper, out_t.data + lane, filled);
+        } else {
+          halves[lane / kLanes].take<true>(scores.data + lane, keys, keeper, out_t.data + lane, filled);
+        }
       }
-      sums[row] = hn::ReduceSum(kFloats, sum);
-      head.log_sums[first + row] = hn::GetLane(largest) + std::log(sums[row]);
+      multiply_small(Strided(v.from(key)).transposed(), scores, key == 0 ? Strided{} : out_t, out_t, width, kColumns,
+                     keys);
     }
-    multiply(plain(scores), v, out, rows, head.width, head.keys, false);
-    for (int64_t row = 0; row < rows; ++row) {
-      Workspace::copy(from_row(out, row), from_row(head.out, first + row), 1, head.width, 1 / sums[row]);
+    for (int64_t lane = 0; lane < tile.count; lane += kLanes) {
+      const auto& [largest, sum] = halves[lane / kLanes];
+      const Vector share = hn::Div(splat(1), sum);
+      for (int64_t i = 0; i < width; ++i)
+        store(hn::Mul(load(out_t.from(i, lane).data), share), out_t.from(i, lane).data);
+      store(hn::Add(largest, hn::Log2(kFloats, sum)), head.log_sums + first + lane, tile.count - lane);
     }
+    transpose(out_t, head.out.from(first), width, tile.count);
   }
 }
 
 void attend_backward(const Head& head, const HeadGradients& gradients) {
-  const Mask mask = head.mask;
+  constexpr int64_t kTile = kBackwardQueries;
+  const int64_t width = head.width;
   Workspace space;
-  const Matrix q = space.copy_of(head.q, head.queries, head.width, query_scale(head));
-  const Matrix k_t = space.transpose_of(head.k, head.keys, head.width);
-  const Matrix k = space.copy_of(head.k, head.keys, head.width);
-  const Matrix weights = space.take(std::min(kTile, head.queries), head.keys);
-  const Matrix grad_q = space.take(std::min(kTile, head.queries), head.width);
-  const Matrix grad_scores = space.take(std::min(kTile, head.queries), head.keys);
-  const Matrix v_t = space.transpose_of(head.v, head.keys, head.width);
-  const Matrix grad_out = space.copy_of(gradients.out, head.queries, head.width);
-  const Matrix grad_k = space.take(head.keys, head.width);
-  const Matrix grad_v = space.take(head.keys, head.width);
+  const Matrix k = space.copy_of(head.k, head.keys, width);
+  const Matrix v = space.copy_of(head.v, head.keys, width);
+  const Matrix q_t{space.take(width, kTile).data, kTile};
+  const Matrix grad_q_t{space.take(width, kTile).data, kTile};
+  const Matrix weights{space.take(kBackwardKeys, kTile).data, kTile};
+  const Matrix grad_scores{space.take(kBackwardKeys, kTile).data, kTile};
+  const Matrix grad_out_t{space.take(width, kTile).data, kTile};
+  const Matrix q = space.take(kTile, width);
+  const Matrix grad_out = space.take(kTile, width);
+  const Matrix grad_k = space.take(head.keys, width);
+  const Matrix grad_v = space.take(head.keys, width);
+  for (const Matrix sums : {grad_k, grad_v}) std::fill_n(sums.data, head.keys * sums.stride, 0);
   for (int64_t first = 0; first < head.queries; first += kTile) {
-    const int64_t rows = std::min(kTile, head.queries - first);
-    multiply(plain(from_row(q, first)), k_t, weights, rows, head.keys, head.width, false);
-    multiply(plain(from_row(grad_out, first)), v_t, grad_scores, rows, head.keys, head.width, false);
-    for (int64_t row = 0; row < rows; ++row) {
-      const int64_t query = first + row;
-      // The weighted mean of the weights' gradients equals the output times its gradient.
-      Vector mean = splat(0);
-      for (int64_t column = 0; column < head.width; column += kLanes) {
-        mean = hn::MulAdd(load(from_row(head.out, query).data + column, head.width - column),
-                          load(from_row(grad_out, query).data + column), mean);
+    const Tile<kTile> tile(head, first);
+    const int64_t columns = round_up(tile.count, kColumns);
+    tile.turn(head.q, q_t, query_scale(head) * std::numbers::log2e_v<float>);
+    tile.turn(gradients.out, grad_out_t, 1);
+    copy(head.q.from(first), q, tile.count, width, query_scale(head));
+    copy(gradients.out.from(first), grad_out, tile.count, width);
+    // The weighted mean of the weights' gradients equals the output times its gradient.
+    float means[kTile] = {};
+    for (int64_t query = 0; query < tile.count; ++query) {
+      Vector sum = splat(0);
+      for (int64_t i = 0; i < width; i += kLanes) {
+        sum =
+            hn::MulAdd(load(head.out.from(first + query, i).data, width - i), load(grad_out.from(query, i).data), sum);
       }
-      mean = hn::SumOfLanes(kFloats, mean);
-      float* line = from_row(weights, row).data;
-      float* grad_line = from_row(grad_scores, row).data;
-      const int64_t length = hide_keys(head, query, line);
-      const Vector log_sum = splat(head.log_sums[query]);
-      const uint32_t seed = mask.row_seed(query);
-      for (int64_t key = 0; key < length; key += kLanes) {
-        const Vector weight = softmax_exp(hn::Sub(load(line + key), log_sum));
-        const Vector kept = keep_factors(mask, seed, key);
-        store(hn::Mul(weight, kept), line + key);
-        store(hn::Mul(weight, hn::MulSub(load(grad_line + key), kept, mean)), grad_line + key);
-      }
+      means[query] = hn::ReduceSum(kFloats, sum);
     }
-    multiply(transposed(weights), from_row(grad_out, first), grad_v, head.keys, head.width, rows, true);
-    multiply(transposed(grad_scores), from_row(q, first), grad_k, head.keys, head.width, rows, true);
-    multiply(plain(grad_scores), k, grad_q, rows, head.width, head.keys, false);
-    Workspace::copy(grad_q, from_row(gradients.q, first), rows, head.width, query_scale(head));
+    const int64_t visible = tile.visible(tile.count - 1);
+    for (int64_t key = 0; key < visible; key += kBackwardKeys) {
+      const int64_t keys = std::min(kBackwardKeys, visible - key);
+      multiply_small(k.from(key), q_t, {}, weights, keys, columns, width);
+      multiply_small(v.from(key), grad_out_t, {}, grad_scores, keys, columns, width);
+      tile.hide_future(weights, key, keys);
+      for (int64_t lane = 0; lane < tile.count; lane += kLanes) {
+        const Keeper keeper(head.mask, tile.seeds + lane, key);
+        const Vector log_sum = load(head.log_sums + first + lane, tile.count - lane);
+        if (head.mask.threshold == 0) {
+          softmax_backward<false>(weights.data + lane, grad_scores.data + lane, keys, keeper, log_sum,
+                                  load(means + lane));
+        } else {
+          softmax_backward<true>(weights.data + lane, grad_scores.data + lane, keys, keeper, log_sum,
+                                 load(means + lane));
+        }
+      }
+      multiply_small(weights, grad_out, grad_v.from(key), grad_v.from(key), keys, grad_v.stride, tile.count);
+      multiply_small(grad_scores, q, grad_k.from(key), grad_k.from(key), keys, grad_k.stride, tile.count);
+      multiply_small(Strided(k.from(key)).transposed(), grad_scores, key == 0 ? Strided{} : grad_q_t, grad_q_t, width,
+                     columns, keys);
+    }
+    transpose(grad_q_t, gradients.q.from(first), width, tile.count, query_scale(head));
   }
-  Workspace::copy(grad_k, gradients.k, head.keys, head.width);
-  Workspace::copy(grad_v, gradients.v, head.keys, head.width);
+  copy(grad_k, gradients.k, head.keys, width);
+  copy(grad_v, gradients.v, head.keys, width);
 }
 
 }  // namespace cognate::kernels::cpu::HWY_NAMESPACE

@@ -30,11 +30,63 @@ void dropout(const float* x, const float* residual, float* out, int64_t begin, i
              const Mask& mask, bool relu);
 /// out = y > 0 ? grad * scale : 0.
 void relu_backward(const float* grad, const float* y, float* out, int64_t size, float scale);
+/// GELU with the error function, within 2e-7. `out` may be `x`.
+void gelu(const float* x, float* out, int64_t size);
+void gelu_backward(const float* grad, const float* x, float* out, int64_t size);
+
+/// Layer normalisation of dropout(x) + residual, on dense matrices.
+struct Norm {
+  int64_t width;
+  Mask mask;
+  const float* weight;
+  float* normal;   // [rows, width], before the weight and the bias; may be the output
+  float* factors;  // [rows]: 1 / the standard deviation
+};
+void add_norm(const Norm& norm, const float* x, const float* residual, const float* bias, float eps, float* out,
+              int64_t begin, int64_t end);
+/// Adds these rows' gradients of the weight and the bias to `sums` [2, width]. `grad_x` may be `grad_residual` if no
+/// element is dropped.
+void add_norm_backward(const Norm& norm, const float* grad, float* grad_x, float* grad_residual, float* sums,
+                       int64_t begin, int64_t end);
+
+/// A matrix that may be transposed, or one row repeated.
+struct Strided {
+  const float* data = nullptr;
+  int64_t row_stride = 0;
+  int64_t column_stride = 1;
+
+  Strided from(int64_t row, int64_t column = 0) const {
+    return {data == nullptr ? data : data + row * row_stride + column * column_stride, row_stride, column_stride};
+  }
+  Strided transposed() const { return {data, column_stride, row_stride}; }
+};
 
 struct Matrix {
   float* data;
   int64_t stride;
+
+  Matrix from(int64_t row, int64_t column = 0) const { return {data + row * stride + column, stride}; }
+  operator Strided() const { return {data, stride, 1}; }
 };
+
+/// Products are fastest for a multiple of this many rows.
+constexpr int64_t kProductRows = 6;
+
+/// The right side of a product is packed as [panels, depth, panel_width()], with zeros after the last column.
+int64_t panel_width();
+/// Panels [first, last) of b [depth, columns], one of whose strides is 1.
+void pack_panels(Strided b, int64_t depth, int64_t columns, int64_t first, int64_t last, float* packed);
+
+/// c = start + a b. One of a's strides is 1. `start` may be null, or c itself; its column stride is 1.
+struct Product {
+  Strided a;
+  const float* packed_b;
+  Strided start;
+  Matrix c;
+  int64_t rows, columns, depth;
+};
+/// No element of the result depends on which other rows it is computed with.
+void multiply(const Product& product);
 
 /// One head of one sequence.
 struct Head {
@@ -44,7 +96,7 @@ struct Head {
   bool causal;
   Mask mask;
   Matrix q, k, v, out;
-  float* log_sums;  // [queries]: log of each softmax's denominator
+  float* log_sums;  // [queries]: log2 of each softmax's denominator
 };
 
 struct HeadGradients {
@@ -54,11 +106,13 @@ struct HeadGradients {
 void attend(const Head& head);
 void attend_backward(const Head& head, const HeadGradients& gradients);
 
-/// One time step of one sequence. `gates` [4 * width] holds i, f, g, o before their activations, and is left with them
-/// after. `previous_cell` is null at the first step.
-void lstm_cell(float* gates, const float* previous_cell, float* cell, float* hidden, int64_t width);
-/// Turns `grad_cell` from the gradient that the next step gave this cell into the one for the previous cell.
+/// One time step of one sequence. `gates` + `carried`, both [4 * width], are i, f, g, o before their activations, and
+/// `gates` is left with them after. `previous_cell` is null at the first step.
+void lstm_cell(float* gates, const float* carried, const float* previous_cell, float* cell, float* hidden,
+               int64_t width);
+/// The state's gradient is `grad_hidden` + `carried`. Turns `grad_cell` from the gradient that the next step gave this
+/// cell into the one for the previous cell.
 void lstm_cell_backward(const float* gates, const float* previous_cell, const float* cell, const float* grad_hidden,
-                        float* grad_cell, float* grad_gates, int64_t width);
+                        const float* carried, float* grad_cell, float* grad_gates, int64_t width);
 
 }  // namespace cognate::kernels::cpu

@@ -1,3 +1,5 @@
+#include <numbers>
+
 #include "kernels/cpu/targets.h"
 
 #define HWY_TARGET_INCLUDE "kernels/cpu/lstm_loops.cpp"
@@ -15,7 +17,7 @@ HWY_INLINE Vector flush(Vector x) { return hn::IfThenZeroElse(hn::Lt(hn::Abs(x),
 HWY_INLINE Vector sigmoid(Vector x) {
   const Vector limit = splat(20);
   const Vector bounded = hn::IfThenElse(hn::Gt(hn::Abs(x), limit), hn::CopySign(limit, x), x);  // keeps NaN
-  return hn::Div(splat(1), hn::Add(splat(1), hn::Exp(kFloats, hn::Neg(bounded))));
+  return hn::Div(splat(1), hn::Add(splat(1), power_of_two(hn::Mul(bounded, splat(-std::numbers::log2e_v<float>)))));
 }
 
 HWY_INLINE Vector tanh(Vector x) { return hn::MulSub(splat(2), sigmoid(hn::Add(x, x)), splat(1)); }
@@ -26,13 +28,17 @@ HWY_INLINE Vector tanh_slope(Vector y) { return hn::NegMulAdd(y, y, splat(1)); }
 
 }  // namespace
 
-void lstm_cell(float* gates, const float* previous_cell, float* cell, float* hidden, int64_t width) {
+void lstm_cell(float* gates, const float* carried, const float* previous_cell, float* cell, float* hidden,
+               int64_t width) {
   for (int64_t at = 0; at < width; at += kLanes) {
     const int64_t left = width - at;
-    const Vector input = sigmoid(load(gates + at, left));
-    const Vector forget = sigmoid(load(gates + width + at, left));
-    const Vector candidate = tanh(load(gates + 2 * width + at, left));
-    const Vector output = sigmoid(load(gates + 3 * width + at, left));
+    const auto gate = [&](int64_t i) HWY_ATTR {
+      return hn::Add(load(gates + i * width + at, left), load(carried + i * width + at, left));
+    };
+    const Vector input = sigmoid(gate(0));
+    const Vector forget = sigmoid(gate(1));
+    const Vector candidate = tanh(gate(2));
+    const Vector output = sigmoid(gate(3));
     const Vector previous = previous_cell == nullptr ? splat(0) : load(previous_cell + at, left);
     const Vector state = flush(hn::MulAdd(forget, previous, hn::Mul(input, candidate)));
     store(input, gates + at, left);
@@ -45,7 +51,7 @@ void lstm_cell(float* gates, const float* previous_cell, float* cell, float* hid
 }
 
 void lstm_cell_backward(const float* gates, const float* previous_cell, const float* cell, const float* grad_hidden,
-                        float* grad_cell, float* grad_gates, int64_t width) {
+                        const float* carried, float* grad_cell, float* grad_gates, int64_t width) {
   for (int64_t at = 0; at < width; at += kLanes) {
     const int64_t left = width - at;
     const Vector input = load(gates + at, left);
@@ -54,7 +60,7 @@ void lstm_cell_backward(const float* gates, const float* previous_cell, const fl
     const Vector output = load(gates + 3 * width + at, left);
     const Vector previous = previous_cell == nullptr ? splat(0) : load(previous_cell + at, left);
     const Vector squashed = tanh(load(cell + at, left));
-    const Vector grad = flush(load(grad_hidden + at, left));
+    const Vector grad = flush(hn::Add(load(grad_hidden + at, left), load(carried + at, left)));
     const Vector grad_state =
         flush(hn::MulAdd(hn::Mul(grad, output), tanh_slope(squashed), load(grad_cell + at, left)));
     store(flush(hn::Mul(hn::Mul(grad_state, candidate), sigmoid_slope(input))), grad_gates + at, left);
@@ -74,13 +80,15 @@ namespace cognate::kernels::cpu {
 HWY_EXPORT(lstm_cell);
 HWY_EXPORT(lstm_cell_backward);
 
-void lstm_cell(float* gates, const float* previous_cell, float* cell, float* hidden, int64_t width) {
-  HWY_DYNAMIC_DISPATCH(lstm_cell)(gates, previous_cell, cell, hidden, width);
+void lstm_cell(float* gates, const float* carried, const float* previous_cell, float* cell, float* hidden,
+               int64_t width) {
+  HWY_DYNAMIC_DISPATCH(lstm_cell)(gates, carried, previous_cell, cell, hidden, width);
 }
 
 void lstm_cell_backward(const float* gates, const float* previous_cell, const float* cell, const float* grad_hidden,
-                        float* grad_cell, float* grad_gates, int64_t width) {
-  HWY_DYNAMIC_DISPATCH(lstm_cell_backward)(gates, previous_cell, cell, grad_hidden, grad_cell, grad_gates, width);
+                        const float* carried, float* grad_cell, float* grad_gates, int64_t width) {
+  HWY_DYNAMIC_DISPATCH(lstm_cell_backward)(gates, previous_cell, cell, grad_hidden, carried, grad_cell, grad_gates,
+                                           width);
 }
 
 }  // namespace cognate::kernels::cpu

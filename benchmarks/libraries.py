@@ -1,0 +1,93 @@
+"""The sentence-transformers and onnxruntime sides of speed.py, in fp32. Loading the model is left untimed."""
+
+import argparse
+import importlib
+import json
+import time
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+# By name, since these have no types, or types that take minutes to check.
+load = importlib.import_module
+MAX_LENGTH = 256
+PAIRS_IN_A_STEP = 256
+
+
+def chunk_size(args: argparse.Namespace) -> int:
+    """Sequences in a pass. On a CPU, few are faster than the libraries' 32, since they stay in cache."""
+    return int(args.chunk or (8 if args.device == "cpu" else 128))
+
+
+def load_model(args: argparse.Namespace) -> Any:
+    load("torch").set_num_threads(args.threads)
+    return load("sentence_transformers").SentenceTransformer(args.model, device=args.device)
+
+
+def finetune(args: argparse.Namespace, pairs: list[list[str]]) -> dict[str, float]:
+    model = load_model(args).train()
+    losses = load("sentence_transformers.sentence_transformer.losses")
+    loss = losses.CachedMultipleNegativesRankingLoss(model, mini_batch_size=chunk_size(args))
+    adam = load("torch").optim.AdamW(model.parameters(), lr=2e-5, fused=True)
+    to_device = load("sentence_transformers.util").batch_to_device
+    tokens, start = 0, time.perf_counter()
+    for first in range(0, len(pairs), PAIRS_IN_A_STEP):
+        views = zip(*pairs[first : first + PAIRS_IN_A_STEP], strict=True)
+        features = [to_device(model.preprocess(list(view)), args.device) for view in views]
+        adam.zero_grad()
+        loss(features, None).backward()
+        adam.step()
+        tokens += sum(int(view["attention_mask"].sum()) for view in features)  # waits for the device
+    return {"tokens": tokens, "tokens_per_s": tokens / (time.perf_counter() - start)}
+
+
+def sentence_transformers(args: argparse.Namespace, rows: list[dict[str, str]]) -> dict[str, float]:
+    model = load_model(args)
+    start = time.perf_counter()
+    model.encode([row["code"] for row in rows], batch_size=chunk_size(args))  # it sorts by length
+    return {"functions_per_s": len(rows) / (time.perf_counter() - start)}
+
+
+def onnxruntime(args: argparse.Namespace, rows: list[dict[str, str]]) -> dict[str, float]:
+    runtime = load("onnxruntime")
+    provider = f"{args.device.upper()}ExecutionProvider"
+    if provider not in runtime.get_available_providers():
+        raise SystemExit("this onnxruntime has no CUDA; install onnxruntime-gpu in its place")
+    options = runtime.SessionOptions()
+    options.intra_op_num_threads = args.threads
+    download = load("huggingface_hub").hf_hub_download
+    graph = download("Xenova/" + args.model.split("/")[1], "onnx/model.onnx")
+    session = runtime.InferenceSession(graph, options, providers=[provider])
+    tokenizer = load("tokenizers").Tokenizer.from_file(download(args.model, "tokenizer.json"))
+    tokenizer.enable_truncation(MAX_LENGTH)
+    tokenizer.no_padding()
+
+    start = time.perf_counter()
+    sequences = sorted((one.ids for one in tokenizer.encode_batch([row["code"] for row in rows])), key=len)[::-1]
+    vectors = []
+    for first in range(0, len(sequences), chunk_size(args)):
+        chunk = sequences[first : first + chunk_size(args)]
+        ids = np.array([one + [0] * (len(chunk[0]) - len(one)) for one in chunk])
+        mask = (ids != 0).astype(np.int64)
+        states = session.run(None, {"input_ids": ids, "attention_mask": mask, "token_type_ids": 0 * ids})[0]
+        vectors += [own[: len(one)].mean(0) for own, one in zip(states, chunk, strict=True)]
+    return {"functions_per_s": len(vectors) / (time.perf_counter() - start)}
+
+
+def main() -> None:
+    works: dict[str, Any] = {work.__name__: work for work in (finetune, sentence_transformers, onnxruntime)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("work", choices=works)
+    parser.add_argument("model")
+    parser.add_argument("rows", type=Path)
+    parser.add_argument("--threads", type=int, default=2)
+    parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
+    parser.add_argument("--chunk", type=int, help="sequences in a pass")
+    args = parser.parse_args()
+    with args.rows.open() as lines:
+        print(json.dumps(works[args.work](args, [json.loads(line) for line in lines])))
+
+
+if __name__ == "__main__":
+    main()
