@@ -138,7 +138,8 @@ def compare(sides: Sides, rounds: int) -> dict[str, Any]:
     for name in [ours, theirs] * (rounds - 1):
         runs[name].append(sides[name]())
     medians = {
-        name: {key: round(statistics.median(one[key] for one in own), 1) for key in own[0]} for name, own in runs.items()
+        name: {key: round(statistics.median(one[key] for one in own), 1) for key in own[0]}
+        for name, own in runs.items()
     }
     ratios = [round(speed_of(one) / speed_of(other), 2) for one, other in zip(runs[ours], runs[theirs], strict=True)]
     return {**medians, "against": theirs, "ratio": statistics.median(ratios), "ratios": ratios}

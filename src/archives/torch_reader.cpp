@@ -182,7 +182,8 @@ TensorFile read_torch_zip(const SharedFile& file) {
   flattener.walk(pickle::Document(source, name).root(), "");
   std::map<std::string, Range> storages;
   for (const auto& [path, entry] : entries) {
-    if (path.starts_with(folder + "data/")) storages[path.substr(folder.size() + 5)] = {entry.offset, entry.size, entry.checksum};
+    if (path.starts_with(folder + "data/"))
+      storages[path.substr(folder.size() + 5)] = {entry.offset, entry.size, entry.checksum};
   }
   return std::move(flattener).finish(storages);
 }

@@ -31,8 +31,10 @@ StoredModel open_file(const fs::path& path, const LoadOptions& options) {
   }
   const std::vector<std::string>& names = stored.contents.order;
   throw InputError(
-      "{} holds {}, and no encoder that Cognate knows; nothing in it was run. If it is a whole pickled module, save its "
-      "state_dict(); otherwise {}", printable(stored.path),
+      "{} holds {}, and no encoder that Cognate knows; nothing in it was run. If it is a whole pickled module, save "
+      "its "
+      "state_dict(); otherwise {}",
+      printable(stored.path),
       names.empty() ? "no tensors" : fmt::format("{} tensors such as {}", names.size(), printable(names[0])),
       kWhatIsAModel);
 }

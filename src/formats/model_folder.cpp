@@ -93,8 +93,10 @@ bool is_model_folder(const fs::path& folder) {
 }
 
 void refuse_lost_tokenizer(const std::string& folder) {
-  throw InputError("{} has no tokenizer.model, which transformers leaves out when it saves; copy it from the export that "
-      "this model came from", printable(folder));
+  throw InputError(
+      "{} has no tokenizer.model, which transformers leaves out when it saves; copy it from the export that "
+      "this model came from",
+      printable(folder));
 }
 
 StoredModel open_model_folder(const fs::path& folder) {
@@ -111,8 +113,10 @@ StoredModel open_model_folder(const fs::path& folder) {
   with_json_file(folder / kConfigFile, [&](const Json& config) {
     read_description(config.contains(kOurKey) ? config[kOurKey] : config, (folder / kConfigFile).string(), stored,
                      [&](const std::string& file) {
-  if (file == "tokenizer.model" && config.contains(kOurKey) && !fs::exists(folder / file)) refuse_lost_tokenizer(stored.path);
-  return tokenize::Tokenizer::load(folder / file); });
+                       if (file == "tokenizer.model" && config.contains(kOurKey) && !fs::exists(folder / file))
+                         refuse_lost_tokenizer(stored.path);
+                       return tokenize::Tokenizer::load(folder / file);
+                     });
   });
   for (const std::string module : {models::Model::kMainModule, "key_encoder", "mlm_head"}) {
     const bool main = module == models::Model::kMainModule;

@@ -112,8 +112,10 @@ void WeightReader::read_tensor(const std::string& name, const at::Tensor& target
   const auto found = stored_.contents.tensors.find(name);
   if (found == stored_.contents.tensors.end()) refuse_weights(stored_, "the tensor " + printable(name) + " is missing");
   read_into(found->second, name, target);
-  if (const at::NoGradGuard no_grad; target.numel() > 0 && target.is_floating_point() && !target.sum().isfinite().item<bool>()) {
-    throw InputError("{}: {} holds NaN or infinity; use a checkpoint from before the model diverged", printable(stored_.path), printable(name));
+  if (const at::NoGradGuard no_grad;
+      target.numel() > 0 && target.is_floating_point() && !target.sum().isfinite().item<bool>()) {
+    throw InputError("{}: {} holds NaN or infinity; use a checkpoint from before the model diverged",
+                     printable(stored_.path), printable(name));
   }
   used_.insert(name);
   ++report_.tensors;

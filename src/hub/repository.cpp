@@ -131,7 +131,10 @@ bool Repository::fetch(const std::string& name) const {
   if (fs::exists(absent)) return false;
   if (environment_.offline) {
     if (name == "modules.json") {
-      spdlog::warn("the cache does not say whether {} has a modules.json, so its pooling is taken as mean; load it once online to be sure", address_);
+      spdlog::warn(
+          "the cache does not say whether {} has a modules.json, so its pooling is taken as mean; load it once online "
+          "to be sure",
+          address_);
     }
     return false;
   }

@@ -54,7 +54,8 @@ class Converter {
     std::erase(merges, "");
     document_["model"] = {{"type", "BPE"}, {"vocab", read_optional(path_)}, {"merges", merges}};
     if (const size_t pieces = document_["model"]["vocab"].size(); (merges.size() + 300) * 10 < pieces * 9) {
-      spdlog::warn("{} has only {} merges for {} pieces; check that it is whole", printable(beside("merges.txt").string()), merges.size(), pieces);
+      spdlog::warn("{} has only {} merges for {} pieces; check that it is whole",
+                   printable(beside("merges.txt").string()), merges.size(), pieces);
     }
     const bool space = value_or(settings_, "add_prefix_space", false);
     document_["pre_tokenizer"] = {{"type", "ByteLevel"}, {"add_prefix_space", space}, {"trim_offsets", true}};

@@ -21,7 +21,8 @@ SortedJson marker_template(const Roles& roles, const std::vector<std::string>& p
 /// special_tokens_map.json and added_tokens.json beside them.
 std::string convert_vocabulary_files(const fs::path& vocabulary);
 
-/// The text of a tokenizer.json, with those settings of the tokenizer_config.json beside it that transformers puts first.
+/// The text of a tokenizer.json, with those settings of the tokenizer_config.json beside it that transformers puts
+/// first.
 std::string read_with_settings(const fs::path& tokenizer_json);
 
 }  // namespace cognate::tokenize

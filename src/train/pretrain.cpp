@@ -11,7 +11,8 @@
 namespace cognate::train {
 namespace {
 
-void announce(const Job& job, const Hardware& hardware, int ranks, const Progress& start, const Length& length, bool takes_over) {
+void announce(const Job& job, const Hardware& hardware, int ranks, const Progress& start, const Length& length,
+              bool takes_over) {
   const Config& config = job.config;
   spdlog::info("{} of {} layers, width {}: {:.2f} M parameters, {} pieces; {} on {}, {}{} threads", config.model.kind,
                *config.model.layers, config.model.width,
@@ -29,8 +30,10 @@ void announce(const Job& job, const Hardware& hardware, int ranks, const Progres
   }
   if (const double rate = config.optimizer.rate(start.step + 1, length.steps);
       takes_over && start.step > config.optimizer.warmup_steps && rate < config.optimizer.lr / 10) {
-    spdlog::warn("the schedule counts the file's steps, so the rate is only {:.1e}; to raise it, set "
-                 "optimizer.decay_steps or optimizer.schedule", rate);
+    spdlog::warn(
+        "the schedule counts the file's steps, so the rate is only {:.1e}; to raise it, set "
+        "optimizer.decay_steps or optimizer.schedule",
+        rate);
   }
   if (config.optimizer.warmup_steps > length.steps) {
     spdlog::warn(

@@ -46,7 +46,9 @@ def test_the_older_files(tmp_path, family):
     assert_same(embed(tmp_path, tmp_path), mean_states(model.base_model, library))
 
 
-@pytest.mark.parametrize(("family", "setting"), [("Roberta", {"add_prefix_space": True}), ("Bert", {"do_lower_case": False})])
+@pytest.mark.parametrize(
+    ("family", "setting"), [("Roberta", {"add_prefix_space": True}), ("Bert", {"do_lower_case": False})]
+)
 def test_the_tokenizers_config_comes_before_its_json(tmp_path, family, setting):
     hugging_face_model(tmp_path, family)
     texts = ["Return X", "function F"]
