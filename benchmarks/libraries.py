@@ -31,15 +31,20 @@ def finetune(args: argparse.Namespace, pairs: list[list[str]]) -> dict[str, floa
     loss = losses.CachedMultipleNegativesRankingLoss(model, mini_batch_size=chunk_size(args))
     adam = load("torch").optim.AdamW(model.parameters(), lr=2e-5, fused=True)
     to_device = load("sentence_transformers.util").batch_to_device
-    tokens, start = 0, time.perf_counter()
-    for first in range(0, len(pairs), PAIRS_IN_A_STEP):
-        views = zip(*pairs[first : first + PAIRS_IN_A_STEP], strict=True)
+    for step, first in enumerate(range(0, len(pairs), PAIRS_IN_A_STEP)):
+        if step <= args.untimed:
+            tokens, start = 0, time.perf_counter()
+        batch = pairs[first : first + PAIRS_IN_A_STEP]
+        if args.sort:
+            batch.sort(key=lambda pair: sum(map(len, model.tokenizer(pair, truncation=True)["input_ids"])))
+        views = zip(*batch, strict=True)
         features = [to_device(model.preprocess(list(view)), args.device) for view in views]
         adam.zero_grad()
         loss(features, None).backward()
         adam.step()
         tokens += sum(int(view["attention_mask"].sum()) for view in features)  # waits for the device
-    return {"tokens": tokens, "tokens_per_s": tokens / (time.perf_counter() - start)}
+    figures = {"tokens": tokens, "tokens_per_s": tokens / (time.perf_counter() - start)}
+    return figures | ({"gpu_mib": load("torch").cuda.max_memory_reserved() / 2**20} if args.device == "cuda" else {})
 
 
 def sentence_transformers(args: argparse.Namespace, rows: list[dict[str, str]]) -> dict[str, float]:
@@ -52,13 +57,15 @@ def sentence_transformers(args: argparse.Namespace, rows: list[dict[str, str]]) 
 def onnxruntime(args: argparse.Namespace, rows: list[dict[str, str]]) -> dict[str, float]:
     runtime = load("onnxruntime")
     provider = f"{args.device.upper()}ExecutionProvider"
-    if provider not in runtime.get_available_providers():
-        raise SystemExit("this onnxruntime has no CUDA; install onnxruntime-gpu in its place")
     options = runtime.SessionOptions()
     options.intra_op_num_threads = args.threads
     download = load("huggingface_hub").hf_hub_download
     graph = download("Xenova/" + args.model.split("/")[1], "onnx/model.onnx")
-    session = runtime.InferenceSession(graph, options, providers=[provider])
+    session = runtime.InferenceSession(
+        graph, options, providers=[(provider, {"use_tf32": 0} if args.device == "cuda" else {})]
+    )
+    if session.get_providers()[0] != provider:
+        raise SystemExit(f"onnxruntime could not start its {provider}; see its messages above")
     tokenizer = load("tokenizers").Tokenizer.from_file(download(args.model, "tokenizer.json"))
     tokenizer.enable_truncation(MAX_LENGTH)
     tokenizer.no_padding()
@@ -84,6 +91,8 @@ def main() -> None:
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
     parser.add_argument("--chunk", type=int, help="sequences in a pass")
+    parser.add_argument("--untimed", type=int, default=0, help="steps of fine-tuning before the clock starts")
+    parser.add_argument("--sort", action="store_true", help="sort each step's pairs by length, to spare padding")
     args = parser.parse_args()
     with args.rows.open() as lines:
         print(json.dumps(works[args.work](args, [json.loads(line) for line in lines])))

@@ -10,6 +10,7 @@ from typing import Any
 
 ROOT = Path(__file__).resolve().parents[1]
 COGNATE = ROOT / "build" / "bin" / "cognate"
+PROGRAMS = {"cpu": COGNATE, "cuda": ROOT / "build-cuda" / "bin" / "cognate"}
 
 
 @dataclass
@@ -33,7 +34,7 @@ def measure(command: list[str | Path]) -> Finished:
 
 
 def pretrain_command(config: str | Path, run: Path, settings: dict[str, Any]) -> list[str | Path]:
-    command: list[str | Path] = [COGNATE, "pretrain", ROOT / "configs" / config]
+    command: list[str | Path] = [PROGRAMS[settings.get("run.device", "cpu")], "pretrain", ROOT / "configs" / config]
     for key, value in {"run.dir": run, "run.device": "cpu", **settings}.items():
         command += ["--set", f"{key}={value}"]
     return command

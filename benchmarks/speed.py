@@ -7,6 +7,7 @@ object with the medians.
 import argparse
 import functools
 import gzip
+import importlib
 import itertools
 import json
 import shlex
@@ -17,7 +18,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from product import COGNATE, measure, pretrain_command, read_metrics
+from product import PROGRAMS, measure, pretrain_command, read_metrics
 
 HERE = Path(__file__).parent
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
@@ -54,7 +55,7 @@ def train(args: argparse.Namespace, config: str | Path, settings: dict[str, Any]
         "tokens_per_s": tokens / seconds,
         "gflop_per_s": flops / seconds / 1e9,
         "peak_rss_mib": finished.peak_mib,
-    }
+    } | ({"gpu_mib": lines[-1]["memory_bytes"] / 2**20} if args.device == "cuda" else {})
 
 
 def moco(args: argparse.Namespace, encoder: str, steps: int, settings: dict[str, Any], *options: str) -> Sides:
@@ -93,35 +94,48 @@ def small(args: argparse.Namespace, scratch: Path) -> Sides:
     return moco(args, "transformer", 30, settings, "--width", "128", "--layers", "2")
 
 
-def library(args: argparse.Namespace, work: str, rows: Path) -> Callable[[], Figures]:
-    options = ["--threads", args.threads, "--device", args.device]
+def library(args: argparse.Namespace, work: str, rows: Path, *options: object) -> Callable[[], Figures]:
+    options += ("--threads", args.threads, "--device", args.device)
     return functools.partial(run_python, HERE / "libraries.py", work, MINILM, rows, *options)
 
 
 def finetune(args: argparse.Namespace, scratch: Path) -> Sides:
-    """Batches of 256 pairs. A step is long, so none is left untimed."""
-    steps = args.steps or 1
+    """Batches of 256 pairs. On a CPU a step is long, so none is left untimed."""
+    untimed, timed = (0, 1) if args.device == "cpu" else (1, 10)
+    steps = untimed + (args.steps or timed)
     pairs = write_rows(scratch / "pairs.jsonl", first_rows(args.pairs, 256 * steps))
     config = scratch / "finetune.yaml"
     config.write_text(f"init: hf:{MINILM}\nobjective: {{kind: in_batch}}\noptimizer: {{kind: adamw}}\n")
     settings = {"data.train": pairs, "train.batch_size": 256, "train.steps": steps}
-    ours = functools.partial(train, args, config, settings, untimed=0)
-    return {"cognate": ours, "sentence_transformers": library(args, "finetune", pairs)}
+    return {
+        "cognate": functools.partial(train, args, config, settings, untimed),
+        "sentence_transformers": library(args, "finetune", pairs, "--untimed", untimed),
+        "sorted_by_length": library(args, "finetune", pairs, "--untimed", untimed, "--sort"),
+    }
 
 
 def embed(args: argparse.Namespace, scratch: Path) -> Sides:
-    """Cognate's time is that of the whole command; the others' starts once the model is loaded."""
-    rows = first_rows(args.functions or args.pairs, args.count)
+    """Cognate's time is that of the whole command; the others' starts once the model is loaded.
+
+    A GPU gets more functions, so that starting up weighs as little there.
+    """
+    count = args.count or (5000 if args.device == "cpu" else 200_000)
+    rows = first_rows(args.functions or args.pairs, count)
     functions = [{"code": row[0] if isinstance(row, list) else row["code"]} for row in rows]
     corpus = write_rows(scratch / "functions.jsonl", functions)
-    command: list[str | Path] = ["env", f"OMP_NUM_THREADS={args.threads}", COGNATE, "embed", f"hf:{MINILM}", corpus]
-    measure([COGNATE, "inspect", f"hf:{MINILM}"])  # downloads it
+    cognate = PROGRAMS[args.device]
+    command: list[str | Path] = ["env", f"OMP_NUM_THREADS={args.threads}", cognate, "embed", f"hf:{MINILM}", corpus]
+    measure([cognate, "inspect", f"hf:{MINILM}"])  # downloads it
 
     def ours() -> Figures:
         finished = measure([*command, "--device", args.device, "-o", scratch / "vectors.npy"])
-        return {"functions_per_s": args.count / finished.seconds, "peak_rss_mib": finished.peak_mib}
+        return {"functions_per_s": count / finished.seconds, "peak_rss_mib": finished.peak_mib}
 
-    return {"cognate": ours} | {name: library(args, name, corpus) for name in ("sentence_transformers", "onnxruntime")}
+    sides: Sides = {"cognate": ours, "sentence_transformers": library(args, "sentence_transformers", corpus)}
+    if f"{args.device.upper()}ExecutionProvider" in importlib.import_module("onnxruntime").get_available_providers():
+        return sides | {"onnxruntime": library(args, "onnxruntime", corpus)}
+    print("onnxruntime is left out, since it has no CUDA; install onnxruntime-gpu in its place", file=sys.stderr)
+    return sides
 
 
 WORKS = {work.__name__: work for work in (transformer, lstm, small, finetune, embed)}
@@ -156,7 +170,7 @@ def main() -> None:
     parser.add_argument("--steps", type=int, help="timed steps, instead of each work's own number")
     parser.add_argument("--batch", type=int, default=16, help="pairs in a MoCo step")
     parser.add_argument("--functions", type=Path, help="JSON Lines with `code` to embed, instead of the pairs")
-    parser.add_argument("--count", type=int, default=5000, help="functions to embed")
+    parser.add_argument("--count", type=int, help="functions to embed, instead of 5,000 on a CPU and 200,000 on a GPU")
     parser.add_argument(
         "--baseline",
         metavar="'SCRIPT ARGUMENT...'",
