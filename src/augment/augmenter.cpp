@@ -67,6 +67,7 @@ Augmenter::Augmenter(std::string_view code, std::string_view language, const Aug
     fault_ = "there is no grammar for " + printable(language, 40);
     return;
   }
+  if (code.starts_with("\xef\xbb\xbf")) code.remove_prefix(3);
   auto parsed = known == nullptr ? syntax::Tree::parse_any(code) : syntax::Tree::parse_fragment(code, *known);
   if (auto* failure = std::get_if<syntax::ParseFailure>(&parsed)) {
     fault_ = fmt::format("line {} of the code: {}", failure->line, failure->reason);

@@ -85,6 +85,7 @@ bool Listing::lay_out(const Style& style) {
         if (indented && gap.starts_line && previous.text == ";" && !previous.gap.fixed) previous = {};
       } else {
         const bool needed = ((previous.traits | token.traits) & syntax::kComment) != 0 ||
+                            (previous.traits & token.traits & syntax::kString) != 0 ||
                             (!gap.text.empty() && would_merge(previous.text, token.text));
         gap.text = needed || (style.spaced && gap.spaced) ? " " : "";
         gap.indents = -1;

@@ -62,19 +62,18 @@ class Walk {
 
   void visit(const Folder& folder, const fs::directory_entry& entry) {
     const std::string name = entry.path().filename().string();
-    if (name.starts_with('.')) return;
     std::vector<std::string> names = folder.names;
     names.push_back(name);
     bool matched = false;
     bool leads_on = false;
     bool may_follow = false;
     for (const PathPattern& pattern : patterns_) {
-      const auto [whole, below] = pattern.match(names);
+      const auto [whole, below] = pattern.match(names, /*hides_dots=*/true);
       matched |= whole;
       leads_on |= below;
       may_follow |= (whole || below) && names.size() <= pattern.fixed_depth();
     }
-    const bool chosen = folder.chosen || matched;
+    const bool chosen = (folder.chosen && !name.starts_with('.')) || matched;
     std::error_code dangling;
     if (!entry.is_directory(dangling)) {
       if (chosen) add_file(folder, entry, name, matched);

@@ -52,7 +52,7 @@ PathPattern::PathPattern(std::string_view pattern) : parts_(1) {
   if (parts_.back() == kAnyFolders) parts_.emplace_back("*");  // what is inside a folder, not the folder
 }
 
-PathPattern::Match PathPattern::match(std::span<const std::string> names) const {
+PathPattern::Match PathPattern::match(std::span<const std::string> names, bool hides_dots) const {
   if (parts_.empty()) return {};
   // reached[i]: the first i parts can match the names so far. So there is no backtracking.
   std::vector<char> reached(parts_.size() + 1);
@@ -62,8 +62,9 @@ PathPattern::Match PathPattern::match(std::span<const std::string> names) const 
     for (size_t i = 0; i < parts_.size(); ++i) {
       if (reached[i] == 0) continue;
       if (parts_[i] == kAnyFolders) {
-        next[i] = reached[i + 1] = 1;
-      } else if (::fnmatch(parts_[i].c_str(), name.c_str(), 0) == 0) {
+        reached[i + 1] = 1;
+        if (!hides_dots || !name.starts_with('.')) next[i] = 1;
+      } else if (::fnmatch(parts_[i].c_str(), name.c_str(), hides_dots ? FNM_PERIOD : 0) == 0) {
         next[i + 1] = 1;
       }
     }

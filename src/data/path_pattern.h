@@ -18,7 +18,8 @@ class PathPattern {
 
   explicit PathPattern(std::string_view pattern);
 
-  Match match(std::span<const std::string> names) const;
+  /// With `hides_dots`, as in a shell, no wildcard matches the dot that starts a name.
+  Match match(std::span<const std::string> names, bool hides_dots = false) const;
   /// How many names come before the first `**`.
   size_t fixed_depth() const;
 

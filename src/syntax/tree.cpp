@@ -132,6 +132,14 @@ bool stays_in_wrapper(const Tree& tree) {
   return true;
 }
 
+/// JavaScript reads a method with its brace on the next line as a call and a block.
+bool is_call_and_block(const Tree& tree) {
+  const NodeId call = *tree.children(0);
+  const NodeId block = tree.next_code(call);
+  return tree.has(call, kExpressionStatement) && tree.text(call).ends_with(')') && tree.has(block, kBlock) &&
+         tree.next_code(block) == kNoNode;
+}
+
 bool is_final(const std::variant<Tree, ParseFailure>& parsed) {
   return std::holds_alternative<Tree>(parsed) || std::get<ParseFailure>(parsed).past_limit;
 }
@@ -189,7 +197,8 @@ std::variant<Tree, ParseFailure> Tree::parse_file(std::string_view source, const
 
 std::variant<Tree, ParseFailure> Tree::parse_fragment(std::string_view source, const Language& language) {
   auto bare = parse_file(source, language);
-  if (is_final(bare)) return bare;
+  const auto* whole = std::get_if<Tree>(&bare);
+  if (whole != nullptr ? !is_call_and_block(*whole) : is_final(bare)) return bare;
   for (const Wrapper& wrapper : language.wrappers) {
     auto wrapped = parse(source, language, wrapper);
     if (const auto* tree = std::get_if<Tree>(&wrapped); tree != nullptr && stays_in_wrapper(*tree)) return wrapped;

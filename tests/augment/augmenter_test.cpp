@@ -65,6 +65,15 @@ TEST(Transforms, HidingTakesTheNameTheDocstringAndTheParameters) {
   expect_cases("hide_name", "java",
                {{"int f(int taken) { return f(0); }", "int spare(int taken) { return spare(0); }"}});
   expect_cases("hide_name", "cpp", {{"int main() {}"}, {"int f() {}\nint g() {}"}});
+  expect_cases("hide_name", "cpp",
+               {{"int A::f(int taken) { A::f(B::f()); }", "int A::spare(int taken) { A::spare(B::f()); }"}});
+  expect_cases("hide_name", "go",
+               {{"func (taken *T) f() { taken.f(a.f()) }", "func (taken *T) spare() { taken.spare(a.f()) }"}});
+  expect_cases("hide_name", "javascript", {{"f(taken)\n{ g(this.f); }", "spare(taken)\n{ g(this.spare); }"}});
+  expect_cases("hide_name", "python",
+               {{"\xef\xbb\xbf"
+                 "def f(taken): f()",
+                 "def spare(taken): spare()"}});
   expect_cases("hide_parameters", "python", {{"def f(self, a): taken(a=a)", "def f(self, spare): taken(a=spare)"}});
   expect_cases(
       "hide_docstring", "python",

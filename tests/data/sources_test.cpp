@@ -70,7 +70,7 @@ TEST_F(SourceTree, TakesTheDataOfAFolderWithAFewScripts) {
 }
 
 TEST_F(SourceTree, ExpandsGlobs) {
-  add({"a.js", "b.mjs", "x/c.js", "x/y/d.js", "x/node_modules/e.js", "[z]/f.js"});
+  add({"a.js", "b.mjs", "x/c.js", "x/y/d.js", "x/node_modules/e.js", "[z]/f.js", ".h/g.js", "x/.i.js"});
   scratch.write("rows/part-1", numbered_rows(1));
   scratch.write("rows/other", numbered_rows(1));
   fs::create_directory_symlink(scratch.path(), scratch.path() / "x/loop");
@@ -80,6 +80,8 @@ TEST_F(SourceTree, ExpandsGlobs) {
   EXPECT_THAT(files("[w-x]/"), ElementsAre("x/c.js", "x/y/d.js"));
   EXPECT_THAT(files("x/*/a.js"), ElementsAre("x/loop/a.js"));
   EXPECT_THAT(files("[z]/*.js"), ElementsAre("[z]/f.js"));
+  EXPECT_THAT(files("{.h,x}/*.js"), ElementsAre(".h/g.js", "x/c.js"));
+  EXPECT_THAT(files("**/.*.js"), ElementsAre("x/.i.js"));
   EXPECT_THAT(files("rows/part-*"), ElementsAre("rows/part-1"));
   EXPECT_THAT(refusal(scratch.path() / "*.rb"), HasSubstr("the pattern matches no"));
   std::string braces;

@@ -153,7 +153,7 @@ bool drop_braces(Draft& draft, NodeId block) {
   const Tree& tree = draft.tree;
   const std::vector<NodeId> statements = untouched_statements(draft, block);
   if (!draft.forms.optional_braces || !tree.has(tree.parent(block), kIf | kElse | kLoop) || statements.size() != 1 ||
-      !tree.has(statements[0], kExpressionStatement | kJump)) {
+      !tree.has(statements[0], kExpressionStatement | kJump) || tree.has(statements[0], kDirective)) {
     return false;
   }
   draft.rewrite(block, "$0", statements);

@@ -7,13 +7,23 @@ namespace {
 
 using namespace syntax;
 
+/// Go's receiver, or the class in C++'s `A::f`.
+std::string_view qualifier(const Tree& tree, NodeId name) {
+  const NodeId receiver = tree.only_child(tree.child(tree.parent(name), "receiver"));
+  return tree.text(receiver != kNoNode ? tree.child(receiver, "name") : tree.child(tree.parent(name), "scope"));
+}
+
 /// Whether a token that is spelt like the function's name stands for the function, as far as can be told.
 bool means_function(const Draft& draft, NodeId token, NodeId name, NodeId before) {
   const Tree& tree = draft.tree;
   const Binding* variable = draft.program.scopes.binding(token);
   if (variable != nullptr) return variable->scope == 0 || variable == draft.program.scopes.binding(name);
-  if (token + 1 == tree.size() || tree.text(tree.first_leaf(token + 1)) != "(") return false;
-  return !is_any(tree.text(before), {".", "->", "::", "?."}) || is_any(tree.text(before - 1), {"this", "self", "cls"});
+  const std::string_view next = token + 1 == tree.size() ? "" : tree.text(tree.first_leaf(token + 1));
+  if (!is_any(tree.text(before), {".", "->", "::", "?."})) return is_any(next, {"(", "<", "["});
+  // In a static language, a field may share a method's name.
+  if (next != "(" && tree.language().is_static) return false;
+  const std::string_view owner = tree.text(before - 1);
+  return is_any(owner, {"this", "self", "cls"}) || owner == qualifier(tree, name);
 }
 
 bool hide_own_name(Draft& draft, Random& random) {

@@ -174,6 +174,9 @@ void annotate_name(Tree& tree, NodeId name, const Macros& macros) {
   const bool member = tree.type(name) == "field_identifier";
   if (macros.mentions(text) || (member && tree.type(tree.previous_sibling(name)).ends_with('*')))
     tree.mark(name, kUncertain);
+  // The members of a nameless union are variables of the block around it.
+  const NodeId owner = member ? tree.parent(tree.enclosing(name, kMembers)) : kNoNode;
+  if (tree.type(owner) == "union_specifier" && tree.child(owner, "name") == kNoNode) tree.mark(name, kUncertain);
   // A header's macro is known only by its capitals, or by standing alone as a statement.
   const bool called = tree.text().substr(tree[name].end).starts_with('(') || tree.field(name) == "function";
   const bool foreign =

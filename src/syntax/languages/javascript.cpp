@@ -110,6 +110,7 @@ void annotate_name(Tree& tree, NodeId node) {
     NodeId function = tree.enclosing(node, kFunction);
     while (tree.type(function) == "arrow_function") function = tree.enclosing(function, kFunction);
     tree.mark(tree.child(function, "parameters"), kAliased);
+    if (tree.text(tree.child(parent, "property")) == "callee") tree.mark(node, kDynamic);  // it shows the name
   }
   if (tree[node].field == "name" && is_function_declaration(tree.type(parent))) tree.mark(node, kOutside);
 }

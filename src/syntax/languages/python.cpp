@@ -62,9 +62,9 @@ void note_target(const Tree& tree, NodeId name, NodeId target, NameUse& use) {
     scope = tree.enclosing(owner, kScope);
     use.names_function = true;
     if (type == "class_definition") use.exposure = Exposure::kFixed;
-    // Its generators, and what is defined in it, carry its name.
-    if (tree.type(tree.parent(owner)) == "decorated_definition" ||
-        tree.contains(tree.child(owner, "body"), kFunction | kMembers | kSuspends)) {
+    // Its generators and coroutines, and what is defined in it, carry its name.
+    if (tree.type(tree.parent(owner)) == "decorated_definition" || tree.type(owner + 1) == "async" ||
+        tree.contains(tree.child(owner, "body"), kFunction | kClosure | kMembers | kSuspends)) {
       use.exposure = std::max(use.exposure, Exposure::kFunctionName);
     }
   } else if (is_any(type, {"delete_statement", "as_pattern_target"}) || field == "alias") {
