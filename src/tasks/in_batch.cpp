@@ -39,7 +39,7 @@ class InBatch final : public Contrastive {
 
  private:
   /// Returns the gradient of the mean loss by `vectors`. Every rank works it out, and the first reports it.
-  at::Tensor score(Step& step, at::Tensor vectors, const at::Tensor& identities) const {
+  at::Tensor score(Step& step, const at::Tensor& vectors, const at::Tensor& identities) const {
     const auto count = static_cast<double>(vectors.size(0));
     const auto [sum, correct] =
         kernels::batch_loss(vectors.requires_grad_().view({2, -1, width()}), identities, temperature_);
