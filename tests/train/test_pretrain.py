@@ -31,6 +31,9 @@ def test_it_learns_and_reports_held_out_retrieval(tmp_path):
         "data.valid": SOURCE,
         "data.subword_alpha": 0,
         "model.width": 32,
+        "model.dropout": 0,
+        "model.pooling": "max",
+        "objective.temperature": 0.15,
         "objective.queue": 24,
         "objective.momentum": 0.99,
         "optimizer.lr": 2e-3,
@@ -41,7 +44,7 @@ def test_it_learns_and_reports_held_out_retrieval(tmp_path):
     losses = [loss for (loss,) in metrics(tmp_path / "run", "loss")]
     assert sum(losses[-20:]) < 0.85 * sum(losses[5:25])
     before, after = map(float, re.findall(r"retrieval \w+: +top1 ([\d.]+), tfidf_top1", done.stdout))
-    assert after > before
+    assert after > before + 0.1
     assert [line["step"] for line in read_rows(tmp_path / "run" / "metrics.jsonl") if "valid_top1" in line] == [
         100,
         150,
