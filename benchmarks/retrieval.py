@@ -36,12 +36,14 @@ def main() -> None:
         untrained, trained = Path(scratch, "untrained"), Path(scratch, "trained")
         measure(pretrain_command("cpu.yaml", untrained, {**settings, "train.steps": 1, "optimizer.lr": 0}))
         finished = measure(pretrain_command("cpu.yaml", trained, settings))
-        last = read_metrics(trained)[-1]
+        lines = read_metrics(trained)
+        last = lines[-1]
         result = {
             "top1_before": top1(untrained, args.pairs),
             "top1_after": top1(trained, args.pairs),
             "seconds": round(finished.seconds),
             "tokens_per_s": round(last["tokens"] / last["seconds"]),
+            "data_wait": round(float(np.mean([line["data_wait"] for line in lines])), 4),
             "peak_rss_mib": finished.peak_mib,
         }
     print(json.dumps(result))

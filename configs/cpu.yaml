@@ -10,7 +10,7 @@ model: {kind: transformer, width: 256, layers: 1, heads: 4, feed_forward: 256, p
 # A short run needs a short queue and a key encoder that keeps up.
 objective: {kind: moco, queue: 2048, momentum: 0.99, temperature: 0.15}
 optimizer: {lr: 2.0e-3, warmup_steps: 50, clip_norm: 1.0}
-train: {steps: 900, batch_size: 32}
+train: {steps: 1200, batch_size: 32}
 validation: {every: 250}
 checkpoint: {every: 250}
 log: {every: 25}
