@@ -35,6 +35,7 @@ NPM_TEST_TOOLS = {"qs": ["has-override-mistake@1", "iconv-lite@0.5", "es-value-f
 PYTHON = [
     *("base64", "calendar", "colorsys", "configparser", "csv", "dataclasses", "difflib", "fnmatch", "fractions"),
     *("getopt", "graphlib", "ipaddress", "optparse", "plistlib", "pprint", "shlex", "string", "textwrap"),
+    *("gzip", "tarfile", "uuid"),
 ]
 JAVA = "commons-cli:commons-cli:1.4"
 MAVEN_COPY = "org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy"
