@@ -148,12 +148,17 @@ int run(int argc, char** argv) {
   return status;
 }
 
-/// Static objects are not destroyed, since the threads that link a failed job's ranks may still be running.
+/// Static objects are not destroyed. The threads that link a failed job's ranks may still be running, and CUDA's
+/// libraries page in tens of megabytes as they unload, which would pass the memory budget.
+[[noreturn]] void leave(int status) {
+  std::fflush(stdout);
+  std::_Exit(status);
+}
+
 [[noreturn]] void fail(int status, const char* message) {
   show_status("");
   spdlog::error("{}", message);
-  std::fflush(stdout);
-  std::_Exit(status);
+  leave(status);
 }
 
 }  // namespace
@@ -168,7 +173,7 @@ int main(int argc, char** argv) {
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);  // a write past the size limit then fails as on a full disk
   try {
-    return cli::run(argc, argv);
+    cli::leave(cli::run(argc, argv));
   } catch (const InputError& error) {
     cli::fail(cli::kBadInput, error.what());
   } catch (const c10::Error& error) {
