@@ -106,7 +106,7 @@ def finetune(args: argparse.Namespace, scratch: Path) -> Sides:
     pairs = write_rows(scratch / "pairs.jsonl", first_rows(args.pairs, 256 * steps))
     config = scratch / "finetune.yaml"
     config.write_text(f"init: hf:{MINILM}\nobjective: {{kind: in_batch}}\noptimizer: {{kind: adamw}}\n")
-    settings = {"data.train": pairs, "train.batch_size": 256, "train.steps": steps}
+    settings = {"data.train": pairs, "data.subword_alpha": 0, "train.batch_size": 256, "train.steps": steps}
     return {
         "cognate": functools.partial(train, args, config, settings, untimed),
         "sentence_transformers": library(args, "finetune", pairs, "--untimed", untimed),
