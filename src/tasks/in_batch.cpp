@@ -20,7 +20,7 @@ class InBatch final : public Contrastive {
     const at::Tensor identities = step.gather_identities();
     const models::MicroBatches inputs = step.micro_batches_of_all(2);
     at::Tensor output;
-    at::Tensor vectors = step.gather({2 * step.batch().size, width()}, [&](const at::Tensor& own) {
+    const at::Tensor vectors = step.gather({2 * step.batch().size, width()}, [&](const at::Tensor& own) {
       for (size_t i = 0; i < inputs.size(); ++i) {
         // The last micro-batch keeps its graph, so a batch that fits in one is encoded once.
         const at::AutoGradMode graph(i + 1 == inputs.size());
@@ -29,7 +29,7 @@ class InBatch final : public Contrastive {
         own.index_copy_(0, input.rows, output.detach());
       }
     });
-    const at::Tensor gradients = score(step, std::move(vectors), identities);
+    const at::Tensor gradients = score(step, vectors, identities);
     for (size_t left = inputs.size(); left > 0; --left) {
       const models::Sequences input = inputs[left - 1];
       if (left < inputs.size()) output = unit_projections(encoder(), input);
