@@ -168,6 +168,7 @@ int main(int argc, char** argv) {
   using namespace cognate;
   start_console_log();
   kernels::use_memory_pool();
+  kernels::keep_few_compiled_kernels();
   keep_heaps_small();
   // Ctrl-C also ends the `tee` that reads the log, which must not end a run before it has saved.
   std::signal(SIGPIPE, SIG_IGN);

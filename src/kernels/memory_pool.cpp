@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <map>
 #include <mutex>
 #include <set>
@@ -133,6 +134,12 @@ class Pool final : public c10::Allocator {
 }  // namespace
 
 void use_memory_pool() { c10::SetCPUAllocator(&Pool::instance(), /*priority=*/1); }
+
+void keep_few_compiled_kernels() {
+  setenv("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "16", /*overwrite=*/0);
+  setenv("LRU_CACHE_CAPACITY", "1", /*overwrite=*/0);  // LibTorch's own cache of the same kernels
+}
+
 void set_pool_size(int64_t bytes) { Pool::instance().set_size(bytes); }
 int64_t take_pool_peak() { return Pool::instance().take_peak(); }
 PoolLimit::PoolLimit(int64_t bytes) { Pool::instance().set_limit(bytes); }

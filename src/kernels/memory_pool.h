@@ -10,6 +10,11 @@ namespace cognate::kernels {
 /// For the rest of the process.
 void use_memory_pool();
 
+/// On a CPU with 16-bit instructions, oneDNN compiles a kernel for each shape of product, and by default keeps a
+/// thousand: hundreds of megabytes, of shapes that never come again. Call this before any thread starts.
+void keep_few_compiled_kernels();
+constexpr int64_t kCompiledKernelBytes = 16'000'000;
+
 /// Freed pages are kept only while the pool holds no more than this in all. Until it is set, that is a quarter over the
 /// most that tensors have held.
 void set_pool_size(int64_t bytes);

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "data/loader.h"
+#include "kernels/memory_pool.h"
 #include "kernels/product.h"
 #include "kernels/tile.h"
 #include "models/kinds.h"
@@ -43,7 +44,8 @@ int64_t host_bytes(const Job& job, const Hardware& hardware, double share, int r
   return program_bytes(hardware) + kernels::kProductBufferBytes + *config.run.threads * per_thread +
          config.data.workers * kMB + 400 * job.model.description().tokenizer.vocab_size() +
          std::llround(examples * (4 * job.lengths.mean() + 300)) + 16 * held_out +
-         largest_example_bytes(job.order.store()) + *config.model.layers * kMB / 2 + (ranks > 1 ? 16 * kMB : 0);
+         largest_example_bytes(job.order.store()) + *config.model.layers * kMB / 2 + (ranks > 1 ? 16 * kMB : 0) +
+         (hardware.precision == at::kFloat ? 0 : kernels::kCompiledKernelBytes);
 }
 
 /// SentencePiece's trainer holds many times its sample, whose size follows the vocabulary's.

@@ -74,6 +74,12 @@ def test_large_examples_and_many_workers_stay_within_the_budget(tmp_path, quick)
     assert peak_of_training(config) <= plan(config)["peak_bytes"]
 
 
+def test_kernels_compiled_for_each_shape_do_not_pile_up(tmp_path, quick):
+    """Only a CPU with bf16 instructions compiles them."""
+    config = write_config(tmp_path / "run", {**quick, "model.width": 64, "train.precision": "bf16", "train.steps": 40})
+    assert peak_of_training(config) <= plan(config)["peak_bytes"]
+
+
 def test_a_plan_for_a_card_that_is_not_present(tmp_path, quick):
     settings = [f"run.dir={tmp_path / 'run'}", f"data.tokenizer={quick['data.tokenizer']}", "train.batch_size=4"]
     facts = plan("configs/gpu_11gb.yaml", *settings)
