@@ -39,7 +39,7 @@ std::optional<Field> take_field(std::string_view& message, std::string_view sour
   if (type != kSized && type != kFixed32 && type != kFixed64) refuse(source);
   const uint64_t size = type == kSized ? take_varint(message, source) : type == kFixed32 ? 4 : 8;
   if (size > message.size()) refuse(source);
-  const Field field{tag >> 3, 0, message.substr(0, size)};
+  const Field field{tag >> 3, 0, message.substr(0, size), type == kSized};
   message.remove_prefix(size);
   return field;
 }

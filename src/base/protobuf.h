@@ -13,6 +13,7 @@ struct Field {
   uint64_t number = 0;
   uint64_t integer = 0;    // of a varint
   std::string_view bytes;  // of any other type
+  bool sized = false;      // text or a message, not a number
 };
 
 /// Takes the first field off `message`; none at its end. Malformed bytes are an InputError that names `source`.

@@ -128,7 +128,7 @@ class Pipeline final : public Splitter {
 
   void read_markers(const SortedJson& step) {
     const auto add = [&](std::vector<int32_t>& ids, const SortedJson& id) {
-      if (id.get<uint64_t>() >= pieces.size()) throw Unsupported("a marker outside the vocabulary");
+      if (!id.is_number_unsigned() || id >= pieces.size()) throw Unsupported("a marker outside the vocabulary");
       ids.push_back(id.get<int32_t>());
     };
     const auto type = step.at("type").get<std::string>();

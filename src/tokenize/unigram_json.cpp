@@ -69,7 +69,7 @@ SortedJson scored_pieces(const Splitter& model) {
   SortedJson scored = SortedJson::array();
   std::string_view rest = model.serialized;
   while (const auto field = protobuf::take_field(rest, kSource)) {
-    if (field->number != kPieces) continue;
+    if (field->number != kPieces || !field->sized) continue;  // as SentencePiece does
     float score = 0;
     if (const auto bytes = bytes_of(field->bytes, kScore); bytes.size() == sizeof score) {
       std::memcpy(&score, bytes.data(), sizeof score);

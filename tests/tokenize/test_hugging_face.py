@@ -111,3 +111,12 @@ def test_other_features_are_refused_by_name(tmp_path, change, name):
     library.save(str(tmp_path / "tokenizer.json"))
     (tmp_path / "run.yaml").write_text(f"data.tokenizer: {tmp_path / 'tokenizer.json'}")
     assert name in cognate("pretrain", tmp_path / "run.yaml", status=2).stderr
+
+
+@pytest.mark.parametrize("marker", [-1, 10**6, 1e30])
+def test_a_marker_outside_the_vocabulary_is_refused(tmp_path, marker):
+    document = json.loads(byte_level().to_str())
+    document["post_processor"] = {"type": "BertProcessing", "cls": ["<s>", 0], "sep": ["</s>", marker]}
+    (tmp_path / "tokenizer.json").write_text(json.dumps(document))
+    (tmp_path / "run.yaml").write_text(f"data.tokenizer: {tmp_path / 'tokenizer.json'}")
+    assert "a marker outside the vocabulary" in cognate("pretrain", tmp_path / "run.yaml", status=2).stderr
