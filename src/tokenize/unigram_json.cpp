@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <cstring>
+#include <vector>
 
 #include "base/json.h"
 #include "base/protobuf.h"
@@ -63,18 +64,25 @@ SortedJson normalizers(const Splitter& model) {
   return steps;
 }
 
+/// The message of each piece. As in SentencePiece, a field of that number that is no message is passed over.
+std::vector<std::string_view> piece_messages(std::string_view model) {
+  std::vector<std::string_view> messages;
+  while (const auto field = protobuf::take_field(model, kSource)) {
+    if (field->number == kPieces && field->sized) messages.push_back(field->bytes);
+  }
+  return messages;
+}
+
 SortedJson scored_pieces(const Splitter& model) {
   constexpr double kAlways = -0.1;  // what SentencePiece scores a piece that the user defined
   constexpr double kNever = -1e4;   // so that text such as "<s>" stays text
   SortedJson scored = SortedJson::array();
-  std::string_view rest = model.serialized;
-  while (const auto field = protobuf::take_field(rest, kSource)) {
-    if (field->number != kPieces || !field->sized) continue;  // as SentencePiece does
+  for (const std::string_view piece : piece_messages(model.serialized)) {
     float score = 0;
-    if (const auto bytes = bytes_of(field->bytes, kScore); bytes.size() == sizeof score) {
+    if (const auto bytes = bytes_of(piece, kScore); bytes.size() == sizeof score) {
       std::memcpy(&score, bytes.data(), sizeof score);
     }
-    const uint64_t type = integer_of(field->bytes, kType, kNormal);
+    const uint64_t type = integer_of(piece, kType, kNormal);
     scored.push_back(SortedJson::array({model.pieces.at(scored.size()), type == kNormal        ? score
                                                                         : type == kUserDefined ? kAlways
                                                                                                : kNever}));
@@ -86,10 +94,9 @@ SortedJson scored_pieces(const Splitter& model) {
 
 void round_scores(std::string& model) {
   constexpr float kSteps = 1024;
-  std::string_view rest = model;
-  while (const auto field = protobuf::take_field(rest, kSource)) {
+  for (const std::string_view piece : piece_messages(model)) {
     float score = 0;
-    const std::string_view bytes = field->number == kPieces ? bytes_of(field->bytes, kScore) : "";
+    const std::string_view bytes = bytes_of(piece, kScore);
     if (bytes.size() != sizeof score) continue;
     std::memcpy(&score, bytes.data(), sizeof score);
     score = std::round(score * kSteps) / kSteps;

@@ -48,6 +48,13 @@ TEST(Tokenizer, IndentationChangesIdsButCostsOneToken) {
   EXPECT_EQ(tokenizer().encode("\n        ", kNoLimit).ids.size(), 3U);
 }
 
+TEST(Tokenizer, ExportsPastAPieceFieldThatIsANumber) {
+  using std::string_literals::operator""s;
+  for (const std::string& field : {"\x08\x00"s, "\x0d\x00\x00\x00\x00"s}) {
+    EXPECT_EQ(Tokenizer(tokenizer().serialized() + field, "model").to_json(40), tokenizer().to_json(40));
+  }
+}
+
 TEST(Tokenizer, TruncatesBetweenItsMarkers) {
   const Encoded whole = tokenizer().encode(sample_code(), kNoLimit);
   const Encoded cut = tokenizer().encode(sample_code(), 10);
