@@ -22,14 +22,14 @@ int64_t program_bytes(const Hardware& hardware) {
   return std::max(kFloor, (hardware.idle_bytes + kUnit - 1) / kUnit * kUnit) + kCodeTouchedLater;
 }
 
-/// To prepare the largest of the corpus's first examples: a syntax tree is 100 to 130 times its text, and the
+/// To prepare the largest of the corpus's first examples: parsing and augmenting take about 175 times its text, and the
 /// heaps of other workers may hold more.
 int64_t largest_example_bytes(const data::RecordStore& store) {
   uint64_t largest = 0;
   for (uint64_t id = 1; id < store.wait_for(data::ExampleOrder::kFirstWindow); ++id) {
     if (store.program_bytes(id) > store.program_bytes(largest)) largest = id;
   }
-  return static_cast<int64_t>(store.program_bytes(largest)) * (store.at(largest).values("variants").empty() ? 170 : 30);
+  return static_cast<int64_t>(store.program_bytes(largest)) * (store.at(largest).values("variants").empty() ? 200 : 30);
 }
 
 /// What the CPU holds besides tensors: the program, each thread's buffers, the tokenizer, batches, held-out text
