@@ -42,6 +42,7 @@ cognate_layer(cli TORCH PROGRAM cognate LINKS cognate_train CLI11::CLI11)
 cognate_layer(python TORCH LINKS cognate_infer cognate_augment)
 
 include(Collectives)
+include(GpuKernels)
 set_property(SOURCE src/base/version.cpp PROPERTY COMPILE_DEFINITIONS COGNATE_VERSION="${PROJECT_VERSION}")
 # libcurl is loaded when it is needed.
 target_include_directories(cognate_hub SYSTEM PRIVATE $<TARGET_PROPERTY:CURL::libcurl,INTERFACE_INCLUDE_DIRECTORIES>)

@@ -15,6 +15,7 @@ dependencies:
   - cuda-version=12.9
   - cuda-nvcc
   - cudnn=9.10  # later ones leave them out too
+  - nccl=2.32.3  # has code for them too
   - cuda-cudart-dev
   - cuda-nvrtc-dev
   - cuda-nvtx-dev

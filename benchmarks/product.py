@@ -11,6 +11,9 @@ from typing import Any
 ROOT = Path(__file__).resolve().parents[1]
 COGNATE = ROOT / "build" / "bin" / "cognate"
 PROGRAMS = {"cpu": COGNATE, "cuda": ROOT / "build-cuda" / "bin" / "cognate"}
+if "COGNATE_BIN" in os.environ:
+    COGNATE = Path(os.environ["COGNATE_BIN"], "cognate")
+    PROGRAMS = dict.fromkeys(PROGRAMS, COGNATE)
 
 
 @dataclass
@@ -38,6 +41,11 @@ def training_command(verb: str, config: str | Path, run: Path, settings: dict[st
     for key, value in {"run.dir": run, "run.device": "cpu", **settings}.items():
         command += ["--set", f"{key}={value}"]
     return command
+
+
+def batched(items: list[Any], size: int) -> list[list[Any]]:
+    """As in itertools from Python 3.12 on."""
+    return [items[first : first + size] for first in range(0, len(items), size)]
 
 
 def write_rows(path: Path, rows: list[Any]) -> Path:

@@ -1,4 +1,10 @@
 find_package(Torch 2.10 REQUIRED)
+get_target_property(libtorch torch_cpu LOCATION)
+cmake_path(GET libtorch PARENT_PATH torch_folder)
+cmake_path(SET COGNATE_NVIDIA_WHEELS NORMALIZE ${torch_folder}/../../nvidia) # if LibTorch is the torch wheel's
+if(TARGET torch_cuda)
+  find_package(NVRTC MODULE REQUIRED)
+endif()
 find_package(OpenMP REQUIRED COMPONENTS CXX) # at::parallel_for is inline, and serial without it
 find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)

@@ -16,8 +16,6 @@ target_link_options(cognate_shared PRIVATE LINKER:--version-script=${CMAKE_CURRE
 set_target_properties(cognate_shared PROPERTIES OUTPUT_NAME cognate EXPORT_NAME cognate)
 
 # Installed files find their libraries where they were linked, with no environment activated.
-get_target_property(libtorch torch_cpu LOCATION)
-cmake_path(GET libtorch PARENT_PATH torch_folder)
 set_property(TARGET cognate cognate_shared APPEND PROPERTY INSTALL_RPATH ${torch_folder} ${CMAKE_BUILD_RPATH})
 # Built files get the same path. CMake would otherwise pad theirs with an empty entry, which means the working folder.
 set_target_properties(cognate cognate_shared PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)

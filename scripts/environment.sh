@@ -1,13 +1,16 @@
 # Sourced by the other scripts. Installs environment.yml into the user's cache folder, once for each version of that
 # file, and puts its tools first on PATH. Sets COGNATE_ROOT, COGNATE_CACHE, COGNATE_ENV and COGNATE_BUILD, and
 # the array cmake_options.
-# With COGNATE_CUDA=1 it takes environment-cuda.yml, and builds go to build-cuda.
+# With COGNATE_CUDA=1 it takes environment-cuda.yml, and builds go to build-cuda. With COGNATE_CUDA=wheel it takes
+# environment-bundle.yml, and they go to build-bundle.
 
 COGNATE_ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 COGNATE_CACHE=${COGNATE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/cognate}
 if [ "${COGNATE_CUDA:-0}" = 1 ]; then
   environment_file=environment-cuda.yml environment_size="12 GB" COGNATE_BUILD=$COGNATE_ROOT/build-cuda
   export CONDA_OVERRIDE_CUDA=12.9 # lets it install where there is no driver
+elif [ "${COGNATE_CUDA:-0}" = wheel ]; then
+  environment_file=environment-bundle.yml environment_size="7 GB" COGNATE_BUILD=$COGNATE_ROOT/build-bundle
 else
   environment_file=environment.yml environment_size="4 GB" COGNATE_BUILD=$COGNATE_ROOT/build
 fi
@@ -84,7 +87,18 @@ unset CFLAGS CXXFLAGS CPPFLAGS LDFLAGS PYTHONHOME PYTHONPATH # those of another,
 
 cmake_options=(-DCMAKE_BUILD_RPATH:STRING="$COGNATE_ENV/lib" -DCOGNATE_WERROR=ON)
 if [ "${COGNATE_CUDA:-0}" = 1 ]; then
-  # LibTorch's package asks for a CUDA compiler and an architecture, though Cognate has no device code of its own.
+  # LibTorch's package asks for a CUDA compiler and an architecture, though Cognate calls none.
   cmake_options+=(-DCMAKE_CUDA_COMPILER="$COGNATE_ENV/bin/nvcc" -DCMAKE_CUDA_HOST_COMPILER="$CXX" -DTORCH_CUDA_ARCH_LIST=7.5
     -D{CUDA_TOOLKIT_ROOT_DIR,CUDAToolkit_ROOT}="$COGNATE_ENV/targets/x86_64-linux")
+elif [ "${COGNATE_CUDA:-0}" = wheel ]; then
+  cmake_options+=(-DTorch_DIR="$COGNATE_ROOT/cmake/wheel" -DCOGNATE_SITE="$COGNATE_ENV/lib/python3.12/site-packages")
 fi
+
+# Configures $COGNATE_BUILD unless that is done for this environment, and builds the given targets.
+build_targets() {
+  if ! grep -qsF "CMAKE_BUILD_RPATH:STRING=$COGNATE_ENV/lib" "$COGNATE_BUILD/CMakeCache.txt" ||
+    [ ! -e "$COGNATE_BUILD/build.ninja" ]; then
+    cmake --fresh -S "$COGNATE_ROOT" -B "$COGNATE_BUILD" -DCOGNATE_TESTS=ON "${cmake_options[@]}" >&2
+  fi
+  cmake --build "$COGNATE_BUILD" --target "$@" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(count_jobs)}" >&2
+}

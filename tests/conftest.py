@@ -5,7 +5,7 @@ import sys
 import pytest
 import torch
 
-from harness import BIN, ROOT, checkpoints, pretrain
+from harness import BIN, CARDS, ROOT, SIMULATED, checkpoints, pretrain
 
 # Before any test imports transformers, which must then use no network.
 os.environ.update(HF_HUB_OFFLINE="1", TOKENIZERS_PARALLELISM="false")
@@ -32,9 +32,25 @@ def quick(trained):
     return {"data.tokenizer": checkpoints(trained)[-1] / "tokenizer.model"}
 
 
-@pytest.fixture(params=["cpu", "cuda"])
+@pytest.fixture
+def simulate(monkeypatch, quick):
+    """Has the test's commands run on a simulated card, and gives the settings for it."""
+    if not SIMULATED.exists():
+        pytest.skip("a build with CUDA has no simulated device")
+
+    def put_in(card, gpus=1, memory=""):
+        for name, value in {"CAPABILITY": CARDS[card], "GPUS": gpus, "MEMORY": memory}.items():
+            monkeypatch.setenv(f"COGNATE_SIMULATED_{name}", str(value))
+        return {**quick, "run.device": "cuda"}
+
+    return put_in
+
+
+@pytest.fixture(params=["cpu", *(CARDS if SIMULATED.exists() else ["cuda"])])
 def device(request, quick):
-    """Settings for each device in turn."""
+    """Settings for each device in turn: the CPU, and the simulated cards or the real one."""
+    if request.param in CARDS:
+        return request.getfixturevalue("simulate")(request.param, gpus=3)
     if request.param == "cuda" and not torch.cuda.is_available():
         pytest.skip("no GPU")
     return {**quick, "run.device": request.param}

@@ -5,7 +5,6 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <xxhash.h>
 
 #include <cerrno>
 #include <cstdio>
@@ -16,6 +15,7 @@
 #include <vector>
 
 #include "base/error.h"
+#include "base/hash.h"
 #include "base/text.h"
 
 namespace cognate {
@@ -209,12 +209,10 @@ void remove_atomically(const fs::path& path) {
 
 uint64_t hash_file(const fs::path& path) {
   File file(path, O_RDONLY);
-  const std::unique_ptr<XXH3_state_t, decltype(&XXH3_freeState)> state(XXH3_createState(), XXH3_freeState);
-  XXH3_64bits_reset(state.get());
+  Hasher hasher;
   std::vector<char> block(kBlock);
-  while (const size_t count = file.read(block.data(), block.size()))
-    XXH3_64bits_update(state.get(), block.data(), count);
-  return XXH3_64bits_digest(state.get());
+  while (const size_t count = file.read(block.data(), block.size())) hasher.add({block.data(), count});
+  return hasher.hash();
 }
 
 }  // namespace cognate

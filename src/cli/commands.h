@@ -54,6 +54,7 @@ int pretrain(const Arguments& arguments);
 int finetune(const Arguments& arguments);
 int resume(const Arguments& arguments);
 int plan(const Arguments& arguments);
+int doctor(const Arguments& arguments);
 int print_options(const Arguments& arguments);
 int export_model(const Arguments& arguments);
 int inspect(const Arguments& arguments);

@@ -43,7 +43,7 @@ int embed(const Arguments& arguments) {
     rows.emplace(arguments.rows_file);
   }
   const formats::StoredModel stored = formats::open_model(arguments.source, {arguments.tokenizer, arguments.encoder});
-  const models::Model model = infer::load_encoder(stored, arguments.device, arguments.pooling);
+  const models::Model model = infer::load_encoder(stored, {arguments.device, arguments.precision}, arguments.pooling);
   const std::string pooling = infer::choose_pooling(model, arguments.pooling);
   data::CorpusReader reader(arguments.inputs,
                             {.strict = !arguments.skip_broken, .whole_rows = true, .include = arguments.include});

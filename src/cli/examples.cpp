@@ -18,6 +18,8 @@ constexpr auto kExamples = std::to_array<Example>({
     {"resume runs/cpu --set train.steps=5000"},
     {"report runs/cpu", true},
     {"options"},
+    {"doctor", true},
+    {"doctor --device cpu --json"},
     {"inspect runs/cpu --json"},
     {"export runs/cpu --format safetensors -o my-encoder", true},
     {"export runs/cpu --format onnx -o my-encoder.onnx"},

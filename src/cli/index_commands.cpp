@@ -17,7 +17,7 @@ namespace {
 models::Model load_for_index(const formats::StoredModel& stored, const Arguments& arguments) {
   const bool twin = stored.task.architecture == "twin" && !arguments.text.empty();
   models::Model model = twin ? formats::load_task_model(stored) : formats::load_model(stored);
-  infer::move_to_device(model, arguments.device);
+  infer::move_to_device(model, {arguments.device, arguments.precision});
   return model;
 }
 
@@ -30,7 +30,9 @@ struct IndexedSources {
     const std::string place = hub::is_address(arguments.source)
                                   ? arguments.source
                                   : (fs::weakly_canonical(fs::absolute(arguments.source)) / "").string();
-    const infer::Indexer indexer(embedder, fmt::format("{} {} {}", place, arguments.encoder, arguments.pooling),
+    const infer::Indexer indexer(embedder,
+                                 fmt::format("{} {} {}{}", place, arguments.encoder, arguments.pooling,
+                                             model.compute().is_mixed() ? " " + arguments.precision : ""),
                                  arguments.index, arguments.include);
     indexes = indexer.update(arguments.inputs);
     functions = infer::list_functions(indexes, arguments.min_lines);

@@ -54,7 +54,7 @@ class Session {
             {.tokenizer = arguments.tokenizer, .encoder = arguments.encoder, .types = arguments.types})),
         kind_(choose_task(stored_, arguments.task)),
         model_(load()) {
-    infer::move_to_device(model_, arguments.device);
+    infer::move_to_device(model_, {arguments.device, arguments.precision});
     if (!arguments.pooling.empty()) infer::choose_pooling(model_, arguments.pooling);
     if (arguments.output.empty()) return;
     check_output(arguments.output, arguments.inputs);
@@ -75,7 +75,8 @@ class Session {
   }
 
   tasks::Scores run(std::span<const data::Record> records, std::span<const data::Record> known = {}) {
-    tasks::Trial trial{model_, records, alone_, tally_, use_ == data::Use::kScoring};
+    tasks::Memo memo;
+    tasks::Trial trial{model_, records, alone_, tally_, memo, use_ == data::Use::kScoring};
     if (writes()) trial.write = [this](std::string_view line) { write(line); };
     trial.known = known;
     trial.pooling = arguments_.pooling;

@@ -49,6 +49,12 @@ void declare_commands(CLI::App& app, Arguments& arguments, Command& chosen) {
         ->default_val("auto")
         ->check(CLI::IsMember({"auto", "cpu", "cuda"}));
   };
+  const auto add_compute = [&](CLI::App* to) {
+    add_device(to);
+    to->add_option("--precision", arguments.precision, "Of the encoder's products; 16 bits use a GPU's tensor cores")
+        ->default_val("fp32")
+        ->check(CLI::IsMember({"fp32", "fp16", "bf16"}));
+  };
   const auto add_pooling = [&](CLI::App* to, const char* help = "Instead of the model's own pooling") {
     to->add_option("--pool", arguments.pooling, help)
         ->check(CLI::IsMember({"mean", "max", "cls", "hidden", "projection"}));
@@ -62,7 +68,7 @@ void declare_commands(CLI::App& app, Arguments& arguments, Command& chosen) {
         ->type_name("DIR");
     to->add_flag("--json", arguments.json, "Print one JSON array");
     add_pooling(to);
-    add_device(to);
+    add_compute(to);
     add_included(to);
   };
   const auto add_types = [&](CLI::App* to) {
@@ -83,7 +89,7 @@ void declare_commands(CLI::App& app, Arguments& arguments, Command& chosen) {
     to->add_flag("--skip-broken", arguments.skip_broken,
                  "Leave out broken rows and files, which are otherwise an error");
     add_types(to);
-    add_device(to);
+    add_compute(to);
   };
 
   CLI::App* sub = command("pretrain", pretrain, "Train an encoder as a YAML file says");
@@ -110,6 +116,10 @@ void declare_commands(CLI::App& app, Arguments& arguments, Command& chosen) {
   sub->add_option("RUN_DIR", arguments.source, "The run folder; its run may still be going")->required();
   add_output(sub, "The file to write, instead of RUN_DIR/report.html")->required(false);
 
+  sub = command("doctor", doctor, "Describe this build and machine, and check that they train as they should");
+  add_device(sub);
+  sub->add_flag("--json", arguments.json, "Print one JSON object");
+
   command("options", print_options, "List every config key with its default, as Markdown");
 
   sub = command("export", export_model, "Write a model's encoder and tokenizer for use elsewhere");
@@ -135,7 +145,7 @@ void declare_commands(CLI::App& app, Arguments& arguments, Command& chosen) {
   add_inputs(sub);
   add_output(sub, "The .npy file to write");
   add_pooling(sub);
-  add_device(sub);
+  add_compute(sub);
   sub->add_option("--rows", arguments.rows_file, "Also write each row's file, line and name, as JSON Lines")
       ->type_name("PATH");
   sub->add_flag("--skip-broken", arguments.skip_broken,

@@ -85,7 +85,11 @@ void DataOptions::declare(Section section) {
   section.add("shuffle", &shuffle, "If false, examples and their variants come in file order.").fixed();
   section.add("subword_alpha", &subword_alpha, "Subword sampling: lower gives more and smaller pieces, but 0 is off.")
       .range(0, 100);
-  section.add("workers", &workers, "Threads that prepare batches. They change no result.").range(0, 256);
+  section
+      .add("workers", &workers,
+           "Threads that prepare batches. They change no result. `auto` is 2 on the CPU, and with a GPU all but two of "
+           "the rank's processors, up to 32.")
+      .range(0, 256);
 }
 
 ReadOptions DataOptions::read_options(const fs::path& scratch) const {

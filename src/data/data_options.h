@@ -26,7 +26,7 @@ struct DataOptions {
   int64_t max_length = 1024;
   bool shuffle = true;
   double subword_alpha = 0.1;
-  int64_t workers = 2;
+  std::optional<int64_t> workers;
   Purpose purpose;  // no key sets it
 
   void declare(Section section);

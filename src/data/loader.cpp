@@ -84,7 +84,7 @@ bool Loader::work(std::unique_lock<std::mutex>& lock) {
 
   int64_t ahead = 0;
   for (const Pending& one : pending_) ahead += std::max<int64_t>(1, std::ssize(one.places));
-  if (!may_cut_ || ahead >= kAhead) return false;
+  if (!may_cut_ || ahead >= options_.ahead) return false;
   may_cut_ = false;
   lock.unlock();
   Pending cut = cut_next();  // may wait for the corpus

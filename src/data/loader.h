@@ -20,15 +20,16 @@ struct LoaderOptions {
   int ranks = 1;
   /// How a view's work grows with its length n: as n + quadratic_work * n * n.
   double quadratic_work = 0;
+  /// The workers stay this many examples ahead, rounded up to whole batches.
+  int64_t ahead = kUsualAhead;
+
+  static constexpr int64_t kUsualAhead = 128;
 };
 
 /// Prepares this rank's share of each batch on worker threads, ahead of its use. The workers share one batch at a
 /// time, so a large one is ready soon and few are held. The batches do not depend on the number of workers.
 class Loader {
  public:
-  /// The workers stay this many examples ahead, rounded up to whole batches.
-  static constexpr int64_t kAhead = 128;
-
   /// Parsing takes many times the size of the text, so programs larger than this are prepared one at a time.
   static constexpr uint64_t kLargeBytes = 16 << 10;
 

@@ -11,11 +11,11 @@ namespace cognate::distributed {
 /// Hosts or dials the store through which the ranks meet.
 c10::intrusive_ptr<c10d::Store> open_store(const Placement& placement, std::chrono::milliseconds timeout);
 
-/// NCCL for a GPU and Gloo for the CPU. Nothing else tells them apart.
-c10::intrusive_ptr<c10d::Backend> make_backend(const c10::intrusive_ptr<c10d::Store>& store, const Placement& placement,
-                                               at::Device device, std::chrono::milliseconds timeout);
+/// For tensors on the host.
+c10::intrusive_ptr<c10d::Backend> make_gloo(const c10::intrusive_ptr<c10d::Store>& store, const Placement& placement,
+                                            std::chrono::milliseconds timeout);
 
 /// The collectives that this build has, for people.
-std::string_view describe_backends();
+std::string describe_backends();
 
 }  // namespace cognate::distributed

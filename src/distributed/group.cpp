@@ -1,7 +1,6 @@
 #include "distributed/group.h"
 
 #include <ATen/ATen.h>
-#include <c10/core/impl/VirtualGuardImpl.h>
 #include <c10/util/Logging.h>
 #include <spdlog/fmt/fmt.h>
 #include <spdlog/stopwatch.h>
@@ -10,11 +9,15 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <torch/csrc/distributed/c10d/PrefixStore.hpp>
 
 #include "base/error.h"
 #include "base/text.h"
 #include "distributed/backend.h"
+#include "distributed/nccl.h"
 #include "distributed/roll_call.h"
+#include "distributed/sockets.h"
+#include "kernels/device.h"
 
 namespace cognate::distributed {
 namespace {
@@ -26,17 +29,40 @@ at::Tensor as_tensor(const std::string& bytes, int64_t size) {
 }
 
 std::string as_bytes(const at::Tensor& tensor, int64_t size) {
-  const at::Tensor host = tensor.cpu();
-  return {static_cast<const char*>(host.const_data_ptr()), static_cast<size_t>(size)};
+  return {static_cast<const char*>(tensor.const_data_ptr()), static_cast<size_t>(size)};
+}
+
+/// A rank alone meets no one, so any free port will do.
+Placement on_free_port() {
+  Placement placement;
+  const Listener listener = listen_on_loopback(placement.address, 0);
+  placement.port = listener.port;
+  placement.listening_socket = listener.socket;
+  return placement;
+}
+
+/// NCCL's own wait with a time limit sleeps a millisecond at a time, which is longer than most collectives take.
+void spin_until_complete(c10d::Work& work, std::chrono::seconds timeout) {
+  constexpr std::chrono::milliseconds kSpin{20};
+  constexpr std::chrono::milliseconds kNap{1};
+  for (const spdlog::stopwatch watch; !work.isCompleted();) {
+    if (watch.elapsed() > timeout) throw std::runtime_error("a collective on the GPUs has timed out");
+    watch.elapsed() < kSpin ? std::this_thread::yield() : std::this_thread::sleep_for(kNap);
+  }
 }
 
 }  // namespace
 
 struct Group::Links {
-  Links(const Placement& placement, at::Device on, std::chrono::seconds limit)
-      : device(on), timeout(limit), store(open_store(placement, limit)), roll_call(store->clone(), placement, limit) {
-    // The backend's own limit is later, so that the roll call comes first.
-    guarded([&] { backend = make_backend(store, placement, device, timeout + std::chrono::seconds(30)); });
+  Links(const Placement& placement, at::Device device, std::chrono::seconds limit)
+      : timeout(limit), store(open_store(placement, limit)), roll_call(store->clone(), placement, limit) {
+    // The backends' own limit is later, so that the roll call comes first.
+    const std::chrono::seconds later = timeout + std::chrono::seconds(30);
+    const auto keys_for = [&](const char* name) { return c10::make_intrusive<c10d::PrefixStore>(name, store); };
+    guarded([&] {
+      gloo = make_gloo(keys_for("gloo"), placement, later);
+      if (device.is_cuda()) nccl = make_nccl(keys_for("nccl"), placement, later);
+    });
   }
 
   template <typename Call>
@@ -52,42 +78,42 @@ struct Group::Links {
     }
   }
 
-  /// Waiting with a time limit blocks the host under NCCL too.
   template <typename Call>
-  std::function<void()> start(const Call& collective) {
+  std::function<void()> start(at::Device device, const Call& collective) {
     c10::intrusive_ptr<c10d::Work> work;
     roll_call.count_collective();
-    guarded([&] { work = collective(*backend); });
-    return [this, work] { guarded([&] { wait_for(*work); }); };
+    guarded([&] { work = collective(device.is_cuda() ? *nccl : *gloo); });
+    return [this, work, device] { guarded([&] { wait_for(*work, device); }); };
   }
 
-  void wait_for(c10d::Work& work) {
-    // Kernels that are still queued are this rank's own work. The host would block for them below in any case.
-    if (device.is_cuda()) c10::impl::VirtualGuardImpl(device.type()).getStream(device).synchronize();
+  /// It blocks the host under NCCL too, so that a rank that is gone is noticed here, and not in some later copy.
+  void wait_for(c10d::Work& work, at::Device device) {
+    kernels::wait_for_device(device);  // what is still queued is this rank's own work
     const spdlog::stopwatch watch;
-    work.wait(timeout);
+    if (device.is_cuda()) spin_until_complete(work, timeout);
+    work.wait(device.is_cuda() ? kNoTimeout : timeout);
     seconds_waited += watch.elapsed().count();
   }
 
-  at::Device device;
   std::chrono::seconds timeout;
   c10::intrusive_ptr<c10d::Store> store;
   RollCall roll_call;
-  c10::intrusive_ptr<c10d::Backend> backend;
+  c10::intrusive_ptr<c10d::Backend> gloo;
+  c10::intrusive_ptr<c10d::Backend> nccl;  // null on the CPU
   double seconds_waited = 0;
 };
 
 Group::Group() = default;
 
-Group::Group(const Placement& placement, at::Device device, std::chrono::seconds timeout)
+Group::Group(const Placement& placement, at::Device device, std::chrono::seconds timeout, bool even_alone)
     : rank_(placement.rank), size_(placement.ranks) {
-  if (size_ == 1) return;
+  if (size_ == 1 && !even_alone) return;
   // c10d logs a backtrace for each connection that closes.
   if (std::getenv("TORCH_CPP_LOG_LEVEL") == nullptr) {
     setenv("TORCH_CPP_LOG_LEVEL", "FATAL", /*overwrite=*/0);
     c10::initLogging();
   }
-  links_ = std::make_unique<Links>(placement, device, timeout);
+  links_ = std::make_unique<Links>(size_ == 1 ? on_free_port() : placement, device, timeout);
   local_size_ = static_cast<int>(std::ranges::count(gather(host_name()), host_name()));
 }
 
@@ -96,7 +122,8 @@ Group::~Group() {
   links_->roll_call.dismiss();
   if (std::uncaught_exceptions() == 0) {
     barrier();
-    links_->backend->shutdown();
+    if (links_->nccl) links_->nccl->shutdown();
+    links_->gloo->shutdown();
     return;
   }
   // Closing the links could wait for ever for a rank that is gone; the end of the process closes them.
@@ -115,30 +142,30 @@ std::string Group::host_name() {
 std::function<void()> Group::start_sum(const at::Tensor& tensor) const {
   if (!links_) return [] {};
   std::vector<at::Tensor> tensors{tensor};
-  return links_->start([&](c10d::Backend& backend) { return backend.allreduce(tensors); });
+  return links_->start(tensor.device(), [&](c10d::Backend& backend) { return backend.allreduce(tensors); });
 }
 
 void Group::broadcast(const at::Tensor& tensor) const {
   if (!links_) return;
   std::vector<at::Tensor> tensors{tensor.detach()};
-  links_->start([&](c10d::Backend& backend) { return backend.broadcast(tensors); })();
+  links_->start(tensor.device(), [&](c10d::Backend& backend) { return backend.broadcast(tensors); })();
 }
 
 std::string Group::broadcast(const std::string& bytes) const {
   if (!links_) return bytes;
   const int64_t length = gather(std::ssize(bytes)).front();
-  const at::Tensor tensor = as_tensor(bytes, length).to(links_->device);
+  const at::Tensor tensor = as_tensor(bytes, length);
   broadcast(tensor);
   return as_bytes(tensor, length);
 }
 
 std::vector<at::Tensor> Group::gather_tensors(const at::Tensor& own) const {
   if (!links_) return {own};
-  std::vector<at::Tensor> inputs{own.to(links_->device)};
+  std::vector<at::Tensor> inputs{own};
   const at::Tensor all = at::empty({size_, own.numel()}, inputs[0].options());
   std::vector<std::vector<at::Tensor>> outputs{all.unbind()};
-  links_->start([&](c10d::Backend& backend) { return backend.allgather(outputs, inputs); })();
-  return all.cpu().unbind();
+  links_->start(at::kCPU, [&](c10d::Backend& backend) { return backend.allgather(outputs, inputs); })();
+  return all.unbind();
 }
 
 std::vector<int64_t> Group::gather(int64_t number) const {

@@ -12,14 +12,15 @@
 
 namespace cognate::distributed {
 
-/// The ranks of a job. All must make the same calls in the same order, with tensors on the group's device; for a group
-/// of one they do nothing. If a rank dies, or keeps the others waiting past the time-out, the process ends with its
-/// number.
+/// The ranks of a job. All must make the same calls in the same order; for a group of one they do nothing. Tensors on a
+/// GPU travel by NCCL, and all else by Gloo, which waits for no device. If a rank dies, or keeps the others waiting
+/// past the time-out, the process ends with its number.
 class Group {
  public:
   /// This process alone.
   Group();
-  Group(const Placement& placement, at::Device device, std::chrono::seconds timeout);
+  /// With `even_alone`, a group of one goes through the backends too, which lets one GPU test NCCL.
+  Group(const Placement& placement, at::Device device, std::chrono::seconds timeout, bool even_alone = false);
   Group(const Group&) = delete;
   Group& operator=(const Group&) = delete;
   ~Group();

@@ -12,19 +12,12 @@
 #include <map>
 #include <system_error>
 
+#include "base/child_process.h"
 #include "base/console.h"
 #include "distributed/sockets.h"
 
 namespace cognate::distributed {
 namespace {
-
-std::vector<char*> as_c_list(std::vector<std::string>& words) {
-  std::vector<char*> list;
-  list.reserve(words.size() + 1);
-  for (std::string& word : words) list.push_back(word.data());
-  list.push_back(nullptr);
-  return list;
-}
 
 std::vector<std::string> environment_of(int rank, int ranks, const Listener& listener) {
   const std::map<std::string, std::string> own{

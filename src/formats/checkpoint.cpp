@@ -7,6 +7,7 @@
 
 #include "base/hash.h"
 #include "formats/json_file.h"
+#include "formats/safetensors.h"
 
 namespace cognate::formats {
 namespace {
@@ -62,15 +63,17 @@ std::vector<fs::path> list_checkpoints(const fs::path& run) {
 
 bool is_checkpoint(const fs::path& folder) { return fs::exists(folder / kManifest); }
 
-fs::path write_checkpoint(const fs::path& run, int64_t step, const std::function<void(const fs::path&)>& fill) {
+fs::path write_checkpoint(const fs::path& run, int64_t step, const TensorFiles& tensors,
+                          const std::function<void(const fs::path&)>& add_others) {
   fs::path target = checkpoint_folder(run, step);
   Staged staged(target);
   make_folder(staged.path());
-  fill(staged.path());
+  add_others(staged.path());
   std::map<std::string, std::string> checksums;
   for (const auto& entry : fs::directory_iterator(staged.path())) {
     checksums[entry.path().filename().string()] = to_hex(hash_file(entry.path()));
   }
+  for (const auto& [name, named] : tensors) checksums[name] = to_hex(write_safetensors(staged.path() / name, named));
   Json manifest = format_header(kCheckpointFormat, kCheckpointVersion);
   manifest["step"] = step;
   manifest["xxh3"] = checksums;

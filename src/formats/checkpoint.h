@@ -3,10 +3,12 @@
 // A run's checkpoints/step-N folders: a model folder, the rest of the training state, and a manifest of checksums.
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <vector>
 
 #include "base/files.h"
+#include "models/module.h"
 
 namespace cognate::formats {
 
@@ -16,8 +18,12 @@ fs::path checkpoint_folder(const fs::path& run, int64_t step);
 std::vector<fs::path> list_checkpoints(const fs::path& run);
 bool is_checkpoint(const fs::path& folder);
 
-/// Has `fill` write into an empty folder, then adds the manifest and makes the checkpoint appear whole.
-fs::path write_checkpoint(const fs::path& run, int64_t step, const std::function<void(const fs::path&)>& fill);
+using TensorFiles = std::map<std::string, models::NamedTensors>;  // by name
+
+/// Writes `tensors` into an empty folder, and has `add_others` write the small files. Then it adds the manifest and
+/// makes the checkpoint appear whole.
+fs::path write_checkpoint(const fs::path& run, int64_t step, const TensorFiles& tensors,
+                          const std::function<void(const fs::path&)>& add_others);
 
 /// The step at which it was saved.
 int64_t checkpoint_step(const fs::path& checkpoint);

@@ -3,12 +3,13 @@
 #include <ATen/ATen.h>
 #include <fcntl.h>
 
+#include "base/hash.h"
 #include "base/json.h"
 #include "formats/stored_tensors.h"
 
 namespace cognate::formats {
 
-void write_safetensors(const fs::path& path, const models::NamedTensors& tensors) {
+uint64_t write_safetensors(const fs::path& path, const models::NamedTensors& tensors) {
   Json header{{"__metadata__", {{"format", "pt"}}}};
   uint64_t offset = 0;
   for (const auto& [name, tensor] : tensors) {
@@ -22,9 +23,15 @@ void write_safetensors(const fs::path& path, const models::NamedTensors& tensors
   const uint64_t size = text.size();
 
   File file(path, O_WRONLY | O_CREAT | O_EXCL);
-  file.write({reinterpret_cast<const char*>(&size), sizeof size});
-  file.write(text);
-  for (const auto& entry : tensors) file.write(raw_bytes(entry.tensor.detach().cpu().contiguous()));
+  Hasher hasher;
+  const auto write = [&](std::string_view bytes) {
+    hasher.add(bytes);
+    file.write(bytes);
+  };
+  write({reinterpret_cast<const char*>(&size), sizeof size});
+  write(text);
+  for (const auto& entry : tensors) write(raw_bytes(entry.tensor.detach().cpu().contiguous()));
+  return hasher.hash();
 }
 
 void read_safetensors(const fs::path& path, const models::NamedTensors& targets) {

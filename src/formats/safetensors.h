@@ -5,8 +5,8 @@
 
 namespace cognate::formats {
 
-/// Writes a new file, one tensor at a time.
-void write_safetensors(const fs::path& path, const models::NamedTensors& tensors);
+/// Writes a new file, one tensor at a time, and gives what `hash_file` would.
+uint64_t write_safetensors(const fs::path& path, const models::NamedTensors& tensors);
 
 /// Fills `targets` in place. The file must hold exactly these names with these shapes; floating types are converted.
 void read_safetensors(const fs::path& path, const models::NamedTensors& targets);

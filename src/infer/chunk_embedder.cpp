@@ -6,6 +6,7 @@
 #include "base/hash.h"
 #include "formats/stored_tensors.h"
 #include "infer/embed.h"
+#include "kernels/autocast.h"
 #include "kernels/tasks.h"
 #include "kernels/unit_rows.h"
 
@@ -58,6 +59,7 @@ uint64_t ChunkEmbedder::fingerprint() const {
                                          projected ? options.pooling : "", options.heads, options.unattended_id,
                                          options.activation, options.norm_eps, options.position_padding_id));
   hash = hash_bytes(description.tokenizer.serialized(), hash);
+  if (model_.compute().is_mixed()) hash = hash_bytes(kernels::precision_name(model_.compute().precision), hash);
   std::map<std::string, at::Tensor> weights;
   for (const auto& [name, tensor] : model_.encoder().named_parameters()) {
     if (projected || !name.starts_with(models::kProjectionHead)) weights[name] = tensor;

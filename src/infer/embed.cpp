@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "formats/load_model.h"
+#include "kernels/autocast.h"
 #include "kernels/device.h"
 
 namespace cognate::infer {
@@ -21,28 +22,40 @@ std::string choose_pooling(const models::Model& model, std::string_view asked) {
   throw InputError("a {} has no pooling called {}; use mean, max, cls or projection", options.kind, printable(asked));
 }
 
-void move_to_device(models::Model& model, std::string_view device) {
-  if (device == "cpu" || (device == "auto" && kernels::gpu_count() == 0)) return;
-  if (kernels::gpu_count() == 0) {
-    throw InputError("the device is cuda, but {}; use --device cpu",
+void move_to_device(models::Model& model, const DeviceChoice& choice) {
+  constexpr int64_t kGpuMicroBatchFactor = 8;
+  models::Compute compute = model.compute();
+  compute.precision = kernels::precision_named(choice.precision).value();
+  if (choice.device == "cuda" && kernels::gpu_count() == 0) {
+    throw InputError("the device is cuda, but {}; use --device cpu, or see `cognate doctor`",
                      kernels::built_with_cuda() ? "no GPU was found" : "this build has no CUDA");
   }
-  models::Compute compute = model.compute();
-  compute.device = at::Device(at::kCUDA, 0);
-  compute.micro_batch_tokens *= 8;
-  kernels::open_gpu(compute.device);
-  at::globalContext().setAllowTF32CuDNN(false);
+  if (choice.device != "cpu" && kernels::gpu_count() > 0) {
+    compute.device = at::Device(at::kCUDA, 0);
+    compute.micro_batch_tokens *= kGpuMicroBatchFactor;
+    const kernels::Gpu gpu = kernels::open_gpu(compute.device);
+    if (std::ranges::count(kernels::gpu_precisions(gpu.capability), compute.precision) == 0) {
+      throw InputError("the precision is {}, which {} does not have; use fp16 or fp32", choice.precision, gpu.name);
+    }
+    at::globalContext().setAllowTF32CuDNN(false);
+  }
+  const bool half_on_gpu = compute.device.is_cuda() && compute.precision == at::kHalf;
+  if (model.description().options.kind == "lstm" && compute.is_mixed() && !half_on_gpu) {
+    throw InputError("the precision is {}, but an LSTM takes 16 bits only as fp16 on a GPU; use fp32",
+                     choice.precision);
+  }
+  compute.refuses_overflow = compute.precision == at::kHalf;
   model.set_compute(compute);
 }
 
-models::Model load_encoder(const formats::StoredModel& stored, std::string_view device, std::string_view pooling) {
+models::Model load_encoder(const formats::StoredModel& stored, const DeviceChoice& choice, std::string_view pooling) {
   if (stored.task.pooling == "projection" && pooling.empty()) {
     spdlog::warn(
         "fine-tuning changed only this model's projection head; to use it, ask for the pooling `projection`, as with "
         "--pool projection");
   }
   models::Model model = formats::load_model(stored);
-  move_to_device(model, device);
+  move_to_device(model, choice);
   return model;
 }
 

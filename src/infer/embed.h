@@ -11,11 +11,17 @@ namespace cognate::infer {
 /// The model's own pooling if `asked` is empty. One that the model does not have is an InputError.
 std::string choose_pooling(const models::Model& model, std::string_view asked);
 
-/// Moves the model to `device`: "cpu", "cuda", or "auto" for a GPU if there is one. It computes in fp32.
-void move_to_device(models::Model& model, std::string_view device);
+struct DeviceChoice {
+  std::string device;              // "cpu", "cuda", or "auto" for a GPU if there is one
+  std::string precision = "fp32";  // of the encoder's products; or "fp16" or "bf16"
+};
 
-/// The encoder alone, on `device`. With no `pooling` asked for, it warns if the model's own would miss its fine-tuning.
-models::Model load_encoder(const formats::StoredModel& stored, std::string_view device, std::string_view pooling = {});
+/// A precision that this model cannot have on that device is an InputError.
+void move_to_device(models::Model& model, const DeviceChoice& choice);
+
+/// The encoder alone. With no `pooling` asked for, it warns if the model's own would miss its fine-tuning.
+models::Model load_encoder(const formats::StoredModel& stored, const DeviceChoice& choice,
+                           std::string_view pooling = {});
 
 struct Embeddings {
   at::Tensor vectors;  // [programs, width], in the order given

@@ -10,7 +10,7 @@ Encoder::Encoder(std::shared_ptr<const models::Model> model) : model_(std::move(
 
 Encoder Encoder::load(const std::filesystem::path& path, const std::filesystem::path& tokenizer) {
   const formats::StoredModel stored = formats::open_model(path.string(), {.tokenizer = tokenizer.string()});
-  return Encoder(std::make_shared<const models::Model>(infer::load_encoder(stored, "cpu")));
+  return Encoder(std::make_shared<const models::Model>(infer::load_encoder(stored, {"cpu"})));
 }
 
 std::vector<std::vector<float>> Encoder::embed(const std::vector<std::string>& programs,

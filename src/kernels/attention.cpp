@@ -2,7 +2,8 @@
 
 #include <cmath>
 
-#include "kernels/cuda_attention.h"
+#include "kernels/cpu/loops.h"
+#include "kernels/cuda/attention.h"
 #include "kernels/device.h"
 #include "kernels/function.h"
 #include "kernels/tasks.h"
@@ -36,7 +37,7 @@ void for_each_head(const Call& call, const variable_list& tensors, const Work& w
     };
     const auto query_part = part(first_query);
     const auto key_part = part(first_key);
-    cpu::Mask mask = call.noise.at(head).mask();
+    Mask mask = call.noise.at(head).mask();
     if (mask.row_keys != nullptr) mask.row_keys += first_query;
     work(cpu::Head{layout.query_offsets[sequence + 1] - first_query, layout.key_offsets[sequence + 1] - first_key,
                    width, layout.causal, mask, query_part(tensors[0]), key_part(tensors[1]), key_part(tensors[2]),
@@ -90,10 +91,9 @@ at::Tensor attention(const at::Tensor& q, const at::Tensor& k, const at::Tensor&
                      const Dropout& noise) {
   check(q, k, v, layout);
   if (q.is_cpu()) return Attention::apply(q, k, v, Call{layout, noise});
-  const AttentionKernel best =
-      best_attention_kernel(gpu_capability(q.device()), q.scalar_type(), q.size(1) / layout.heads);
-  return cuda_attention(q, k, v, layout, noise,
-                        at::globalContext().userEnabledFlashSDP() ? best : AttentionKernel::kEfficient);
+  return cuda::attention(
+      q, k, v, layout, noise,
+      cuda::choose_attention_kernel(gpu_capability(q.device()), q.scalar_type(), q.size(1) / layout.heads));
 }
 
 at::Tensor plain_attention(const at::Tensor& q, const at::Tensor& k, const at::Tensor& v, const AttentionLayout& layout,

@@ -2,11 +2,17 @@
 
 #include <ATen/core/Tensor.h>
 
+#include <memory>
 #include <vector>
 
 #include "kernels/dropout.h"
 
 namespace cognate::kernels {
+
+namespace cuda {
+struct UploadedLayout;
+std::shared_ptr<UploadedLayout> nothing_uploaded();
+}  // namespace cuda
 
 /// Queries [query_offsets[i], query_offsets[i + 1]) attend to the keys of sequence i, which must have some.
 struct AttentionLayout {
@@ -15,6 +21,9 @@ struct AttentionLayout {
   int64_t heads;
   /// The last query sees every key, and each one before it sees one key fewer.
   bool causal = false;
+  /// What a GPU needs of the above. The first call makes it, and copies of the layout share it, so that all layers of a
+  /// pass do. A layout must therefore not change once it has been used.
+  std::shared_ptr<cuda::UploadedLayout> uploaded = cuda::nothing_uploaded();
 };
 
 /// Scaled dot-product attention over packed sequences, with dropout on the weights, keyed by query.

@@ -4,6 +4,17 @@
 
 namespace cognate::kernels {
 
+std::string_view precision_name(at::ScalarType precision) {
+  return precision == at::kFloat ? "fp32" : precision == at::kHalf ? "fp16" : "bf16";
+}
+
+std::optional<at::ScalarType> precision_named(std::string_view name) {
+  for (const at::ScalarType type : {at::kFloat, at::kHalf, at::kBFloat16}) {
+    if (name == precision_name(type)) return type;
+  }
+  return std::nullopt;
+}
+
 Autocast::Autocast(at::Device device, at::ScalarType precision)
     : device_(device.type()),
       was_enabled_(at::autocast::is_autocast_enabled(device_)),

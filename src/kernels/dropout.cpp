@@ -3,6 +3,8 @@
 #include <ATen/Parallel.h>
 
 #include "base/random.h"
+#include "kernels/cpu/loops.h"
+#include "kernels/cuda/fused.h"
 #include "kernels/function.h"
 
 namespace cognate::kernels {
@@ -14,7 +16,7 @@ constexpr int64_t kGrain = at::internal::GRAIN_SIZE;
 at::Tensor run(const at::Tensor& x, const at::Tensor& residual, at::Tensor out, const Dropout& noise, bool relu) {
   const at::Tensor input = x.to(at::kFloat).contiguous();
   const at::Tensor addend = residual.defined() ? residual.to(at::kFloat).contiguous() : residual;
-  const cpu::Mask mask = noise.mask();
+  const Mask mask = noise.mask();
   at::parallel_for(0, x.size(0), kGrain / x.size(1) + 1, [&](int64_t begin, int64_t end) {
     cpu::dropout(input.const_data_ptr<float>(), addend.defined() ? addend.const_data_ptr<float>() : nullptr,
                  out.data_ptr<float>(), begin, end, x.size(1), mask, relu);
@@ -64,8 +66,8 @@ struct ReluDropout : Function<ReluDropout> {
 at::Tensor hash(at::Tensor x) {
   const auto fold = [&](int bits) { return x.bitwise_xor(x.bitwise_right_shift(bits)); };
   x = x.bitwise_and(int64_t{UINT32_MAX});
-  x = (fold(16) * int64_t{cpu::Mask::kFirstFactor}).bitwise_and(int64_t{UINT32_MAX});
-  x = (fold(15) * int64_t{cpu::Mask::kSecondFactor}).bitwise_and(int64_t{UINT32_MAX});
+  x = (fold(16) * int64_t{Mask::kFirstFactor}).bitwise_and(int64_t{UINT32_MAX});
+  x = (fold(15) * int64_t{Mask::kSecondFactor}).bitwise_and(int64_t{UINT32_MAX});
   return fold(15);
 }
 
@@ -73,16 +75,15 @@ uint32_t threshold_of(double rate) { return static_cast<uint32_t>(rate * 0x1p32)
 
 }  // namespace
 
-cpu::Mask Dropout::mask() const {
+Mask Dropout::mask() const {
   if (!active()) return {};
   return {reinterpret_cast<const uint32_t*>(row_keys.const_data_ptr<int32_t>()), site, threshold_of(rate),
           static_cast<float>(1 / (1 - rate))};
 }
 
 at::Tensor Dropout::factors(int64_t columns) const {
-  const at::Tensor seeds = hash(row_keys.to(at::kLong) + int64_t{site * cpu::Mask::kStride});
-  const at::Tensor draws =
-      hash(seeds.unsqueeze(1) + at::arange(columns, seeds.options()) * int64_t{cpu::Mask::kStride});
+  const at::Tensor seeds = hash(row_keys.to(at::kLong) + int64_t{site * Mask::kStride});
+  const at::Tensor draws = hash(seeds.unsqueeze(1) + at::arange(columns, seeds.options()) * int64_t{Mask::kStride});
   return draws.ge(int64_t{threshold_of(rate)}).to(at::kFloat) / (1 - rate);
 }
 
@@ -94,9 +95,7 @@ void Dropout::seed_generator(at::Device device) const {
 
 at::Tensor dropout(const at::Tensor& x, const Dropout& noise) {
   if (!noise.active()) return x;
-  if (x.is_cpu()) return DropoutAdd::apply(x, std::optional<at::Tensor>(), noise);
-  noise.seed_generator(x.device());
-  return at::dropout(x, noise.rate, /*train=*/true);
+  return x.is_cpu() ? DropoutAdd::apply(x, std::optional<at::Tensor>(), noise) : cuda::dropout(x, noise);
 }
 
 at::Tensor dropout_add(const at::Tensor& x, const at::Tensor& residual, const Dropout& noise) {
@@ -105,7 +104,8 @@ at::Tensor dropout_add(const at::Tensor& x, const at::Tensor& residual, const Dr
 }
 
 at::Tensor relu_dropout(const at::Tensor& x, const Dropout& noise) {
-  const bool fused = noise.active() && x.is_cpu() && x.is_contiguous() && x.scalar_type() == at::kFloat;
+  if (noise.active() && x.is_cuda()) return cuda::relu_dropout(x, noise);
+  const bool fused = noise.active() && x.is_contiguous() && x.scalar_type() == at::kFloat;
   return fused ? ReluDropout::apply(x, noise) : dropout(x.relu_(), noise);
 }
 

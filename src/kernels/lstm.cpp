@@ -175,11 +175,7 @@ struct BiLstm : Function<BiLstm> {
 }  // namespace
 
 at::Tensor bilstm(const at::Tensor& x, const std::vector<int64_t>& offsets, const std::array<LstmWeights, 2>& weights) {
-  if (!x.is_cpu()) {
-    return at::cat(
-        {packed_lstm(x, offsets, weights[0], /*reverse=*/false), packed_lstm(x, offsets, weights[1], /*reverse=*/true)},
-        1);
-  }
+  if (!x.is_cpu()) return packed_lstm(x, offsets, weights);
   const Autocast off(x.device(), at::kFloat);
   variable_list parts;
   for (const LstmWeights& own : weights) {

@@ -3,6 +3,7 @@
 #include <ATen/core/Tensor.h>
 
 #include <array>
+#include <span>
 #include <vector>
 
 namespace cognate::kernels {
@@ -19,12 +20,12 @@ struct LstmWeights {
 /// x [tokens, input width] -> [tokens, 2 * width]. On the CPU it computes in fp32 under autocast too.
 at::Tensor bilstm(const at::Tensor& x, const std::vector<int64_t>& offsets, const std::array<LstmWeights, 2>& weights);
 
-/// One direction of `bilstm` on a GPU: the stock LSTM on all sequences at once, which is cuDNN there. It follows
-/// autocast to fp16 only, since LibTorch does not give bf16 to cuDNN.
-at::Tensor packed_lstm(const at::Tensor& x, const std::vector<int64_t>& offsets, const LstmWeights& weights,
-                       bool reverse);
+/// The stock LSTM on all sequences at once, which on a GPU is one call of cuDNN. With two `directions` it is `bilstm`,
+/// and with one it runs forward. It follows autocast to fp16 only, since LibTorch does not give bf16 to cuDNN.
+at::Tensor packed_lstm(const at::Tensor& x, const std::vector<int64_t>& offsets,
+                       std::span<const LstmWeights> directions);
 
-/// The same, from the stock LSTM on one sequence at a time.
+/// One direction, from the stock LSTM on one sequence at a time.
 at::Tensor plain_lstm(const at::Tensor& x, const std::vector<int64_t>& offsets, const LstmWeights& weights,
                       bool reverse);
 

@@ -1,5 +1,7 @@
 #include "kernels/norm.h"
 
+#include "kernels/cpu/loops.h"
+#include "kernels/cuda/fused.h"
 #include "kernels/function.h"
 #include "kernels/tasks.h"
 
@@ -55,15 +57,16 @@ struct AddNorm : Function<AddNorm> {
 
 }  // namespace
 
-at::Tensor dropout_add_norm(const at::Tensor& x, const at::Tensor& residual, const Dropout& noise,
-                            const at::Tensor& weight, const at::Tensor& bias, double eps) {
-  if (x.is_cpu() && x.scalar_type() == at::kFloat && residual.scalar_type() == at::kFloat) {
-    TORCH_CHECK(x.sizes() == residual.sizes() && weight.numel() == x.size(1) && bias.numel() == x.size(1),
-                "norm: ", x.sizes(), ", ", residual.sizes(), " and ", weight.sizes(), " do not fit");
-    return AddNorm::apply(x.contiguous(), residual.contiguous(), weight.contiguous(), bias.contiguous(), noise, eps,
-                          at::GradMode::is_enabled());
+Hidden dropout_add_norm(const at::Tensor& x, const at::Tensor& residual, const Dropout& noise, const at::Tensor& weight,
+                        const at::Tensor& bias, double eps) {
+  TORCH_CHECK(x.sizes() == residual.sizes() && weight.numel() == x.size(1) && bias.numel() == x.size(1),
+              "norm: ", x.sizes(), ", ", residual.sizes(), " and ", weight.sizes(), " do not fit");
+  if (x.is_cuda()) return cuda::dropout_add_norm(x, residual, noise, weight, bias, eps);
+  if (x.scalar_type() == at::kFloat && residual.scalar_type() == at::kFloat) {
+    return Hidden(AddNorm::apply(x.contiguous(), residual.contiguous(), weight.contiguous(), bias.contiguous(), noise,
+                                 eps, at::GradMode::is_enabled()));
   }
-  return at::layer_norm(dropout_add(x, residual, noise), weight.sizes(), weight, bias, eps);
+  return Hidden(at::layer_norm(dropout_add(x, residual, noise), weight.sizes(), weight, bias, eps));
 }
 
 }  // namespace cognate::kernels

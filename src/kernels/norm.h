@@ -4,8 +4,18 @@
 
 namespace cognate::kernels {
 
-/// layer_norm(dropout(x) + residual) for [rows, width]; one pass on the CPU in fp32.
-at::Tensor dropout_add_norm(const at::Tensor& x, const at::Tensor& residual, const Dropout& noise,
-                            const at::Tensor& weight, const at::Tensor& bias, double eps);
+/// The states between two blocks, [rows, width].
+struct Hidden {
+  explicit Hidden(const at::Tensor& only) : exact(only), for_products(only) {}
+  Hidden(at::Tensor in_fp32, at::Tensor rounded) : exact(std::move(in_fp32)), for_products(std::move(rounded)) {}
+
+  at::Tensor exact;  // for the next residual
+  /// The same. Where a kernel could round it to autocast's type on the way, it has, which spares the product a cast.
+  at::Tensor for_products;
+};
+
+/// layer_norm(dropout(x) + residual) for [rows, width]; one pass on a GPU, and on the CPU in fp32.
+Hidden dropout_add_norm(const at::Tensor& x, const at::Tensor& residual, const Dropout& noise, const at::Tensor& weight,
+                        const at::Tensor& bias, double eps);
 
 }  // namespace cognate::kernels

@@ -65,21 +65,34 @@ class Bert final : public Encoder {
                        at::embedding(positions_, position_rows(input)));
   }
 
-  at::Tensor apply(const Layer& layer, at::Tensor x, const kernels::AttentionLayout& layout,
-                   const kernels::Dropout& noise) const {
-    const at::Tensor attended = kernels::attention(layer.query(x), layer.key(x), layer.value(x), layout, noise.at(0));
-    x = layer.first_norm(layer.mix(attended), x, noise.at(1));
-    const at::Tensor inner = activate(layer.expand(x), options().activation);
-    return layer.second_norm(layer.contract(inner), x, noise.at(2));
+  /// q, k and v. A GPU is faster with one product than with three.
+  static std::vector<at::Tensor> project(const Layer& layer, const at::Tensor& x) {
+    if (x.is_cpu()) return {layer.query(x), layer.key(x), layer.value(x)};
+    const Linear all{at::cat({layer.query.weight, layer.key.weight, layer.value.weight}),
+                     at::cat({layer.query.bias, layer.key.bias, layer.value.bias})};
+    return all(x).chunk(3, 1);
   }
 
-  States run(at::Tensor x, const Sequences& input, const kernels::Dropout& noise) const override {
+  static at::Tensor attend(const std::vector<at::Tensor>& parts, const kernels::AttentionLayout& layout,
+                           const kernels::Dropout& noise) {
+    return kernels::attention(parts[0], parts[1], parts[2], layout, noise);
+  }
+
+  kernels::Hidden apply(const Layer& layer, kernels::Hidden x, const kernels::AttentionLayout& layout,
+                        const kernels::Dropout& noise) const {
+    const at::Tensor attended = attend(project(layer, x.for_products), layout, noise.at(0));
+    x = layer.first_norm(layer.mix(attended), x.exact, noise.at(1));
+    const at::Tensor inner = activate(layer.expand(x.for_products), options().activation);
+    return layer.second_norm(layer.contract(inner), x.exact, noise.at(2));
+  }
+
+  States run(kernels::Hidden x, const Sequences& input, const kernels::Dropout& noise) const override {
     const kernels::AttentionLayout layout{input.offsets, input.offsets, options().heads};
     for (size_t i = 0; i < layers_.size(); ++i) {
       x = run_layer(i, x, input,
-                    [=, this](const at::Tensor& in) { return apply(layers_[i], in, layout, noise.at(i)); });
+                    [=, this](const kernels::Hidden& in) { return apply(layers_[i], in, layout, noise.at(i)); });
     }
-    return {x, {}};
+    return {x.exact, {}};
   }
 
   at::Tensor positions_;

@@ -34,18 +34,18 @@ class BiLstm final : public Encoder {
   double quadratic_work() const override { return 0; }
 
  private:
-  States run(at::Tensor x, const Sequences& input, const kernels::Dropout& /*noise*/) const override {
+  States run(kernels::Hidden x, const Sequences& input, const kernels::Dropout& /*noise*/) const override {
     const at::Tensor ends = at::cat({input.starts.slice(0, 1) - 1, input.starts.slice(0, 0, -1)});
     std::vector<at::Tensor> finals;
     for (size_t i = 0; i < layers_.size(); ++i) {
-      x = run_layer(i, x, input, [&layer = layers_[i], offsets = input.offsets](const at::Tensor& in) {
-        return kernels::bilstm(in, offsets, layer);
+      x = run_layer(i, x, input, [&layer = layers_[i], offsets = input.offsets](const kernels::Hidden& in) {
+        return kernels::Hidden(kernels::bilstm(in.exact, offsets, layer));
       });
       // [last or first token, sequence, direction, width]: each direction ends at the other end.
-      const at::Tensor at_ends = x.index_select(0, ends).view({2, -1, 2, options().width});
+      const at::Tensor at_ends = x.exact.index_select(0, ends).view({2, -1, 2, options().width});
       for (const int64_t direction : {0, 1}) finals.push_back(at_ends[direction].select(1, direction));
     }
-    return {x, at::cat(finals, 1)};
+    return {x.exact, at::cat(finals, 1)};
   }
 
   std::vector<std::array<kernels::LstmWeights, 2>> layers_;

@@ -16,6 +16,10 @@ struct Compute {
 
   /// cuDNN computes no padding, but reserves memory as if it did.
   bool counts_padding = false;
+  /// For the footprint: a GPU's attention with dropout works on padded copies, where flash attention does not run.
+  bool pads_attention = false;
+  /// States that are not finite are an InputError. Training has its own way with them.
+  bool refuses_overflow = false;
 
   bool is_mixed() const { return precision != at::kFloat; }
 };

@@ -15,9 +15,12 @@ Footprint transformer_footprint(const ModelOptions& options, const Compute& comp
   bytes.kept = product * (6 * width + inner) + 4 * (2 * width + options.heads + 4);
   if (options.unattended_id >= 0) bytes.kept += product * 2 * width;  // k and v again, less those tokens
   if (compute.device.is_cuda()) {
-    // Stock dropout keeps masks, and its output beside ReLU's; attention in runs keeps its output twice.
-    if (options.dropout > 0) bytes.kept += 2 * width + inner + product * (inner + width);
     bytes.scratch = product * 2 * inner + 4 * 4 * width;
+    if (compute.pads_attention && options.dropout > 0) {
+      // q, k and v are kept with padding, about half as much again, and the output both with it and without.
+      bytes.kept += product * 3 * width;
+      bytes.scratch = std::max(bytes.scratch, product * 12 * width + 4 * 4 * width);
+    }
   } else if (compute.is_mixed()) {
     // The loops work on fp32 copies.
     if (options.dropout > 0) bytes.kept += product * inner;
@@ -35,12 +38,12 @@ Footprint bert_footprint(const ModelOptions& options, const Compute& compute) {
   const int64_t width = options.width;
   const int64_t inner = *options.feed_forward;
   const int64_t product = compute.is_mixed() ? 2 : 4;
-  // As the Transformer with no dropout inside the feed-forward part.
+  // As the Transformer with no dropout inside the feed-forward part, which on a GPU keeps nothing in any case.
   ModelOptions plain = options;
-  plain.dropout = 0;
+  if (compute.device.is_cpu()) plain.dropout = 0;
   Footprint bytes = transformer_footprint(plain, compute);
-  if (compute.device.is_cuda() && options.dropout > 0) bytes.kept += (2 + product) * width;
-  if (compute.is_mixed()) bytes.kept += 2 * product * width;        // q, k and v each keep a cast of the input
+  // On the CPU, q, k and v each keep a cast of the input.
+  if (compute.device.is_cpu() && compute.is_mixed()) bytes.kept += 2 * product * width;
   if (options.activation != "relu") bytes.kept += product * inner;  // GELU keeps its input
   bytes.outside += 32;                                              // the embedding's norm stands in for the final one
   return bytes;

@@ -6,7 +6,10 @@
 #include <cmath>
 #include <utility>
 
+#include "base/error.h"
 #include "kernels/autocast.h"
+#include "kernels/pooling.h"
+#include "kernels/recompute.h"
 #include "models/kinds.h"
 #include "models/sinusoids.h"
 
@@ -37,11 +40,13 @@ double Encoder::flops(int64_t tokens) const {
   return static_cast<double>(2 * matrix_elements_ * tokens) * (1 + quadratic_work() * static_cast<double>(tokens));
 }
 
-at::Tensor Encoder::run_layer(size_t layer, const at::Tensor& x, const Sequences& input, kernels::Block block) const {
+kernels::Hidden Encoder::run_layer(size_t layer, const kernels::Hidden& x, const Sequences& input,
+                                   std::function<kernels::Hidden(const kernels::Hidden&)> block) const {
   if (std::cmp_greater_equal(layer, input.compute.recomputed_layers)) return block(x);
   std::vector<at::Tensor> own;
   for (size_t i = layer_starts_[layer]; i < layer_starts_[layer + 1]; ++i) own.push_back(named_parameters()[i].tensor);
-  return kernels::recompute(std::move(block), x, own);
+  const auto exactly = [block = std::move(block)](const at::Tensor& in) { return block(kernels::Hidden(in)).exact; };
+  return kernels::Hidden(kernels::recompute(exactly, x.exact, own));
 }
 
 int64_t Encoder::output_width(std::string_view pooling) const {
@@ -59,9 +64,13 @@ at::Tensor Encoder::embed(const Sequences& input) const {
 Encoder::States Encoder::states(const Sequences& input) const {
   kernels::Dropout noise = input.dropout;
   noise.rate = options_.dropout;
-  at::Tensor x = kernels::dropout(embed(input), noise.at(0));
+  kernels::Hidden x(kernels::dropout(embed(input), noise.at(0)));
   const kernels::Autocast autocast(input.compute.device, input.compute.precision);
   const States all = run(std::move(x), input, noise.at(1));
+  if (input.compute.refuses_overflow && !all.tokens.isfinite().all().item<bool>()) {
+    throw InputError("this model overflows {} on these inputs; use a wider precision",
+                     kernels::precision_name(input.compute.precision));
+  }
   return {all.tokens.to(at::kFloat), all.finals.defined() ? all.finals.to(at::kFloat) : all.finals};
 }
 
@@ -78,14 +87,10 @@ at::Tensor Encoder::pool(const States& all, const Sequences& input, std::string_
   }
   if (pooling == "hidden") return all.finals;
   if (pooling == "cls") return all.tokens.index_select(0, input.starts.slice(0, 0, -1));
-  at::Tensor tokens = all.tokens;
-  if (pooling == "max" && options_.unattended_id >= 0) {
-    tokens =
-        tokens.masked_fill(input.ids.eq(options_.unattended_id).unsqueeze(1), std::numeric_limits<float>::lowest());
-  }
-  std::vector<at::Tensor> parts = tokens.split_with_sizes(input.lengths());
-  for (at::Tensor& part : parts) part = pooling == "max" ? part.amax(0) : part.mean(0);
-  return at::stack(parts);
+  if (pooling == "mean") return kernels::mean_pool(all.tokens, input.offsets);
+  if (options_.unattended_id < 0) return kernels::max_pool(all.tokens, input.offsets);
+  const at::Tensor hidden = input.ids.eq(options_.unattended_id).unsqueeze(1);
+  return kernels::max_pool(all.tokens.masked_fill(hidden, std::numeric_limits<float>::lowest()), input.offsets);
 }
 
 }  // namespace cognate::models

@@ -1,9 +1,9 @@
 #pragma once
 
+#include <functional>
 #include <string_view>
 
-#include "kernels/dropout.h"
-#include "kernels/recompute.h"
+#include "kernels/norm.h"
 #include "models/model_options.h"
 #include "models/module.h"
 #include "models/sequences.h"
@@ -49,11 +49,12 @@ class Encoder : public Module {
   /// [tokens, width], before dropout: unless a kind has its own way, the embeddings times √width plus sinusoids.
   virtual at::Tensor embed(const Sequences& input) const;
   /// x [tokens, width].
-  virtual States run(at::Tensor x, const Sequences& input, const kernels::Dropout& noise) const = 0;
+  virtual States run(kernels::Hidden x, const Sequences& input, const kernels::Dropout& noise) const = 0;
 
   /// Runs a layer, or has it recomputed in the backward pass if `input` asks for that. The layer's parameters are those
   /// that `end_layer` gathered.
-  at::Tensor run_layer(size_t layer, const at::Tensor& x, const Sequences& input, kernels::Block block) const;
+  kernels::Hidden run_layer(size_t layer, const kernels::Hidden& x, const Sequences& input,
+                            std::function<kernels::Hidden(const kernels::Hidden&)> block) const;
   /// The parameters added since the last call, or since this class's own, make the next layer.
   void end_layer();
   /// The parameters added so far belong to no layer.

@@ -2,6 +2,8 @@
 
 #include <ATen/ATen.h>
 
+#include "kernels/tile.h"
+
 namespace cognate::models {
 
 LinkHead::LinkHead(const Encoder& encoder, const TaskShape& shape) {
@@ -21,6 +23,20 @@ at::Tensor LinkHead::score(const at::Tensor& issues, const at::Tensor& commits) 
   const at::Tensor learnt = score(at::cat({commits, issues, (commits - issues).abs()}, 1));
   constexpr double kEvenOdds = 0.4;
   return similarity_.defined() ? learnt + similarity_ * (at::cosine_similarity(issues, commits) - kEvenOdds) : learnt;
+}
+
+at::Tensor LinkHead::score_all(const at::Tensor& issues, const at::Tensor& commits) const {
+  constexpr int64_t kVectorsHeldForPair = 8;
+  const int64_t pair_bytes = kVectorsHeldForPair * issues.size(1) * issues.element_size();
+  const int64_t pairs = std::max<int64_t>(1, kernels::tile_bytes(issues.is_cuda()) / pair_bytes);
+  std::vector<at::Tensor> parts;
+  for (const at::Tensor& rows : issues.split(std::max<int64_t>(1, pairs / commits.size(0)))) {
+    for (const at::Tensor& columns : commits.split(pairs)) {
+      const std::vector<at::Tensor> both = at::broadcast_tensors({rows.unsqueeze(1), columns.unsqueeze(0)});
+      parts.push_back(score(both[0].flatten(0, 1), both[1].flatten(0, 1)));
+    }
+  }
+  return at::cat(parts).view({issues.size(0), commits.size(0)});
 }
 
 at::Tensor LinkHead::score(const at::Tensor& features) const {

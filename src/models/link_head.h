@@ -15,7 +15,9 @@ class LinkHead final : public Module {
 
   /// [pairs] log-odds of a link, from a vector [pairs, width] of each side.
   at::Tensor score(const at::Tensor& issues, const at::Tensor& commits) const;
-  /// The same for a cross-encoder, from one vector of both.
+  /// [issues, commits]: the same for every pair, a bounded number at a time.
+  at::Tensor score_all(const at::Tensor& issues, const at::Tensor& commits) const;
+  /// [pairs] for a cross-encoder, from one vector of both.
   at::Tensor score(const at::Tensor& features) const;
 
  private:

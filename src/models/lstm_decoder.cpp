@@ -5,6 +5,7 @@
 
 #include "kernels/device.h"
 #include "kernels/lstm.h"
+#include "kernels/pooling.h"
 #include "models/decoder.h"
 
 namespace cognate::models {
@@ -35,12 +36,8 @@ class LstmDecoder final : public Decoder {
  private:
   /// A row has its summary, then each layer's state and cell.
   void read_source(const at::Tensor& memory, DecoderCache& cache) const override {
-    std::vector<int64_t> lengths;
-    for (size_t i = 1; i < cache.offsets.size(); ++i) lengths.push_back(cache.offsets[i] - cache.offsets[i - 1]);
-    std::vector<at::Tensor> means = memory.split_with_sizes(lengths);
-    for (at::Tensor& part : means) part = part.mean(0);
     cache.by_token = {keys_(memory)};
-    cache.by_row = {summary_(at::stack(means))};
+    cache.by_row = {summary_(kernels::mean_pool(memory, cache.offsets))};
     cache.by_row.resize(1 + 2 * layers_.size(), at::zeros_like(cache.by_row[0]));
   }
 
@@ -57,8 +54,7 @@ class LstmDecoder final : public Decoder {
     for (size_t i = 1; i < source.query_offsets.size(); ++i)
       owners.resize(source.query_offsets[i], static_cast<int64_t>(i) - 1);
     x = x + cache.by_row[0].index_select(0, kernels::upload(at::tensor(owners), x.device()));
-    for (const kernels::LstmWeights& layer : layers_)
-      x = kernels::packed_lstm(x, source.query_offsets, layer, /*reverse=*/false);
+    for (const kernels::LstmWeights& layer : layers_) x = kernels::packed_lstm(x, source.query_offsets, {&layer, 1});
     return attend(x, cache, source, noise);
   }
 

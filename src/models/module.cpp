@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "kernels/gelu.h"
-#include "kernels/norm.h"
 #include "kernels/product.h"
 
 namespace cognate::models {
@@ -30,7 +29,8 @@ at::Tensor LayerNorm::operator()(const at::Tensor& x) const {
   return at::layer_norm(x, weight.sizes(), weight, bias, eps);
 }
 
-at::Tensor LayerNorm::operator()(const at::Tensor& x, const at::Tensor& residual, const kernels::Dropout& noise) const {
+kernels::Hidden LayerNorm::operator()(const at::Tensor& x, const at::Tensor& residual,
+                                      const kernels::Dropout& noise) const {
   return kernels::dropout_add_norm(x, residual, noise, weight, bias, eps);
 }
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "base/random.h"
-#include "kernels/dropout.h"
+#include "kernels/norm.h"
 
 namespace cognate::models {
 
@@ -41,7 +41,7 @@ struct LayerNorm {
   double eps = 1e-5;
   at::Tensor operator()(const at::Tensor& x) const;
   /// Of dropout(x) + residual.
-  at::Tensor operator()(const at::Tensor& x, const at::Tensor& residual, const kernels::Dropout& noise) const;
+  kernels::Hidden operator()(const at::Tensor& x, const at::Tensor& residual, const kernels::Dropout& noise) const;
 };
 
 /// Those of PyTorch's MultiheadAttention.

@@ -29,6 +29,7 @@ Sequences::Sequences(const data::PackedBatch& batch, const Compute& how, const s
     }
   }
   for (at::Tensor* tensor : {&starts, &ids, &positions, &rows}) *tensor = kernels::upload(*tensor, compute.device);
+  if (noise) dropout.row_keys = kernels::upload(dropout.row_keys, compute.device);
 }
 
 std::vector<int64_t> Sequences::lengths() const {

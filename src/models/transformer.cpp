@@ -61,22 +61,22 @@ class Transformer final : public Encoder {
     Linear expand, contract;
     LayerNorm first_norm, second_norm;
 
-    at::Tensor operator()(at::Tensor x, const Attended& keys, const kernels::Dropout& noise) const {
-      const std::vector<at::Tensor> parts = own.qkv(x).split(x.size(1), 1);
+    kernels::Hidden operator()(kernels::Hidden x, const Attended& keys, const kernels::Dropout& noise) const {
+      const std::vector<at::Tensor> parts = own.qkv(x.for_products).chunk(3, 1);
       const at::Tensor attended =
           kernels::attention(parts[0], keys.among(parts[1]), keys.among(parts[2]), keys.layout, noise.at(0));
-      x = first_norm(own.mix(attended), x, noise.at(1));
-      const at::Tensor inner = kernels::relu_dropout(expand(x), noise.at(2));
-      return second_norm(contract(inner), x, noise.at(3));
+      x = first_norm(own.mix(attended), x.exact, noise.at(1));
+      const at::Tensor inner = kernels::relu_dropout(expand(x.for_products), noise.at(2));
+      return second_norm(contract(inner), x.exact, noise.at(3));
     }
   };
 
-  States run(at::Tensor x, const Sequences& input, const kernels::Dropout& noise) const override {
+  States run(kernels::Hidden x, const Sequences& input, const kernels::Dropout& noise) const override {
     const Attended keys(input, options().heads, options().unattended_id);
     for (size_t i = 0; i < layers_.size(); ++i) {
-      x = run_layer(i, x, input, [=, this](const at::Tensor& in) { return layers_[i](in, keys, noise.at(i)); });
+      x = run_layer(i, x, input, [=, this](const kernels::Hidden& in) { return layers_[i](in, keys, noise.at(i)); });
     }
-    return {norm_(x), {}};
+    return {norm_(x.exact), {}};
   }
 
   std::vector<Layer> layers_;

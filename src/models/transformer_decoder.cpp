@@ -49,11 +49,12 @@ class TransformerDecoder final : public Decoder {
     /// All that follows the attention to its own tokens, which gave `attended`.
     at::Tensor finish(at::Tensor x, const at::Tensor& attended, const at::Tensor& keys_and_values,
                       const kernels::AttentionLayout& layout, const kernels::Dropout& noise) const {
-      x = norms[0](own.mix(attended), x, noise.at(1));
+      x = norms[0](own.mix(attended), x, noise.at(1)).exact;
       const std::vector<at::Tensor> read = keys_and_values.chunk(2, 1);
       x = norms[1](source.mix(kernels::attention(project(x, 0, 1), read[0], read[1], layout, noise.at(2))), x,
-                   noise.at(3));
-      return norms[2](contract(kernels::relu_dropout(expand(x), noise.at(4))), x, noise.at(5));
+                   noise.at(3))
+              .exact;
+      return norms[2](contract(kernels::relu_dropout(expand(x), noise.at(4))), x, noise.at(5)).exact;
     }
   };
 

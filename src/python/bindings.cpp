@@ -55,10 +55,11 @@ const char* cognate_result(size_t* size) {
 }
 
 /// The result is a hash of the model.
-int cognate_load(const char* path, const char* tokenizer, const char* device, models::Model** model) {
+int cognate_load(const char* path, const char* tokenizer, const char* device, const char* precision,
+                 models::Model** model) {
   return answer([&] {
     auto loaded = std::make_unique<models::Model>(
-        infer::load_encoder(formats::open_model(path, {.tokenizer = tokenizer}), device));
+        infer::load_encoder(formats::open_model(path, {.tokenizer = tokenizer}), {device, precision}));
     const uint64_t fingerprint =
         infer::ChunkEmbedder(*loaded, std::string(loaded->encoder().trained_output())).fingerprint();
     *model = loaded.release();

@@ -12,8 +12,8 @@ class Contrastive : public Task {
   data::Example prepare(const data::Record& record, const Random& random) const override {
     return pairs_.prepare(record, random);
   }
-  Scores evaluate(std::span<const data::Record> records, const distributed::Group& group) const override {
-    return pairs_.evaluate(records, group);
+  Scores evaluate(std::span<const data::Record> records, const distributed::Group& group, Memo& memo) const override {
+    return pairs_.evaluate(records, group, memo);
   }
   std::vector<std::string> describe(const Tally& tally) const override { return pairs_.describe(tally); }
   models::NamedTensors trained_parameters() const override { return encoder_.named_parameters(); }

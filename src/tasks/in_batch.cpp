@@ -13,7 +13,9 @@ class InBatch final : public Contrastive {
       : Contrastive(model, pairs), temperature_(options.temperature) {}
 
   /// Two vectors, their gradients, and a copy of those.
-  Needs needs() const override { return {.per_example = 3 * 2 * 4 * width() + 8, .least_examples = 2}; }
+  Needs needs() const override {
+    return {.per_example = 3 * 2 * 4 * width() + 8, .least_examples = 2, .caches_gradients = true};
+  }
 
   void compute_gradients(Step& step) override {
     const at::Tensor identities = step.gather_identities();

@@ -33,8 +33,8 @@ class Mlm final : public Task {
     }
   }
 
-  Scores evaluate(std::span<const data::Record> records, const distributed::Group& group) const override {
-    return pairs_.evaluate(records, group);
+  Scores evaluate(std::span<const data::Record> records, const distributed::Group& group, Memo& memo) const override {
+    return pairs_.evaluate(records, group, memo);
   }
 
   std::vector<std::string> describe(const Tally& tally) const override {

@@ -70,14 +70,17 @@ data::Example Pairs::prepare(const data::Record& record, const Random& random, i
   return example;
 }
 
-Scores Pairs::evaluate(std::span<const data::Record> records, const distributed::Group& group) const {
+Scores Pairs::evaluate(std::span<const data::Record> records, const distributed::Group& group, Memo& memo) const {
   if (records.size() < 2) return {};
-  std::vector<std::string> programs;
-  Tally unused;
-  for (const data::Record& record : records) {
-    std::ranges::move(make(record, Random(record.programs_hash()), unused), std::back_inserter(programs));
-  }
-  return score_partners(model_, programs, group);
+  const std::vector<std::string>& programs = memo.get("pairs", [&] {
+    std::vector<std::string> texts;
+    Tally unused;
+    for (const data::Record& record : records) {
+      std::ranges::move(make(record, Random(record.programs_hash()), unused), std::back_inserter(texts));
+    }
+    return texts;
+  });
+  return score_partners(model_, programs, group, memo);
 }
 
 std::vector<std::string> Pairs::describe(const Tally& tally, int64_t views) const {

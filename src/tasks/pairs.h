@@ -28,7 +28,7 @@ class Pairs {
   data::Example prepare(const data::Record& record, const Random& random, int64_t views = 2) const;
   /// Makes one pair of each record, the same at every call, and gives the share of programs whose nearest is their
   /// partner: by the encoder ("top1") and by TF-IDF ("tfidf_top1").
-  Scores evaluate(std::span<const data::Record> records, const distributed::Group& group) const;
+  Scores evaluate(std::span<const data::Record> records, const distributed::Group& group, Memo& memo) const;
   std::vector<std::string> describe(const Tally& tally, int64_t views = 2) const;
 
  private:

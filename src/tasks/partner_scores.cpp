@@ -11,7 +11,7 @@
 namespace cognate::tasks {
 
 Scores score_partners(const models::Model& model, std::span<const std::string> programs,
-                      const distributed::Group& group) {
+                      const distributed::Group& group, Memo& memo) {
   const std::string& pooling = model.description().options.pooling;
   Tally unused;
   const at::Tensor vectors =
@@ -21,10 +21,11 @@ Scores score_partners(const models::Model& model, std::span<const std::string> p
     const at::Tensor row = vectors.mv(vectors[static_cast<int64_t>(item)]);
     return std::vector(row.const_data_ptr<float>(), row.const_data_ptr<float>() + row.numel());
   };
-  const metrics::TfIdf tfidf(programs);
-  const auto by_words = [&](size_t item) { return tfidf.similarities(item); };
-  return {{"top1", metrics::partner_top1(programs.size(), by_encoder)},
-          {"tfidf_top1", metrics::partner_top1(programs.size(), by_words)}};
+  const double by_words = memo.get("tfidf_top1", [&] {
+    const metrics::TfIdf tfidf(programs);
+    return metrics::partner_top1(programs.size(), [&](size_t item) { return tfidf.similarities(item); });
+  });
+  return {{"top1", metrics::partner_top1(programs.size(), by_encoder)}, {"tfidf_top1", by_words}};
 }
 
 }  // namespace cognate::tasks

@@ -62,14 +62,18 @@ models::Sequences Step::pack(const std::vector<int64_t>& examples, size_t view) 
 }
 
 at::Tensor Step::sum_over_ranks(const std::vector<int64_t>& own) const {
-  at::Tensor all = make_buffer(group_, [&] { return kernels::upload(at::tensor(own), compute_.device); });
+  at::Tensor all = make_buffer(group_, [&] { return at::tensor(own); });
   group_.sum(all);
   return all;
 }
 
-at::Tensor Step::count_all(int64_t own) const { return sum_over_ranks({own})[0].clamp_min(1); }
+at::Tensor Step::to_device(const at::Tensor& tensor) const {
+  return make_buffer(group_, [&] { return kernels::upload(tensor, compute_.device); });
+}
 
-at::Tensor Step::gather_tags(size_t views) const {
+at::Tensor Step::count_all(int64_t own) const { return to_device(sum_over_ranks({own})[0].clamp_min(1)); }
+
+at::Tensor Step::gather_host_tags(size_t views) const {
   std::vector<int64_t> own(2 * views * batch_.size);
   for (const auto& [example, view] : picks(0, views)) {
     const data::Tags& tags = batch_.examples[example].tags[view];
@@ -85,7 +89,7 @@ at::Tensor Step::gather_identities() const {
   for (size_t i = 0; i < batch_.examples.size(); ++i) {
     own[batch_.rows[i]] = static_cast<int64_t>(batch_.examples[i].identity | 1);
   }
-  return sum_over_ranks(own);
+  return to_device(sum_over_ranks(own));
 }
 
 at::Tensor Step::gather(at::IntArrayRef shape, const std::function<void(const at::Tensor&)>& fill) const {
@@ -116,8 +120,14 @@ void Step::add(const std::string& name, const at::Tensor& term) {
 }
 
 Scores Step::scores() const {
+  if (sums_.empty()) return {};
+  std::vector<at::Tensor> sums;
+  sums.reserve(sums_.size());
+  for (const auto& entry : sums_) sums.push_back(entry.second);
+  const at::Tensor on_host = at::stack(sums).cpu();
+  const auto* next = on_host.const_data_ptr<double>();
   Scores values;
-  for (const auto& [name, sum] : sums_) values[name] = sum.item<double>();
+  for (const auto& entry : sums_) values[entry.first] = *next++;
   return values;
 }
 

@@ -45,7 +45,8 @@ class Step {
   /// The sum of each rank's own, but at least 1.
   at::Tensor count_all(int64_t own) const;
   /// [views * batch size, 2] int64, by row.
-  at::Tensor gather_tags(size_t views) const;
+  at::Tensor gather_tags(size_t views) const { return to_device(gather_host_tags(views)); }
+  at::Tensor gather_host_tags(size_t views) const;
   /// [batch size] int64, never 0, from all ranks.
   at::Tensor gather_identities() const;
 
@@ -67,7 +68,9 @@ class Step {
  private:
   /// Views count from `first_view` in the rows.
   models::MicroBatches cut(std::span<const Pick> picks, size_t first_view) const;
+  /// On the host.
   at::Tensor sum_over_ranks(const std::vector<int64_t>& own) const;
+  at::Tensor to_device(const at::Tensor& tensor) const;
 
   const data::Batch& batch_;
   Random random_;

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "models/module.h"
+#include "tasks/memo.h"
 #include "tasks/step.h"
 
 namespace cognate::tasks {
@@ -17,6 +18,8 @@ struct Needs {
   /// The share of a batch's tokens that may be packed together for a backward pass.
   double largest_pass = 1;
   int64_t least_examples = 1;  // in a step
+  /// Under gradient caching, every micro-batch but one is encoded twice.
+  bool caches_gradients = false;
 };
 
 /// What the one training loop trains. A task owns its examples' preparation, its loss and its evaluation. Constructing
@@ -42,13 +45,14 @@ class Task {
   virtual void begin_step() {}
   /// Adds the gradient of this rank's share of the loss. It is called again if any rank runs out of memory.
   virtual void compute_gradients(Step& step) = 0;
-  /// Once the update is made, and so not for a step that is skipped.
+  /// Just before the update, and so not for a step that is skipped.
   virtual void finish_step(const Step& /*step*/) {}
   /// Figures for the log that are the same on every rank.
   virtual Scores status() const { return {}; }
 
   /// Scores on held-out records, which every rank has, and of which each encodes a share. None if there are too few.
-  virtual Scores evaluate(std::span<const data::Record> records, const distributed::Group& group) const = 0;
+  /// `memo` goes with the records.
+  virtual Scores evaluate(std::span<const data::Record> records, const distributed::Group& group, Memo& memo) const = 0;
   /// The one of those scores that early stopping watches. Higher is better.
   virtual std::string main_score() const { return "top1"; }
   /// Lines about what happened to the examples whose counts `tally` sums.

@@ -8,7 +8,8 @@ void backward_through_vectors(Step& step, std::span<const Encoding> encodings, a
                               const std::function<at::Tensor(const at::Tensor&)>& score) {
   std::vector<std::pair<const Encoding*, size_t>> passes;
   for (const Encoding& encoding : encodings) {
-    for (size_t i = 0; i < encoding.inputs.size(); ++i) passes.emplace_back(&encoding, i);
+    // The first micro-batch is a full one, and so the best to keep.
+    for (size_t left = encoding.inputs.size(); left > 0; --left) passes.emplace_back(&encoding, left - 1);
   }
   at::Tensor output;
   const at::Tensor vectors = step.gather(shape, [&](const at::Tensor& own) {

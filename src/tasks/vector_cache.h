@@ -16,7 +16,7 @@ struct Encoding {
 
 /// Gradient caching, for a loss over the whole logical batch. All vectors, of this `shape`, are made without a graph;
 /// `score` gives the gradient of the mean loss by them; then each micro-batch is encoded again, with the same dropout,
-/// to carry that back. The last micro-batch keeps its graph, so a batch that fits in one is encoded once.
+/// to carry that back. One micro-batch keeps its graph, so a batch that fits in one is encoded once.
 void backward_through_vectors(Step& step, std::span<const Encoding> encodings, at::IntArrayRef shape,
                               const std::function<at::Tensor(const at::Tensor&)>& score);
 

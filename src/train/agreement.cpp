@@ -44,7 +44,7 @@ std::string describe_mark(const data::CorpusMark& mark) {
 }  // namespace
 
 void compare_configs(const Config& config, const Progress& start, const distributed::Group& group) {
-  const std::set<std::string> own_keys{"run.dir", "run.threads", "data.workers"};
+  const std::set<std::string> own_keys{"run.dir", "run.threads", "data.workers", "log.profile"};
   const std::set<std::string> paths{"data.train", "data.valid", "data.tokenizer", "task.types"};
   Config copy = config;
   const Options table = copy.table();
@@ -83,6 +83,7 @@ StepNews share_news(const StepNews& own, const data::CorpusMark& mark, const dis
                      {"data", own.data_seconds},
                      {"exchange", own.exchange_seconds}};
   all.exchange_seconds = own.exchange_seconds;
+  all.gradient_norm = own.gradient_norm;
   const double waited = group.seconds_waited();
   for (const Json& one : gather_documents(message, group)) {
     all.data_seconds = std::max(all.data_seconds, one["data"].get<double>());

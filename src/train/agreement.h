@@ -26,6 +26,7 @@ struct StepNews {
   double data_seconds = 0;  // the longest wait of any rank for its batch
   /// The shortest wait of any rank for the others. The last to arrive waits for nothing but the exchange itself.
   double exchange_seconds = 0;
+  double gradient_norm = 0;  // of the sum over the ranks, and so the same on each
   bool out_of_memory = false;
   bool stop_asked = false;
 };

@@ -24,6 +24,9 @@ void RunOptions::declare(Section section) {
       .add("attention", &attention,
            "`efficient` makes a GPU use the memory-efficient kernel where flash attention would run.")
       .choices({"auto", "efficient"});
+  section
+      .add("collectives", &collectives, "`always` sends even a single rank's sums through NCCL or Gloo, to test them.")
+      .choices({"auto", "always"});
 }
 
 void TrainOptions::declare(Section section) {
@@ -47,9 +50,8 @@ void TrainOptions::declare(Section section) {
       .bytes();
   section
       .add("micro_batch_tokens", &micro_batch_tokens,
-           "Tokens in one forward and backward pass. It changes only rounding, and on a GPU the dropout masks. `auto` "
-           "leaves it to the "
-           "planner.")
+           "Tokens in one forward and backward pass. It changes only rounding, and on a GPU attention's dropout masks. "
+           "`auto` leaves it to the planner.")
       .range(1);
   section
       .add("gradient_checkpointing", &gradient_checkpointing,
@@ -94,6 +96,8 @@ void CheckpointOptions::declare(Section section) {
 
 void LogOptions::declare(Section section) {
   section.add("every", &every, "Steps between lines of the log and of `metrics.jsonl`.").range(1);
+  section.add("profile", &profile, "Records five steps from this one on in `profile.json`, a Chrome trace; 0 is none.")
+      .range(0);
 }
 
 Options Config::table() {

@@ -21,6 +21,7 @@ struct RunOptions {
   std::optional<int64_t> ranks = 1;
   int64_t timeout = 600;
   std::string attention = "auto";
+  std::string collectives = "auto";
 
   void declare(Section section);
 };
@@ -57,6 +58,7 @@ struct CheckpointOptions {
 
 struct LogOptions {
   int64_t every = 10;
+  int64_t profile = 0;
 
   void declare(Section section);
 };

@@ -3,16 +3,19 @@
 #include <algorithm>
 #include <cmath>
 
-#include "data/loader.h"
+#include "kernels/cuda/attention.h"
 #include "kernels/memory_pool.h"
 #include "kernels/product.h"
 #include "kernels/tile.h"
 #include "models/kinds.h"
+#include "train/data_workers.h"
 
 namespace cognate::train {
 namespace {
 
 constexpr int64_t kMB = 1'000'000;
+/// Of sequences as short as four tokens, as many as the grid of an attention kernel has room for.
+constexpr int64_t kMostGpuTokens = 262'112;
 
 /// The program as it works. It is rounded, and has a floor, so that one machine always makes the same plan.
 int64_t program_bytes(const Hardware& hardware) {
@@ -37,7 +40,8 @@ int64_t largest_example_bytes(const data::RecordStore& store) {
 int64_t host_bytes(const Job& job, const Hardware& hardware, double share, int ranks) {
   const Config& config = job.config;
   const int64_t per_thread = kMB + 5000 * config.model.width + 1500 * config.data.max_length;
-  const double examples = share + std::max<double>(share, data::Loader::kAhead);
+  const DataWorkers workers = size_data_workers(config, hardware.device, *config.run.threads, share);
+  const double examples = share + std::max(share, static_cast<double>(workers.ahead));
   int64_t held_out = 0;
   for (const data::Record& record : job.held_out) {
     for (const std::string& program : record.programs()) held_out += std::ssize(program);
@@ -48,7 +52,7 @@ int64_t host_bytes(const Job& job, const Hardware& hardware, double share, int r
                             ? std::ssize(job.held_out) * std::ssize(job.held_out)
                             : 0;
   return job.task->needs().on_host + std::min<int64_t>(8 * pairs, 400 * kMB) + program_bytes(hardware) +
-         kernels::kProductBufferBytes + *config.run.threads * per_thread + config.data.workers * kMB +
+         kernels::kProductBufferBytes + *config.run.threads * per_thread + workers.threads * kMB +
          400 * job.model.description().tokenizer.vocab_size() +
          std::llround(examples * (4 * job.lengths.mean() + 300)) + 16 * held_out +
          largest_example_bytes(job.order.store()) + *config.model.layers * kMB / 2 + (ranks > 1 ? 16 * kMB : 0) +
@@ -62,11 +66,20 @@ int64_t tokenizer_training_bytes(const Job& job, const Hardware& hardware) {
   return program_bytes(hardware) + 9'000 * job.model.description().tokenizer.vocab_size();
 }
 
+bool pads_attention(const Config& config, const Hardware& hardware) {
+  using kernels::cuda::AttentionKernel;
+  return config.run.attention == "efficient" ||
+         kernels::cuda::choose_attention_kernel(hardware.capability, hardware.precision,
+                                                config.model.width / config.model.heads) == AttentionKernel::kEfficient;
+}
+
 }  // namespace
 
 Demand estimate_demand(const Job& job, const Hardware& hardware, int ranks) {
   const bool gpu = hardware.device.is_cuda();
-  const models::Compute compute{.device = hardware.device, .precision = hardware.precision};
+  const models::Compute compute{.device = hardware.device,
+                                .precision = hardware.precision,
+                                .pads_attention = gpu && pads_attention(job.config, hardware)};
   const models::Encoder& encoder = job.model.encoder();
   const tasks::Needs needs = job.task->needs();
   const double share = std::ceil(job.batching.examples_per_step() / ranks);
@@ -84,10 +97,13 @@ Demand estimate_demand(const Job& job, const Hardware& hardware, int ranks) {
   demand.footprint = encoder.footprint(compute);
   demand.footprint.outside += needs.per_token;
   demand.longest_sequence = job.config.data.max_length;
-  const double most_tokens = share * job.lengths.mean() + 2 * std::sqrt(share) * job.lengths.deviation();
+  const double deviations = gpu ? 4 : 2;  // a second pass for a few sequences costs a GPU more
+  const double most_tokens = share * job.lengths.mean() + deviations * std::sqrt(share) * job.lengths.deviation();
   demand.fullest_pass = std::llround(needs.largest_pass * most_tokens);
   if (gpu && job.config.model.kind == "lstm") demand.fullest_pass *= 3;  // as if padded
   demand.fastest_tokens = models::encoder_kind(job.config.model.kind).micro_batch_tokens * (gpu ? 16 : 1);
+  demand.most_tokens = gpu ? kMostGpuTokens : demand.fastest_tokens;
+  demand.caches_gradients = needs.caches_gradients;
 
   // A parameter's gradient exists on its own before it is added; under autocast, a pass keeps 16-bit weights too.
   int64_t largest = 0;

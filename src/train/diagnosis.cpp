@@ -64,12 +64,12 @@ Verdict judge_speed(const TimeSpent& time, const Circumstances& run) {
                              percent(time.between_steps), remedy)};
 }
 
-Diagnosis::Diagnosis(const Config& config, const models::Compute& compute, int64_t processors)
+Diagnosis::Diagnosis(const Config& config, const models::Compute& compute, int64_t processors, int64_t workers)
     : compute_(compute),
       run_{.gpu = compute.device.is_cuda(),
            .precision = compute.precision,
            .threads = *config.run.threads,
-           .workers = config.data.workers,
+           .workers = workers,
            .processors = processors,
            .batch_in_tokens = config.train.batch_tokens.has_value()} {}
 

@@ -38,7 +38,7 @@ Verdict judge_speed(const TimeSpent& time, const Circumstances& run);
 class Diagnosis {
  public:
   /// `compute` must outlive it.
-  Diagnosis(const Config& config, const models::Compute& compute, int64_t processors);
+  Diagnosis(const Config& config, const models::Compute& compute, int64_t processors, int64_t workers);
 
   void count_step(double seconds, double data_seconds, double exchange_seconds);
   void conclude();

@@ -1,5 +1,6 @@
 #include "train/forecast.h"
 
+#include "kernels/autocast.h"
 #include "train/demand.h"
 #include "train/shared_corpus.h"
 
@@ -23,7 +24,7 @@ formats::Json forecast(Config config) {
   const uint64_t examples = store->wait_for(UINT64_MAX);
   return {{"device", hardware.name},
           {"ranks", ranks},
-          {"precision", precision_name(hardware.precision)},
+          {"precision", kernels::precision_name(hardware.precision)},
           {"parameters", job.model.encoder().parameter_count()},
           {"weights_bytes", demand.weights},
           {"gradients_bytes", demand.gradients},

@@ -9,13 +9,14 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "kernels/autocast.h"
 #include "kernels/device.h"
 
 namespace cognate::train {
 namespace {
 
-constexpr int kVolta = 70;
-constexpr int kAmpere = 80;
+using kernels::kAmpere;
+using kernels::kVolta;
 constexpr int64_t kCudaContextBytes = 300'000'000;
 
 /// This rank's share of the processors that it may use, of which at most `most` count.
@@ -35,9 +36,7 @@ bool wants_gpu(const Config& config) {
 
 /// A `capability` of 0 is the CPU.
 at::ScalarType choose_precision(const Config& config, int capability) {
-  for (const at::ScalarType type : {at::kFloat, at::kHalf, at::kBFloat16}) {
-    if (config.train.precision == precision_name(type)) return type;
-  }
+  if (const auto named = kernels::precision_named(config.train.precision)) return *named;
   if (capability >= kVolta && (capability < kAmpere || config.model.kind == "lstm")) return at::kHalf;
   if (config.train.loss_scale || config.train.loss_scale_window) {
     throw InputError(
@@ -69,7 +68,7 @@ Hardware open_hardware(const Config& config, int local_rank) {
   const int gpus = kernels::gpu_count();
   if (gpus == 0) {
     throw InputError("run.device is cuda, but {}, or add --set run.device=cpu",
-                     kernels::built_with_cuda() ? "no GPU was found; check `nvidia-smi` and CUDA_VISIBLE_DEVICES"
+                     kernels::built_with_cuda() ? "no GPU was found; `cognate doctor` says why"
                                                 : "this build has no CUDA; build with `scripts/build --cuda`");
   }
   // A launcher may show each rank its own GPU alone.
@@ -84,7 +83,7 @@ Hardware open_hardware(const Config& config, int local_rank) {
   }
   at::globalContext().setSDPUseFlash(config.run.attention == "auto");
   if (precision == at::kFloat) at::globalContext().setAllowTF32CuDNN(false);
-  return {device, gpu.name, precision, gpu.free_bytes + kCudaContextBytes, kCudaContextBytes};
+  return {device, gpu.name, precision, gpu.free_bytes + kCudaContextBytes, kCudaContextBytes, gpu.capability};
 }
 
 Hardware assume_hardware(const Config& config) {
@@ -92,8 +91,12 @@ Hardware assume_hardware(const Config& config) {
   if (!config.train.memory_budget) {
     throw InputError("no GPU is here to ask; give the card's size, as in --set train.memory_budget=11GB");
   }
-  return {at::Device(at::kCUDA, 0), "a GPU that is not present", choose_precision(config, kVolta), 0,
-          kCudaContextBytes};
+  return {at::Device(at::kCUDA, 0),
+          "a GPU that is not present",
+          choose_precision(config, kVolta),
+          0,
+          kCudaContextBytes,
+          kVolta};
 }
 
 int64_t share_of_processors(const distributed::Group& group) { return share_of(CPU_SETSIZE, group); }
@@ -102,10 +105,6 @@ int64_t share_of_cores(const distributed::Group& group) {
   if (group.size() == 1) return at::get_num_threads();
   // OMP_NUM_THREADS is no guide here: torchrun sets it to 1.
   return share_of(static_cast<int64_t>(c10::TaskThreadPoolBase::defaultNumThreads()), group);
-}
-
-std::string_view precision_name(at::ScalarType precision) {
-  return precision == at::kFloat ? "fp32" : precision == at::kHalf ? "fp16" : "bf16";
 }
 
 int64_t memory_in_use(at::Device device) {

@@ -16,6 +16,7 @@ struct Hardware {
   int64_t available_bytes = 0;
   /// What it held before any work: the program and its libraries, or the CUDA context.
   int64_t idle_bytes = 0;
+  int capability = 0;  // 0 for the CPU
 };
 
 /// `run.ranks` as a number.
@@ -31,8 +32,6 @@ int64_t share_of_processors(const distributed::Group& group);
 /// `run.threads: auto`: the same for cores.
 int64_t share_of_cores(const distributed::Group& group);
 
-/// "fp32", "fp16" or "bf16".
-std::string_view precision_name(at::ScalarType precision);
 /// Resident memory on the CPU; on a GPU, what LibTorch has reserved.
 int64_t memory_in_use(at::Device device);
 

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "kernels/autocast.h"
 #include "kernels/device.h"
 #include "kernels/memory_pool.h"
 #include "train/updater.h"
@@ -14,8 +15,8 @@ namespace cognate::train {
 namespace {
 
 std::string basis_of_plan(const Config& config, const Hardware& hardware, int ranks) {
-  std::string basis =
-      fmt::format("{} x {} {}", ranks, c10::DeviceTypeName(hardware.device.type()), precision_name(hardware.precision));
+  std::string basis = fmt::format("{} x {} {}", ranks, c10::DeviceTypeName(hardware.device.type()),
+                                  kernels::precision_name(hardware.precision));
   Config copy = config;
   const Options table = copy.table();
   for (const char* key : {"train.memory_budget", "train.micro_batch_tokens", "train.gradient_checkpointing",

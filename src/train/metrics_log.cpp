@@ -32,6 +32,7 @@ void MetricsLog::write(const Progress& progress, const StepReport& report, const
                {"flops_per_second", pace.flops_per_second},
                {"data_wait", pace.wait_share},
                {"memory_bytes", report.memory_bytes}});
+  for (const auto& [name, value] : report.gpu) line[name] = value;
   if (pace.exchange_share > 0) line["communication_wait"] = pace.exchange_share;
   if (report.loss_scale)
     line.update({{"loss_scale", *report.loss_scale}, {"skipped_steps", progress.scaler.skipped_steps}});

@@ -61,12 +61,14 @@ Optimizer::Optimizer(OptimizerOptions options, const models::NamedTensors& param
   }
 }
 
-double Optimizer::clip_gradients(double loss_scale) {
+at::Tensor Optimizer::unscale_gradients(double loss_scale) {
   if (loss_scale != 1) buffer_.flat().div_(loss_scale);
-  const auto norm = at::stack(at::_foreach_norm(gradients_)).norm().item<double>();
+  return at::stack(at::_foreach_norm(gradients_)).norm();
+}
+
+void Optimizer::clip_gradients(double norm) {
   const double factor = options_.clip_norm / (norm + 1e-6);
   if (options_.clip_norm > 0 && factor < 1) buffer_.flat().mul_(factor);
-  return norm;
 }
 
 void Optimizer::update(double rate) {
@@ -77,7 +79,8 @@ void Optimizer::update(double rate) {
 
 void Optimizer::update(const Part& part, double rate) const {
   const at::NoGradGuard no_grad;
-  const std::vector<at::Tensor> counts(part.parameters.size(), updates_.to(gradients_.front().device(), at::kFloat));
+  const at::Tensor count = at::full({}, updates_.item(), buffer_.flat().options());  // a copy would wait for the device
+  const std::vector<at::Tensor> counts(part.parameters.size(), count);
   const auto apply = [&](const auto& fused) {
     fused(part.parameters, part.gradients, part.means, part.squares, at::TensorList(), counts, rate, options_.beta1,
           options_.beta2, options_.weight_decay, options_.eps, /*amsgrad=*/false, /*maximize=*/false);

@@ -36,9 +36,11 @@ class Optimizer {
             const std::vector<at::Tensor>& encoder = {});
 
   distributed::Gradients& gradients() { return buffer_; }
-  /// Divides the gradients by `loss_scale` and clips them to `clip_norm`. Returns their L2 norm between the two, which
-  /// is not finite if one of them is not. Waits for the device.
-  double clip_gradients(double loss_scale);
+  /// Divides the gradients by `loss_scale`, and gives their L2 norm on the device. It is not finite if one of them is
+  /// not.
+  at::Tensor unscale_gradients(double loss_scale);
+  /// To `clip_norm`, from this norm.
+  void clip_gradients(double norm);
   void update(double rate);
   /// Restoring fills these tensors in place.
   const models::NamedTensors& state() const { return state_; }

@@ -11,12 +11,16 @@ namespace {
 
 constexpr int64_t kTokenStep = 32;
 
-/// In units of no account. Each pass has a fixed cost, and recomputing adds one forward pass to a step that
-/// costs about four: one for the keys, one for the queries, and two for the backward pass.
+/// In units of no account. Each pass has a fixed cost. A step costs about four forward passes: two for the backward
+/// pass, and one each for the queries and the keys. Recomputing adds one, and so does gradient caching for all of a
+/// batch but one micro-batch.
 double time_of(const Demand& demand, const MemoryPlan& plan) {
-  const double passes = static_cast<double>(demand.fastest_tokens) / static_cast<double>(plan.micro_batch_tokens);
+  const auto tokens = static_cast<double>(plan.micro_batch_tokens);
+  const double passes = static_cast<double>(demand.fastest_tokens) / tokens;
   const double recomputed = static_cast<double>(plan.recomputed_layers) / static_cast<double>(demand.footprint.layers);
-  return (1 + passes / 16) * (1 + recomputed / 4);
+  const double encoded_twice =
+      demand.caches_gradients ? std::max(0.0, 1 - tokens / static_cast<double>(demand.fullest_pass)) : 0;
+  return (1 + passes / 16) * (1 + (recomputed + encoded_twice) / 4);
 }
 
 /// The backward pass needs the last layer at once, so recomputing that saves nothing.
@@ -44,7 +48,7 @@ Planner::Planner(const Demand& demand, int64_t budget, std::optional<int64_t> mi
 MemoryPlan Planner::fastest() const {
   const int64_t least = tokens_.value_or(demand_.longest_sequence);
   const int64_t useful =
-      (std::min(demand_.fastest_tokens, demand_.fullest_pass) + kTokenStep - 1) / kTokenStep * kTokenStep;
+      (std::min(demand_.most_tokens, demand_.fullest_pass) + kTokenStep - 1) / kTokenStep * kTokenStep;
   std::optional<MemoryPlan> best;
   for (int64_t layers = recomputed_.value_or(0); layers <= recomputed_.value_or(demand_.footprint.layers); ++layers) {
     MemoryPlan plan{tokens_.value_or(std::max(least, useful)), layers};

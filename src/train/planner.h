@@ -26,8 +26,10 @@ struct Demand {
   double slack = 0;  // the share of the activations that the allocator loses between them
 
   int64_t longest_sequence = 0;
-  int64_t fullest_pass = 0;    // the tokens that a large batch has for one pass
-  int64_t fastest_tokens = 0;  // the micro-batch beyond which the device gains little speed
+  int64_t fullest_pass = 0;              // the tokens that a large batch has for one pass
+  int64_t fastest_tokens = 0;            // the micro-batch beyond which the device gains little speed
+  int64_t most_tokens = fastest_tokens;  // the largest to choose
+  bool caches_gradients = false;
 
   int64_t activations(const MemoryPlan& plan) const;
   int64_t tensors(const MemoryPlan& plan) const { return weights + gradients + optimizer + queue + activations(plan); }

@@ -4,6 +4,7 @@
 #include <spdlog/spdlog.h>
 
 #include "formats/checkpoint.h"
+#include "kernels/autocast.h"
 #include "train/memory_setup.h"
 #include "train/read_config.h"
 #include "train/shared_corpus.h"
@@ -17,8 +18,8 @@ void announce(const Job& job, const Hardware& hardware, int ranks, const Progres
   spdlog::info("{} of {} layers, width {}: {:.2f} M parameters, {} pieces; {} on {}, {}{} threads", config.model.kind,
                *config.model.layers, config.model.width,
                static_cast<double>(job.model.encoder().parameter_count()) / 1e6,
-               job.model.description().tokenizer.vocab_size(), precision_name(hardware.precision), hardware.name,
-               ranks > 1 ? fmt::format("{} ranks of ", ranks) : "", *config.run.threads);
+               job.model.description().tokenizer.vocab_size(), kernels::precision_name(hardware.precision),
+               hardware.name, ranks > 1 ? fmt::format("{} ranks of ", ranks) : "", *config.run.threads);
   const double examples = job.batching.examples_per_step();
   spdlog::info("training steps {} to {}, each of {}", start.step + 1, length.steps,
                config.train.batch_tokens
@@ -35,6 +36,7 @@ void announce(const Job& job, const Hardware& hardware, int ranks, const Progres
         "optimizer.decay_steps or optimizer.schedule",
         rate);
   }
+  if (config.log.profile > length.steps) spdlog::warn("the run ends before log.profile, so it records no profile");
   if (config.optimizer.warmup_steps > length.steps) {
     spdlog::warn(
         "the run ends before its warm-up of {} steps, so the rate never reaches optimizer.lr; "
@@ -123,7 +125,8 @@ RunSummary carry_out(Request& request) {
                  placement.ranks);
   }
   const Hardware hardware = open_hardware(config, placement.local_rank);
-  const distributed::Group group(placement, hardware.device, std::chrono::seconds(config.run.timeout));
+  const distributed::Group group(placement, hardware.device, std::chrono::seconds(config.run.timeout),
+                                 /*even_alone=*/config.run.collectives == "always");
   config.run.threads = config.run.threads.value_or(share_of_cores(group));
   at::set_num_threads(static_cast<int>(*config.run.threads));
 

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "kernels/device.h"
 #include "tasks/task.h"
 
 namespace cognate::train {
@@ -20,6 +21,7 @@ struct StepReport {
   double exchange_seconds = 0;       // between the ranks
   double flops = 0;                  // on all ranks
   int64_t memory_bytes = 0;
+  kernels::GpuStatistics gpu;
   tasks::Scores validation;
 };
 

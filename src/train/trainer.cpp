@@ -9,13 +9,16 @@
 #include "formats/checkpoint.h"
 #include "formats/model_folder.h"
 #include "formats/safetensors.h"
+#include "train/data_workers.h"
 #include "train/hardware.h"
 #include "train/initial_model.h"
+#include "train/profiler.h"
 #include "train/takeover.h"
 
 namespace cognate::train {
 
 constexpr const char* kStateFile = "state.safetensors";
+constexpr const char* kProfileFile = "profile.json";
 
 bool is_out_of_patience(const Config& config, const Progress& progress) {
   return config.validation.patience > 0 && progress.validations_since_best >= config.validation.patience;
@@ -32,14 +35,19 @@ Trainer::Trainer(Job& job, const Planner& planner, const distributed::Group& gro
 
 Outcome Trainer::run(const Length& length) {
   const Config& config = job_.config;
-  data::Loader loader(job_.batching, job_.prepare(),
-                      {static_cast<uint64_t>(config.run.seed), progress_.cursor, length.positions, config.data.workers,
-                       group_.rank(), group_.size(), job_.model.encoder().quadratic_work()});
-  const StopSignal stop(/*with_notice=*/group_.leads());
+  const at::Device device = job_.model.compute().device;
   const int64_t processors = share_of_processors(group_);
+  const DataWorkers workers =
+      size_data_workers(config, device, processors, job_.batching.examples_per_step() / group_.size());
+  data::Loader loader(job_.batching, job_.prepare(),
+                      {static_cast<uint64_t>(config.run.seed), progress_.cursor, length.positions, workers.threads,
+                       group_.rank(), group_.size(), job_.model.encoder().quadratic_work(), workers.ahead});
+  const StopSignal stop(/*with_notice=*/group_.leads());
+  Profiler profiler(fs::path(config.run.dir) / kProfileFile, group_.leads() ? config.log.profile : 0, device);
   if (folder_ != nullptr) {
     reporter_.emplace(folder_->path(), progress_, length.steps, config.log.every,
-                      Diagnosis(config, job_.model.compute(), processors));
+                      Diagnosis(config, job_.model.compute(), processors, workers.threads));
+    saver_.emplace(*folder_, device, config.checkpoint.keep);
   }
   if (progress_.step == 0) validate_first();
   if (folder_ != nullptr && keeps_best()) folder_->mark_best(progress_.best_step);
@@ -49,24 +57,27 @@ Outcome Trainer::run(const Length& length) {
   int64_t lost_in_a_row = 0;
   while (progress_.step < length.steps && !report.stop_asked && !is_out_of_patience(config, progress_)) {
     announce_epochs(length);
+    profiler.before_step(progress_.step + 1);
     report = step(loader, length, stop);
     const auto due = [&](int64_t every) { return progress_.step % every == 0 || progress_.step == length.steps; };
     if (due(config.validation.every)) report.validation = validate();
     if (reporter_) reporter_->after_step(progress_, report);
     lost_in_a_row = std::isfinite(report.loss) ? 0 : lost_in_a_row + 1;
     save_due |= due(config.checkpoint.every);
-    // An update may ruin the weights, so a checkpoint pushes out no other until a step has worked from it.
-    if (!report.skipped) prune();
+    if (saver_) saver_->check();
+    if (saver_ && !report.skipped) saver_->note_that_training_continued();
     if (!report.skipped && std::exchange(save_due, false)) save();
     if (keeps_best() && progress_.best_step == progress_.step) save();
   }
+  profiler.finish();
   if (lost_in_a_row > 1) {
     throw std::runtime_error(
         fmt::format("the forward pass has overflowed fp16 in each of the last {} steps, so the run is not saved; {}",
                     lost_in_a_row, kRemedyForDivergence));
   }
   save();
-  if (!report.skipped) prune();
+  if (saver_ && !report.skipped) saver_->note_that_training_continued();
+  if (saver_) saver_->finish();
   if (reporter_) reporter_->sum_up();
   reporter_.reset();
   return {progress_.step == length.steps || is_out_of_patience(config, progress_), progress_, report.validation};
@@ -78,7 +89,7 @@ void Trainer::validate_first() {
   const tasks::TaskKind* task = kind.empty() ? nullptr : &tasks::task_kind(kind);
   if (job_.held_out.empty() || (task != nullptr && task->predicts_singly && has_fresh_head(job_.config, job_.model)))
     return;
-  progress_.first_validation = job_.task->evaluate(job_.held_out, group_);
+  progress_.first_validation = job_.task->evaluate(job_.held_out, group_, held_out_memo_);
   if (progress_.first_validation.empty() && task != nullptr) {
     throw InputError(
         "the held-out examples cannot be scored, which takes {}; hold out more, or raise validation.examples",
@@ -100,7 +111,7 @@ void Trainer::forget_scores_of_other_examples() {
 
 /// Every rank gets the same scores, so all run out of patience together.
 tasks::Scores Trainer::validate() {
-  tasks::Scores scores = job_.task->evaluate(job_.held_out, group_);
+  tasks::Scores scores = job_.task->evaluate(job_.held_out, group_, held_out_memo_);
   if (scores.empty()) return scores;
   const double score = scores.at(job_.task->main_score());
   ++progress_.validations_since_best;
@@ -120,11 +131,15 @@ StepReport Trainer::step(data::Loader& loader, const Length& length, const StopS
     batch = loader.next();
   } catch (const InputError&) {
     save();  // the corpus failed between two steps, so the state is whole
+    if (saver_) saver_->finish();
     throw;
   }
+  const at::Device device = job_.model.compute().device;
+  if (device.is_cuda()) kernels::take_gpu_statistics(device);  // those of validating and saving
   StepReport report = updater_.step(batch, watch.elapsed().count(), length.steps, stop, progress_);
+  if (device.is_cuda()) report.gpu = kernels::take_gpu_statistics(device);
   if (reporter_) reporter_->keep_samples(batch, job_.model.description().tokenizer);
-  report.memory_bytes = memory_in_use(job_.model.compute().device);
+  report.memory_bytes = memory_in_use(device);
   if (report.memory_bytes > budget_ && !std::exchange(excess_announced_, true)) {
     spdlog::warn("the process holds {}, which is over its budget; a very large source file or row can cause that",
                  describe_bytes(report.memory_bytes));
@@ -150,7 +165,7 @@ models::NamedTensors Trainer::state() const {
 }
 
 void Trainer::save() {
-  if (folder_ == nullptr || progress_.step == saved_step_) return;
+  if (!saver_ || progress_.step == saved_step_) return;
   const at::NoGradGuard no_grad;
   const std::vector<at::Tensor> weights = models::tensors_of(job_.task->trained_parameters());
   if (!at::stack(at::_foreach_norm(weights)).isfinite().all().item<bool>()) {
@@ -158,23 +173,21 @@ void Trainer::save() {
                                          kRemedyForDivergence));
   }
   reporter_->sync();
-  const fs::path checkpoint = formats::write_checkpoint(folder_->path(), progress_.step, [&](const fs::path& into) {
-    formats::write_model(job_.model, into);
-    formats::write_safetensors(into / kStateFile, state());
-    write_new_file(into / RunFolder::kConfigFile, job_.config.to_yaml());
-    progress_.write(into);
-  });
+  formats::TensorFiles tensors{{kStateFile, state()}};
+  for (const auto& [name, module] : job_.model.modules())
+    tensors[formats::weights_file(name)] = module->named_parameters();
+  const auto add_others = [&description = job_.model.description(), config = job_.config.to_yaml(),
+                           progress = progress_](const fs::path& into) {
+    formats::write_description(description, into);
+    write_new_file(into / RunFolder::kConfigFile, config);
+    progress.write(into);
+  };
+  saver_->save({progress_.step, std::move(tensors), add_others,
+                keeps_best() ? std::optional(progress_.best_step) : std::nullopt});
   saved_step_ = progress_.step;
-  unproven_ = checkpoint;
-  if (keeps_best()) folder_->mark_best(progress_.best_step);
-  spdlog::info("saved {}", printable(checkpoint.string()));
 }
 
 void Trainer::take_over() { Takeover(*job_.config.initial).fill(job_.model, state()); }
-
-void Trainer::prune() {
-  if (unproven_) folder_->prune_checkpoints(*std::exchange(unproven_, std::nullopt), job_.config.checkpoint.keep);
-}
 
 void Trainer::restore(const fs::path& checkpoint) {
   formats::read_weights(checkpoint, job_.model);

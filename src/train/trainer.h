@@ -2,7 +2,7 @@
 
 #include "data/loader.h"
 #include "train/reporter.h"
-#include "train/run_folder.h"
+#include "train/saver.h"
 #include "train/updater.h"
 
 namespace cognate::train {
@@ -36,16 +36,16 @@ class Trainer {
   void announce_epochs(const Length& length);
   models::NamedTensors state() const;
   void save();
-  void prune();
 
   Job& job_;
   const distributed::Group& group_;
   RunFolder* folder_;
   Updater updater_;
   Progress progress_;
-  std::optional<Reporter> reporter_;
+  std::optional<Reporter> reporter_;  // these two on rank 0 alone
+  std::optional<Saver> saver_;
   int64_t saved_step_;
-  std::optional<fs::path> unproven_;  // the newest checkpoint, until older ones are pruned for it
+  tasks::Memo held_out_memo_;
   int64_t budget_;
   bool epochs_announced_ = false;
   bool excess_announced_ = false;

@@ -53,11 +53,12 @@ StepReport Updater::step(const data::Batch& batch, double data_seconds, int64_t 
   report.flops = news.flops;
   report.wait_seconds = news.data_seconds;
   report.exchange_seconds = news.exchange_seconds;
-  report.gradient_norm = optimizer_.clip_gradients(scale);
+  report.gradient_norm = news.gradient_norm;
   report.skipped = judge(report, progress);
   if (!report.skipped) {
+    job_.task->finish_step(*attempt);  // first, since a collective in it waits for all that is queued
+    optimizer_.clip_gradients(report.gradient_norm);
     optimizer_.update(report.rate);
-    job_.task->finish_step(*attempt);
   }
 
   progress.step = number;
@@ -86,9 +87,9 @@ StepNews Updater::try_gradients(tasks::Step& step, double data_seconds, const St
     if (gpu) kernels::release_gpu_cache();
   }
   optimizer_.gradients().finish_sum();
+  const at::Tensor norm = optimizer_.unscale_gradients(step.loss_scale());
   own.data_seconds = data_seconds;
   own.exchange_seconds = group_.seconds_waited() - waited;
-  own.scores = step.scores();
   own.tally = step.batch().tally;
   for (const data::Example& example : step.batch().examples) {
     for (size_t view = 0; view < example.views.size(); ++view) {
@@ -97,6 +98,8 @@ StepNews Updater::try_gradients(tasks::Step& step, double data_seconds, const St
       own.flops += job_.task->passes(view) * job_.model.encoder().flops(tokens);
     }
   }
+  own.scores = step.scores();  // the host waits for the device here
+  own.gradient_norm = norm.item<double>();
   own.stop_asked = stop.received();
   return share_news(own, step.batch().mark, group_);
 }

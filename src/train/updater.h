@@ -24,7 +24,7 @@ class Updater {
   const Optimizer& optimizer() const { return optimizer_; }
 
  private:
-  /// Leaves the sum of all ranks' gradients.
+  /// Leaves the sum of all ranks' gradients, without the loss scale.
   StepNews try_gradients(tasks::Step& step, double data_seconds, const StopSignal& stop);
   void shrink(Progress& progress);
   /// Whether to skip the update. Throws if training cannot go on.

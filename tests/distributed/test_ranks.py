@@ -5,7 +5,18 @@ import shutil
 import pytest
 import torch
 
-from harness import OBJECTIVES, SOURCE, checkpoints, cognate, final_tensors, metrics, pretrain, read_rows, saved
+from harness import (
+    OBJECTIVES,
+    SOURCE,
+    checkpoints,
+    cognate,
+    final_tensors,
+    metrics,
+    pretrain,
+    read_rows,
+    saved,
+    simulated_capability,
+)
 
 # The rate is low because rounding can tip a ReLU, which Adam turns into a difference of about one update.
 COMMON = {
@@ -32,7 +43,7 @@ def assert_alike(run, other):
 def test_any_number_of_ranks(tmp_path, device, objective, recomputed):
     settings = {**device, **COMMON, **OBJECTIVES[objective], "train.gradient_checkpointing": recomputed}
     settings["data.valid"] = SOURCE
-    most = torch.cuda.device_count() if device["run.device"] == "cuda" else 3
+    most = torch.cuda.device_count() if device["run.device"] == "cuda" and not simulated_capability() else 3
     if most < 2:
         pytest.skip("one GPU")
     for ranks in range(1, min(most, 3) + 1):
@@ -43,6 +54,14 @@ def test_any_number_of_ranks(tmp_path, device, objective, recomputed):
         last, alone = (read_rows(folder / "metrics.jsonl")[-1] for folder in (run, tmp_path / "1"))
         assert (last["valid_top1"], last["accuracy"]) == pytest.approx((alone["valid_top1"], alone["accuracy"]))
         assert (0 < last.get("communication_wait", 0) < 1) == (ranks > 1)
+
+
+def test_one_rank_can_go_through_the_collectives(tmp_path, device):
+    settings = {**device, **COMMON, **OBJECTIVES["hybrid"], "train.steps": 4}
+    pretrain(tmp_path / "alone", settings)
+    pretrain(tmp_path / "linked", {**settings, "run.collectives": "always"})
+    assert_alike(tmp_path / "linked", tmp_path / "alone")
+    assert all(wait > 0 for (wait,) in metrics(tmp_path / "linked", "communication_wait"))
 
 
 @pytest.mark.parametrize("objective", OBJECTIVES)

@@ -1,7 +1,18 @@
 import numpy as np
 import pytest
 
-from harness import FUNCTIONS, SOURCE, checkpoints, cognate, probe, read_rows, token_ids, write_rows
+from harness import (
+    FUNCTIONS,
+    SOURCE,
+    checkpoints,
+    cognate,
+    has_precision,
+    pretrain,
+    probe,
+    read_rows,
+    token_ids,
+    write_rows,
+)
 from stock_pytorch import StockEncoder
 
 
@@ -57,4 +68,24 @@ def test_bad_usage(tmp_path, trained):
 
 def test_each_device_gives_the_same_vectors(tmp_path, trained, device):
     there = embed(trained, tmp_path, FUNCTIONS, "--device", device["run.device"])
-    np.testing.assert_allclose(there, embed(trained, tmp_path, FUNCTIONS), atol=1e-4)
+    np.testing.assert_allclose(there, embed(trained, tmp_path, FUNCTIONS, "--device", "cpu"), atol=1e-4)
+
+
+@pytest.mark.parametrize(("precision", "tolerance"), [("fp16", 2e-3), ("bf16", 2e-2)])
+def test_sixteen_bits_give_nearly_the_same_vectors(tmp_path, trained, device, precision, tolerance):
+    options = FUNCTIONS, "--device", device["run.device"], "--precision", precision
+    if not has_precision(device, precision):
+        assert "does not have; use fp16" in cognate("embed", trained, *options, "-o", tmp_path / "x", status=2).stderr
+        return
+    rounded, exact = embed(trained, tmp_path, *options), embed(trained, tmp_path, FUNCTIONS, "--device", "cpu")
+    assert rounded.dtype == np.float32
+    assert 1e-6 < np.linalg.norm(rounded - exact) / np.linalg.norm(exact) < tolerance
+
+
+def test_a_precision_that_would_be_ignored_or_overflows_is_refused(tmp_path, trained, quick):
+    options = FUNCTIONS, "--device", "cpu", "--precision", "fp16", "-o", tmp_path / "out.npy"
+    pretrain(tmp_path / "lstm", {**quick, "model.kind": "lstm"})
+    assert "only as fp16 on a GPU" in cognate("embed", tmp_path / "lstm", *options, status=2).stderr
+    pretrain(tmp_path / "large", {**quick, "model.embedding_std": 1e5, "train.steps": 1})
+    assert "overflows fp16" in cognate("embed", tmp_path / "large", *options, status=2).stderr
+    assert not (tmp_path / "out.npy").exists()

@@ -185,3 +185,12 @@ def test_bad_usage(tmp_path, trained, tree):
         ([tree, "--text", "a", "--index", tmp_path / "query.js"], "give a folder"),
     ]:
         assert message in cognate("search", trained, *arguments, status=2).stderr
+
+
+def test_each_precision_has_an_index_of_its_own(trained, tree, device):
+    there = "--device", device["run.device"]
+    exact, work = search(trained, tree, *there)
+    rounded, again = search(trained, tree, *there, "--precision", "fp16")
+    assert again == work
+    assert [one["score"] for one in rounded] == pytest.approx([one["score"] for one in exact], abs=2e-3)
+    assert search(trained, tree, *there) == (exact, (0, 0))

@@ -1,10 +1,10 @@
-// The code that calls LibTorch's CUDA kernels. On the CPU the two attention kernels are stood in for by plain
-// attention, behind checks of what the real ones demand; that tests the calls, and not the kernels.
+// The code that calls LibTorch's CUDA kernels, against plain twins on the CPU. It runs on a real card or the simulated
+// one.
 
-#include <torch/library.h>
-
+#include "base/random.h"
 #include "kernels/autocast.h"
-#include "kernels/cuda_attention.h"
+#include "kernels/cuda/attention.h"
+#include "kernels/cuda/length_buckets.h"
 #include "kernels/lstm.h"
 #include "support/devices.h"
 #include "support/twins.h"
@@ -12,130 +12,205 @@
 namespace cognate::kernels {
 namespace {
 
-/// q, k and v are [batch, tokens, heads, width] for the memory-efficient kernel, and lack the batch for flash.
-void stand_in(const c10::OperatorHandle& handle, torch::jit::Stack* stack) {
-  const c10::FunctionSchema& schema = handle.schema();
-  const auto arguments = torch::jit::pop(*stack, schema.arguments().size());
-  const auto get = [&](const char* name) { return arguments[*schema.argumentIndexWithName(name)]; };
-  const bool flash = schema.name() == "aten::_flash_attention_forward";
-  std::array<at::Tensor, 3> x;
-  for (size_t i = 0; i < x.size(); ++i) {
-    x[i] = flash ? arguments[i].toTensor().unsqueeze(0) : arguments[i].toTensor();
-    TORCH_CHECK(x[i].dim() == 4 && x[i].stride(3) == 1 && x[i].size(3) % 8 == 0 && x[i].stride(1) % 8 == 0);
-    TORCH_CHECK(x[i].dtype() == x[0].dtype() && (!flash || x[i].scalar_type() != at::kFloat));
+using cuda::AttentionKernel;
+
+AttentionLayout any_layout(Random& random, int64_t sequences, uint64_t longest, int64_t heads, bool causal) {
+  AttentionLayout layout{{0}, {0}, heads, causal};
+  for (int64_t i = 0; i < sequences; ++i) {
+    const uint64_t keys = 1 + random.below(1 + random.below(longest));
+    layout.key_offsets.push_back(layout.key_offsets.back() + static_cast<int64_t>(keys));
+    layout.query_offsets.push_back(layout.query_offsets.back() + 1 +
+                                   static_cast<int64_t>(random.below(causal ? keys : keys + 9)));
   }
-  const auto offsets = [&](const at::Tensor& of, const char* name, const char* longest) {
-    at::Tensor starts = at::arange(of.size(0) + 1) * of.size(1);
-    if (!get(name).isNone()) {
-      starts = get(name).toTensor();
-      TORCH_CHECK(starts.scalar_type() == at::kInt && of.size(0) == 1 && (flash || get("dropout_p").toDouble() == 0));
-      TORCH_CHECK(get(longest).toInt() == starts.diff().max().item<int64_t>());
-    }
-    starts = starts.to(at::kLong);
-    return std::vector(starts.const_data_ptr<int64_t>(), starts.const_data_ptr<int64_t>() + starts.numel());
-  };
-  const AttentionLayout layout{offsets(x[0], flash ? "cum_seq_q" : "cu_seqlens_q", flash ? "max_q" : "max_seqlen_q"),
-                               offsets(x[1], flash ? "cum_seq_k" : "cu_seqlens_k", flash ? "max_k" : "max_seqlen_k"),
-                               x[0].size(2), flash ? get("is_causal").toBool() : get("custom_mask_type").toInt() == 2};
-  TORCH_CHECK(flash || get("compute_log_sumexp").toBool() == at::GradMode::is_enabled());
-  const auto rows = [](const at::Tensor& part) { return part.to(at::kFloat).flatten(2).flatten(0, 1); };
-  const at::Tensor scaled = rows(x[0]) * (get("scale").toDouble() * std::sqrt(x[0].size(3)));
-  const at::Tensor out = at::dropout(plain_attention(scaled, rows(x[1]), rows(x[2]), layout, {}),
-                                     get("dropout_p").toDouble(), /*train=*/true);
-  stack->emplace_back(out.view(arguments[0].toTensor().sizes()).to(x[0].dtype()));
-  for (size_t i = 1; i < schema.returns().size(); ++i) {
-    const bool is_tensor = schema.returns()[i].type()->kind() == c10::TypeKind::TensorType;
-    stack->push_back(is_tensor ? c10::IValue(at::empty({0})) : c10::IValue(0));
-  }
+  return layout;
 }
 
 class CudaPaths : public test::OnEachDevice {
  protected:
-  static void SetUpTestSuite() {
-    static const torch::Library library = [] {
-      torch::Library kernels(torch::Library::IMPL, "aten", c10::DispatchKey::AutogradCPU, __FILE__, __LINE__);
-      for (const char* name : {"_flash_attention_forward", "_efficient_attention_forward"}) {
-        kernels.impl(name, torch::CppFunction::makeFromBoxedFunction<stand_in>());
-      }
-      return kernels;
-    }();
+  static bool has_flash(at::ScalarType type) {
+    return cuda::choose_attention_kernel(gpu_capability(device()), type, 64) == AttentionKernel::kFlash;
   }
 
   static std::vector<std::pair<at::ScalarType, AttentionKernel>> attention_cases() {
     std::vector<std::pair<at::ScalarType, AttentionKernel>> cases;
     for (const at::ScalarType type : precisions()) {
       cases.emplace_back(type, AttentionKernel::kEfficient);
-      if (best_attention_kernel(on_gpu() ? gpu_capability(device()) : 80, type, 64) == AttentionKernel::kFlash) {
-        cases.emplace_back(type, AttentionKernel::kFlash);
-      }
+      if (has_flash(type)) cases.emplace_back(type, AttentionKernel::kFlash);
     }
     return cases;
+  }
+
+  static Dropout noise_for(int64_t rows, double rate) { return {there(at::zeros({rows}, at::kInt)), rate, 1, 7}; }
+
+  static void expect_plain_attention(const AttentionLayout& layout, int64_t head) {
+    const at::Tensor q = test::input({layout.query_offsets.back(), layout.heads * head});
+    const at::Tensor both = test::input({layout.key_offsets.back(), 2 * layout.heads * head});
+    for (const auto& [type, kernel] : attention_cases()) {
+      // A rate that drops nothing still takes the way of dropout.
+      for (const double rate : {0.0, 1e-9}) {
+        SCOPED_TRACE(c10::str(type, ", kernel ", static_cast<int>(kernel), ", head ", head, ", rate ", rate,
+                              ", causal ", layout.causal));
+        const auto parts = there(both).to(type).chunk(2, 1);
+        const at::Tensor fast =
+            cuda::attention(there(q).to(type), parts[0], parts[1], layout, noise_for(q.size(0), rate), kernel);
+        test::expect_twins(fast, plain_attention(q, both.chunk(2, 1)[0], both.chunk(2, 1)[1], layout, {}), {q, both},
+                           tolerance(type));
+      }
+    }
   }
 };
 
 TEST_P(CudaPaths, Attention) {
+  Random random(0);
+  for (const bool causal : {false, true}) {
+    for (const int64_t head : {5, 64})
+      expect_plain_attention({{0, 70, 79, 88, 89}, {0, 130, 139, 148, 151}, 3, causal}, head);
+    const AttentionLayout many = any_layout(random, 24, 300, 2, causal);
+    EXPECT_GT(cuda::LengthBuckets(many).buckets.size(), 2);
+    expect_plain_attention(many, 32);
+  }
+}
+
+/// With the rows of the identity as values, the output is the weights after dropout, which shows the mask. The plain
+/// twin gets that mask, so the backward pass must have drawn it again.
+TEST_P(CudaPaths, AttentionWithDropout) {
+  constexpr int64_t kHeads = 2;
+  constexpr int64_t kHead = 128;
+  constexpr double kRate = 0.25;
+  std::vector<int64_t> offsets{0};
+  for (const int64_t length : {128, 97, 97, 120, 33, 1}) offsets.push_back(offsets.back() + length);
+  while (offsets.size() < 30) offsets.push_back(offsets.back() + 9);
+  const AttentionLayout layout{offsets, offsets, kHeads};
+  const std::vector<int64_t> lengths = [&] {
+    const at::Tensor steps = at::tensor(offsets).diff();
+    return std::vector(steps.const_data_ptr<int64_t>(), steps.const_data_ptr<int64_t>() + steps.numel());
+  }();
+  std::vector<at::Tensor> identities;
+  identities.reserve(lengths.size());
+  for (const int64_t length : lengths) identities.push_back(at::eye(length, kHead).repeat({1, kHeads}));
+  const at::Tensor qkv = test::input({3, offsets.back(), kHeads * kHead}, 0.7);
+  const Dropout noise = noise_for(offsets.back(), kRate);
+
   for (const auto& [type, kernel] : attention_cases()) {
-    for (const int64_t head : {5, 64}) {
-      for (const bool causal : {false, true}) {
-        const AttentionLayout layout{{0, 70, 79, 88, 89}, {0, 130, 139, 148, 151}, 3, causal};
-        const at::Tensor q = test::input({89, 3 * head});
-        const at::Tensor both = test::input({151, 6 * head});
-        // A rate that drops nothing still takes the way of dropout.
-        for (const double rate : {0.0, 1e-9}) {
-          const auto parts = there(both).to(type).chunk(2, 1);
-          const at::Tensor fast =
-              cuda_attention(there(q).to(type), parts[0], parts[1], layout, {at::zeros({89}, at::kInt), rate}, kernel);
-          test::expect_twins(fast, plain_attention(q, both.chunk(2, 1)[0], both.chunk(2, 1)[1], layout, {}), {q, both},
-                             tolerance(type));
-        }
-      }
+    SCOPED_TRACE(c10::str(type, ", kernel ", static_cast<int>(kernel)));
+    const auto attend = [&](const at::Tensor& v, const Dropout& site) {
+      return cuda::attention(there(qkv[0]).to(type), there(qkv[1]).to(type), there(v).to(type), layout, site, kernel);
+    };
+    const at::Tensor kept = attend(at::cat(identities), noise).gt(0).cpu();
+    EXPECT_FALSE(kept.equal(attend(at::cat(identities), noise.at(1)).gt(0).cpu()));
+    EXPECT_NEAR(kept.slice(0, 0, kHead).to(at::kFloat).mean().item<double>(), 1 - kRate, 0.02);
+    std::vector<at::Tensor> plain;
+    for (size_t i = 0; i < lengths.size(); ++i) {
+      const auto own = [&](const at::Tensor& x) {
+        return x.narrow(0, offsets[i], lengths[i]).view({-1, kHeads, kHead}).transpose(0, 1);
+      };
+      const at::Tensor weights = (own(qkv[0]).bmm(own(qkv[1]).mT()) / std::sqrt(kHead)).softmax(2);
+      plain.push_back(
+          (weights * own(kept).slice(2, 0, lengths[i]) / (1 - kRate)).bmm(own(qkv[2])).transpose(0, 1).flatten(1));
     }
+    test::expect_twins(attend(qkv[2], noise), at::cat(plain), {qkv}, tolerance(type));
   }
 }
 
-/// The output is linear in v, so with the same mask in both passes, <out, g> equals <v, the gradient of v>.
-TEST_P(CudaPaths, AttentionDropoutRepeatsAndReachesTheBackwardPass) {
-  for (const auto& [type, kernel] : attention_cases()) {
-    const AttentionLayout layout{{0, 40, 80, 97}, {0, 40, 80, 97}, 2};
-    const at::Tensor q = there(at::randn({97, 32}) * 2).to(type);
-    const at::Tensor v = there(at::randn({97, 32})).to(type).requires_grad_();
-    const Dropout noise{at::zeros({97}, at::kInt), 0.5, 1, 7};
-    const at::Tensor out = cuda_attention(q, q, v, layout, noise, kernel).to(at::kFloat);
-    EXPECT_TRUE(out.equal(cuda_attention(q, q, v, layout, noise, kernel).to(at::kFloat)));
-    EXPECT_FALSE(out.equal(cuda_attention(q, q, v, layout, noise.at(1), kernel).to(at::kFloat)));
-    out.backward(out.detach());
-    test::expect_close((v * v.grad()).to(at::kFloat).sum(), out.square().sum(), tolerance(type));
-  }
+/// Why sequences are padded into buckets. The output is linear in v, so with one mask in both passes, <out, out> would
+/// equal <v, the gradient of v>.
+TEST_P(CudaPaths, TheEfficientKernelLosesItsMaskGivenOffsets) {
+  const at::Tensor q = there(at::randn({1, 97, 2, 16}) * 2);
+  const at::Tensor v = there(at::randn({1, 97, 2, 16})).requires_grad_();
+  const at::Tensor starts = there(at::tensor({0, 40, 80, 97}));
+  const at::Tensor out =
+      std::get<0>(at::_efficient_attention_forward(q, q, v, {}, starts, starts, 40, 40, 0.5, 0, true));
+  out.backward(out.detach());
+  EXPECT_LT(((v * v.grad()).sum() / out.square().sum()).item<double>(), 0.9);
 }
 
-TEST_P(CudaPaths, Lstm) {
+/// Cognate has no use for these yet. On a real card, this shows that the simulated one has them right.
+TEST_P(CudaPaths, WindowsAndBiasesAreAsInScaledDotProductAttention) {
+  const at::Tensor q = test::input({2, 24, 4, 16});
+  const at::Tensor kv = test::input({2, 2, 40, 4, 16});
+  const at::Tensor ahead = at::arange(40) - (at::arange(24) + 16).unsqueeze(1);
+  const auto plain = [&](const at::Tensor& mask, const at::Tensor& both) {
+    return at::scaled_dot_product_attention(q.transpose(1, 2), both[0].transpose(1, 2), both[1].transpose(1, 2), mask)
+        .transpose(1, 2);
+  };
+  const auto half = [&](const at::Tensor& x) { return there(x).to(at::kHalf); };
+  const at::Tensor bias = at::randn({2, 4, 24, 40});
+  const auto efficient = [&](std::optional<int64_t> window) {
+    return std::get<0>(at::_efficient_attention_forward(half(q), half(kv[0]), half(kv[1]), half(bias), {}, {}, {}, {},
+                                                        0,
+                                                        /*custom_mask_type=*/2, true, {}, {}, window));
+  };
+  test::expect_twins(efficient({}), plain(bias.masked_fill(ahead.gt(0), -INFINITY), kv), {q, kv}, tolerance(at::kHalf));
+  // Values alone: autograd does not pass this kernel's window on to its backward pass.
+  test::expect_close(efficient(7), plain(bias.masked_fill(ahead.gt(0) | ahead.le(-7), -INFINITY), kv),
+                     tolerance(at::kHalf));
+
+  if (!has_flash(at::kHalf)) return;
+  const at::Tensor grouped = test::input({2, 2, 40, 2, 16});
+  const auto rows = [&](const at::Tensor& x) { return half(x).flatten(0, 1); };
+  const at::Tensor flash = std::get<0>(at::_flash_attention_forward(
+      rows(q), rows(grouped[0]), rows(grouped[1]), there(at::tensor({0, 24, 48})), there(at::tensor({0, 40, 80})), 24,
+      40, 0, false, false, {}, /*window_size_left=*/5, /*window_size_right=*/3));
+  test::expect_twins(flash.view(q.sizes()), plain(ahead.ge(-5) & ahead.le(3), grouped.repeat_interleave(2, 3)),
+                     {q, grouped}, tolerance(at::kHalf));
+}
+
+COGNATE_ON_GPU(CudaPaths);
+
+using StockLstm = test::OnEachDevice;
+
+TEST_P(StockLstm, InOneOrBothDirections) {
   const std::vector<int64_t> offsets{0, 3, 4, 40, 43, 60};
   const at::Tensor x = test::input({60, 8});
-  const LstmWeights weights{test::input({64, 8}), test::input({64, 16}, 0.2), test::input({64}), test::input({64})};
   for (const at::ScalarType type : precisions()) {
-    for (const bool reverse : {false, true}) {
+    std::vector<at::Tensor> inputs{x};
+    std::vector<LstmWeights> on_host;
+    for (const size_t directions : {1, 2}) {
+      const LstmWeights& added =
+          on_host.emplace_back(test::input({64, 8}), test::input({64, 16}, 0.2), test::input({64}), test::input({64}));
+      inputs.insert(inputs.end(), {added.input, added.recurrent, added.input_bias, added.recurrent_bias});
+      std::vector<LstmWeights> on_device;
+      std::vector<at::Tensor> plain;
+      for (size_t i = 0; i < directions; ++i) {
+        const LstmWeights& own = on_host[i];
+        on_device.push_back({there(own.input), there(own.recurrent), there(own.input_bias), there(own.recurrent_bias)});
+        plain.push_back(plain_lstm(x, offsets, own, /*reverse=*/i == 1));
+      }
       const at::Tensor fast = [&] {
         const Autocast autocast(device(), type);
-        return packed_lstm(
-            there(x), offsets,
-            {there(weights.input), there(weights.recurrent), there(weights.input_bias), there(weights.recurrent_bias)},
-            reverse);
+        return packed_lstm(there(x), offsets, on_device);
       }();
-      test::expect_twins(fast, plain_lstm(x, offsets, weights, reverse),
-                         {x, weights.input, weights.recurrent, weights.input_bias, weights.recurrent_bias},
-                         2 * tolerance(type));
+      test::expect_twins(fast, at::cat(plain, 1), inputs, 2 * tolerance(type));
     }
   }
 }
 
-COGNATE_ON_EACH_DEVICE(CudaPaths);
+COGNATE_ON_EACH_DEVICE(StockLstm);
 
 TEST(AttentionKernel, IsFlashOnlyWhereThatRuns) {
-  EXPECT_EQ(best_attention_kernel(86, at::kBFloat16, 64), AttentionKernel::kFlash);
+  using cuda::choose_attention_kernel;
+  EXPECT_EQ(choose_attention_kernel(86, at::kBFloat16, 64), AttentionKernel::kFlash);
   for (const int older : {60, 70, 75})
-    EXPECT_EQ(best_attention_kernel(older, at::kHalf, 64), AttentionKernel::kEfficient);
-  EXPECT_EQ(best_attention_kernel(90, at::kFloat, 64), AttentionKernel::kEfficient);
-  EXPECT_EQ(best_attention_kernel(90, at::kHalf, 256), AttentionKernel::kEfficient);
+    EXPECT_EQ(choose_attention_kernel(older, at::kHalf, 64), AttentionKernel::kEfficient);
+  EXPECT_EQ(choose_attention_kernel(90, at::kFloat, 64), AttentionKernel::kEfficient);
+  EXPECT_EQ(choose_attention_kernel(90, at::kHalf, 256), AttentionKernel::kEfficient);
+}
+
+TEST(LengthBuckets, AreFewAndGiveEachRowAPlaceOfItsOwn) {
+  Random random(0);
+  for (int trial = 0; trial < 40; ++trial) {
+    const int64_t sequences = trial < 20 ? 1 + trial : 96;
+    const AttentionLayout layout = any_layout(random, sequences, 1024, 1, trial % 2 == 0);
+    const cuda::LengthBuckets padded(layout);
+    EXPECT_LE(padded.buckets.size(), cuda::LengthBuckets::kMostBuckets);
+    for (const auto& [places, rows] :
+         {std::pair{padded.query_places, padded.query_rows}, {padded.key_places, padded.key_rows}}) {
+      EXPECT_EQ(std::set(places.begin(), places.end()).size(), places.size());
+      EXPECT_LT(std::ranges::max(places), c10::sum_integers(rows));
+    }
+    if (sequences < 96) continue;
+    EXPECT_LT(c10::sum_integers(padded.key_rows), layout.key_offsets.back() * 3 / 2);  // as the footprint counts on
+  }
 }
 
 }  // namespace

@@ -106,3 +106,12 @@ def test_the_stubs_match_the_module(tmp_path, pip_installed):
     assert b"list[" in subprocess.run([sys.executable, "-m", "mypy", "use.py"], **options).stdout
     checked = subprocess.run([sys.executable, "-m", "mypy.stubtest", "cognate"], **options)
     assert checked.returncode == 0, checked.stdout
+
+
+def test_the_precision_can_be_chosen(python):
+    python("""
+        rounded = cognate.Encoder.load(encoder_path, device="cpu", precision="bf16").embed(["f(x)"])
+        assert 0 < np.abs(rounded - encoder.embed(["f(x)"])).max() < 0.1
+        with pytest.raises(ValueError, match="use fp32"):
+            cognate.Encoder.load(encoder_path, precision="fp8")
+    """)

@@ -23,13 +23,15 @@ class OnEachDevice : public testing::TestWithParam<at::DeviceType> {
   /// Gradients flow back through it.
   static at::Tensor there(const at::Tensor& x) { return x.defined() ? x.to(device()) : x; }
   static std::vector<at::ScalarType> precisions() {
-    if (on_gpu() && kernels::gpu_capability(device()) < 80) return {at::kFloat, at::kHalf};
-    return {at::kFloat, at::kHalf, at::kBFloat16};
+    return kernels::gpu_precisions(on_gpu() ? kernels::gpu_capability(device()) : kernels::kAmpere);
   }
   static double tolerance(at::ScalarType type) { return type == at::kFloat ? 1e-4 : type == at::kHalf ? 5e-3 : 4e-2; }
 };
 
 }  // namespace cognate::test
+
+#define COGNATE_ON_GPU(suite) \
+  INSTANTIATE_TEST_SUITE_P(Devices, suite, testing::Values(at::kCUDA), [](const auto&) { return "CUDA"; })
 
 #define COGNATE_ON_EACH_DEVICE(suite)                                            \
   INSTANTIATE_TEST_SUITE_P(Devices, suite, testing::Values(at::kCPU, at::kCUDA), \

@@ -14,6 +14,8 @@ from product import write_rows as write_rows
 
 ROOT = Path(__file__).resolve().parents[2]
 BIN = Path(os.environ.get("COGNATE_BIN", ROOT / "build" / "bin"))
+SIMULATED = BIN / "cognate-simulated-gpu"  # which only a build without CUDA has
+CARDS = {"pascal": 61, "turing": 75, "hopper": 90}
 SOURCE, FUNCTIONS, VARIANTS = (ROOT / "data" / name for name in ("source", "functions.jsonl", "variants.jsonl"))
 
 TINY = {
@@ -46,11 +48,26 @@ SAVED_AS = {
 }
 
 
+def simulated_capability():
+    """That of the card which the test's fixture has put in, or 0."""
+    return int(os.environ.get("COGNATE_SIMULATED_CAPABILITY", 0))
+
+
+def has_precision(settings, precision):
+    if precision != "bf16" or settings["run.device"] == "cpu":
+        return True
+    return (simulated_capability() or 10 * torch.cuda.get_device_capability()[0]) >= 80
+
+
+def program():
+    return SIMULATED if simulated_capability() else BIN / "cognate"
+
+
 def cognate(*arguments, status=0, fault=None, **options):
     """`fault` is planted as tests/support/faults.cpp says."""
     if fault:
         options["env"] = {**os.environ, "FAULT": fault}
-    command = [BIN / ("faulty" if fault else "cognate"), *map(str, arguments)]
+    command = [BIN / "faulty" if fault else program(), *map(str, arguments)]
     done = subprocess.run(command, capture_output=True, text=True, timeout=300, **options)
     assert done.returncode == status, done.stderr
     return done

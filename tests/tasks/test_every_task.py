@@ -5,7 +5,7 @@ import shutil
 import pytest
 import torch
 
-from harness import checkpoints, cognate, final_tensors, metrics, read_rows, saved
+from harness import checkpoints, cognate, final_tensors, has_precision, metrics, read_rows, saved
 from tuning import TASKS, evaluate, finetune
 
 each_task = pytest.mark.parametrize("name", TASKS)
@@ -77,6 +77,11 @@ def test_it_learns_its_examples(tmp_path, device, name):
 @pytest.mark.parametrize("precision", ["fp16", "bf16"])
 def test_mixed_precision_follows_fp32(tmp_path, device, name, precision):
     settings = {**device, **TASKS[name], "model.dropout": 0, "train.steps": 1}
+    if not has_precision(device, precision):
+        assert (
+            "does not have" in finetune(tmp_path / "half", {**settings, "train.precision": precision}, status=2).stderr
+        )
+        return
     finetune(tmp_path / "full", settings)
     scale = {"train.loss_scale": 64} if precision == "fp16" else {}
     finetune(tmp_path / "half", {**settings, "train.precision": precision, **scale})

@@ -40,6 +40,18 @@ TEST(Planner, FitsTheBudgetOrNamesTheSmallestThatWould) {
   EXPECT_TRUE(refused > 30 && refused < 270);
 }
 
+TEST(Planner, CountsWhatGradientCachingEncodesTwice) {
+  Demand demand{.footprint = {.layers = 6, .kept = 1000, .boundary = 100},
+                .longest_sequence = 512,
+                .fullest_pass = 20'000,
+                .fastest_tokens = 32'768};
+  // Room for most of the batch, or for all of it with one layer recomputed.
+  const int64_t budget = 20'000 * 5100;
+  EXPECT_EQ(Planner(demand, budget, {}, {}).fastest(), (MemoryPlan{16'992, 0}));
+  demand.caches_gradients = true;
+  EXPECT_EQ(Planner(demand, budget, {}, {}).fastest(), (MemoryPlan{20'000, 1}));
+}
+
 TEST(Planner, KeepsWhatTheUserChoseAndShrinksToAnEnd) {
   Random random(1);
   for (int trial = 0; trial < 100; ++trial) {

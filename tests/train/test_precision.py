@@ -3,7 +3,7 @@ import shutil
 import pytest
 import torch
 
-from harness import IN_BATCH, checkpoints, cognate, final_tensors, metrics, pretrain, saved
+from harness import IN_BATCH, checkpoints, cognate, final_tensors, has_precision, metrics, pretrain, saved
 
 # One backward pass a step, and a scale so low that only the planted overflows happen.
 FP16 = {"train.precision": "fp16", "train.loss_scale": 4, "train.micro_batch_tokens": 10_000}
@@ -59,7 +59,7 @@ def test_half_precision_learns_as_fp32_does(tmp_path, device):
     settings |= {"data.subword_alpha": 0, "data.max_length": 48, "model.pooling": "max", "model.dropout": 0}
     losses = {}
     for precision in ("fp32", "fp16", "bf16"):
-        if precision == "bf16" and device["run.device"] == "cuda" and torch.cuda.get_device_capability() < (8, 0):
+        if not has_precision(device, precision):
             continue
         scale = {"train.loss_scale": 256} if precision == "fp16" else {}
         pretrain(tmp_path / precision, {**settings, **scale, "train.precision": precision})

@@ -204,3 +204,9 @@ def test_each_shipped_config_runs(tmp_path, config):
 
 def test_the_reference_page_is_current():
     assert cognate("options").stdout in (ROOT / "docs" / "config.md").read_text()
+
+
+def test_a_profile_holds_five_steps(tmp_path, quick):
+    pretrain(tmp_path / "run", {**quick, "train.steps": 8, "log.profile": 2})
+    events = json.loads((tmp_path / "run" / "profile.json").read_text())["traceEvents"]
+    assert sum(event.get("name") == "aten::_fused_adam_" for event in events) == 5

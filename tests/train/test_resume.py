@@ -139,13 +139,28 @@ def test_the_corpus_may_move_but_not_change(tmp_path, trained):
     assert metrics(run, "step")[-1] == (4,)
 
 
-def test_a_failed_save_loses_no_checkpoint(tmp_path, trained):
+@pytest.mark.parametrize("card", [None, "hopper"])
+def test_a_failed_save_loses_no_checkpoint(request, tmp_path, trained, card):
+    """With a GPU, another thread writes it."""
     run = shutil.copytree(trained, tmp_path / "run")
+    settings = request.getfixturevalue("simulate")(card) if card else {"run.device": "cpu"}
 
     def limit_files():
         resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000))
 
-    assert "cannot write" in cognate("resume", run, "--set", "train.steps=5", status=1, preexec_fn=limit_files).stderr
+    assert (
+        "cannot write"
+        in cognate(
+            "resume",
+            run,
+            "--set=train.steps=5",
+            "--set=checkpoint.every=1",
+            "--set=checkpoint.keep=1",
+            f"--set=run.device={settings['run.device']}",
+            status=1,
+            preexec_fn=limit_files,
+        ).stderr
+    )
     assert final_tensors(run) == final_tensors(trained)
     cognate("resume", run)
     assert metrics(run, "step") == [(step,) for step in range(1, 6)]

@@ -4,26 +4,9 @@
 
 #include <cstdint>
 
+#include "kernels/mask.h"
+
 namespace cognate::kernels::cpu {
-
-/// Element (row, column) is kept if hash(hash(row_keys[row] + site * kStride) + column * kStride) >= threshold.
-struct Mask {
-  static constexpr uint32_t kStride = 0x3779b97f;
-  static constexpr uint32_t kFirstFactor = 0x21f0aaad;
-  static constexpr uint32_t kSecondFactor = 0x735a2d97;
-
-  static constexpr uint32_t hash(uint32_t x) {
-    x = (x ^ (x >> 16)) * kFirstFactor;
-    x = (x ^ (x >> 15)) * kSecondFactor;
-    return x ^ (x >> 15);
-  }
-  uint32_t row_seed(int64_t row) const { return threshold == 0 ? 0 : hash(row_keys[row] + site * kStride); }
-
-  const uint32_t* row_keys = nullptr;
-  uint32_t site = 0;
-  uint32_t threshold = 0;  // 0 keeps everything
-  float scale = 1;
-};
 
 /// For rows [begin, end) of dense matrices: out = dropout(relu ? max(x, 0) : x) + residual, which may be null.
 void dropout(const float* x, const float* residual, float* out, int64_t begin, int64_t end, int64_t width,

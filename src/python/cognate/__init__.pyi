@@ -15,6 +15,7 @@ class Encoder:
         path: str | PathLike[str],
         tokenizer: str | PathLike[str] | None = None,
         device: Literal["auto", "cpu", "cuda"] = "auto",
+        precision: Literal["fp32", "fp16", "bf16"] = "fp32",
     ) -> Encoder: ...
     def embed(
         self, programs: Iterable[str], pool: Literal["mean", "max", "cls", "hidden", "projection"] | None = None

@@ -50,13 +50,19 @@ class Encoder:
 
     @classmethod
     def load(
-        cls, path: str | os.PathLike[str], tokenizer: str | os.PathLike[str] | None = None, device: str = "auto"
+        cls,
+        path: str | os.PathLike[str],
+        tokenizer: str | os.PathLike[str] | None = None,
+        device: str = "auto",
+        precision: str = "fp32",
     ) -> "Encoder":
         """`path` is any MODEL of the command's. `tokenizer` is for one that carries none."""
         if device not in ("auto", "cpu", "cuda"):
             raise ValueError(f"device is {device!r}; use auto, cpu or cuda")
+        if precision not in ("fp32", "fp16", "bf16"):
+            raise ValueError(f"precision is {precision!r}; use fp32, fp16 or bf16")
         encoder = cls()
-        encoder._library = _open(os.fsencode(path), os.fsencode(tokenizer or ""), device.encode())
+        encoder._library = _open(os.fsencode(path), os.fsencode(tokenizer or ""), device.encode(), precision.encode())
         return encoder
 
     def embed(self, programs: Iterable[str], pool: str | None = None) -> NDArray[np.float32]:

@@ -17,7 +17,7 @@ BAD_INPUT = 2
 
 
 class Library:
-    """With `model`, which is a path, a tokenizer and a device, it holds that model."""
+    """With `model`, which is a path, a tokenizer, a device and a precision, it holds that model."""
 
     def __init__(self, file: str, model: tuple[bytes, ...]) -> None:
         self._library = ctypes.CDLL(file)

@@ -42,7 +42,8 @@ class Clones final : public Finetuning {
   Needs needs() const override {
     return {.per_example = 5 * 2 * 4 * vector_width() + 32,
             .on_host = static_cast<int64_t>(members_.size() * sizeof(Member)),
-            .least_examples = 2};
+            .least_examples = 2,
+            .caches_gradients = true};
   }
 
   void compute_gradients(Step& step) override {

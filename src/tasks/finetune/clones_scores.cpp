@@ -56,7 +56,7 @@ class Classes {
 };
 
 /// Each pair counts once, with the earlier program as its query.
-void add_clone_scores(const Classes& classes, const ScoreRows& rows, const std::string& prefix, Scores& scores) {
+Scores clone_scores(const Classes& classes, const ScoreRows& rows, const std::string& prefix) {
   metrics::PairScores pairs;
   double sum = 0;
   double queries = 0;
@@ -70,11 +70,11 @@ void add_clone_scores(const Classes& classes, const ScoreRows& rows, const std::
     sum += metrics::average_precision(ranks, ranks.size(), ranks.size());
     ++queries;
   });
-  if (!pairs.can_separate()) return;
+  if (!pairs.can_separate()) return {};
   const metrics::Separation separation = pairs.separation();
-  scores[prefix + "map_at_r"] = sum / queries;
-  scores[prefix + "auroc"] = separation.auroc;
-  scores[prefix + "average_precision"] = separation.average_precision;
+  return {{prefix + "map_at_r", sum / queries},
+          {prefix + "auroc", separation.auroc},
+          {prefix + "average_precision", separation.average_precision}};
 }
 
 /// The lowest score of any version of the query for a clone, and the highest for any other program.
@@ -121,6 +121,16 @@ std::vector<std::vector<std::string>> transformed_copies(const Trial& trial) {
   return copies;
 }
 
+Scores lexical_clone_scores(const Classes& classes, std::span<const std::string> programs,
+                            std::span<const std::vector<std::string>> copies) {
+  const metrics::TfIdf tfidf(programs);
+  std::vector<ScoreRows> versions{tfidf_rows(tfidf, programs)};
+  Scores scores = clone_scores(classes, versions[0], "tfidf_");
+  for (const std::vector<std::string>& copy : copies) versions.push_back(tfidf_rows(tfidf, copy));
+  if (!copies.empty()) scores.merge(clone_scores(classes, worst_of(classes, versions), "tfidf_adversarial_"));
+  return scores;
+}
+
 /// As CodeXGLUE's evaluator takes them.
 void write_clone_answers(const Trial& trial, const Classes& classes, const ScoreRows& rows) {
   constexpr int64_t kUsualAnswers = 10;
@@ -150,22 +160,15 @@ Scores evaluate_clones(const Trial& trial) {
   const at::Tensor vectors = embed(programs, trial.tally);
   std::vector<ScoreRows> ours{cosine_rows(vectors, vectors)};
   if (trial.write) write_clone_answers(trial, classes, ours[0]);
-  Scores scores;
-  if (!trial.scored) return scores;
-  const metrics::TfIdf tfidf(programs);
-  std::vector<ScoreRows> lexical{tfidf_rows(tfidf, programs)};
-  add_clone_scores(classes, ours[0], "", scores);
-  add_clone_scores(classes, lexical[0], "tfidf_", scores);
-  if (trial.adversarial == 0) return scores;
-
-  const auto copies = transformed_copies(trial);
+  if (!trial.scored) return {};
+  Scores scores = clone_scores(classes, ours[0], "");
+  const auto copies = trial.adversarial > 0 ? transformed_copies(trial) : std::vector<std::vector<std::string>>();
   for (const std::vector<std::string>& copy : copies) {
     Tally unused;
     ours.push_back(cosine_rows(embed(copy, unused), vectors));
-    lexical.push_back(tfidf_rows(tfidf, copy));
   }
-  add_clone_scores(classes, worst_of(classes, ours), "adversarial_", scores);
-  add_clone_scores(classes, worst_of(classes, lexical), "tfidf_adversarial_", scores);
+  if (!copies.empty()) scores.merge(clone_scores(classes, worst_of(classes, ours), "adversarial_"));
+  trial.add_baselines(scores, [&] { return lexical_clone_scores(classes, programs, copies); });
   return scores;
 }
 

@@ -29,9 +29,9 @@ models::NamedTensors Finetuning::trained_parameters() const {
   return trained;
 }
 
-Scores Finetuning::evaluate(std::span<const data::Record> records, const distributed::Group& group) const {
+Scores Finetuning::evaluate(std::span<const data::Record> records, const distributed::Group& group, Memo& memo) const {
   Tally unused;
-  return records.empty() ? Scores() : kind_.evaluate({model(), records, group, unused});
+  return records.empty() ? Scores() : kind_.evaluate({model(), records, group, unused, memo});
 }
 
 std::vector<std::string> Finetuning::describe(const Tally& tally) const {

@@ -9,7 +9,7 @@ namespace cognate::tasks {
 class Finetuning : public Task {
  public:
   models::NamedTensors trained_parameters() const override;
-  Scores evaluate(std::span<const data::Record> records, const distributed::Group& group) const override;
+  Scores evaluate(std::span<const data::Record> records, const distributed::Group& group, Memo& memo) const override;
   std::string main_score() const override { return std::string(kind_.main_score); }
   std::vector<std::string> describe(const Tally& tally) const override;
 

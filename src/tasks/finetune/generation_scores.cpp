@@ -90,7 +90,7 @@ Scores evaluate_names(const Trial& trial) {
         {{"file", record.file}, {"line", record.line}, {"name", record.text("name")}, {"prediction", outputs[i]}}, -1));
   }
   if (!trial.scored) return {};
-  const std::vector<std::string> copied = copy_from_nearest(trial, sources, "name");
+  const auto& copied = trial.memo.get("copied", [&] { return copy_from_nearest(trial, sources, "name"); });
   Scores sums;
   for (size_t i = 0; i < outputs.size(); ++i) {
     add_overlap(sums, "", outputs[i], trial.records[i].text("name"));
@@ -106,7 +106,7 @@ Scores evaluate_summaries(const Trial& trial) {
     trial.write(fmt::format("{}\t{}\n", printable(index_of(trial.records[i])), outputs[i]));
   }
   if (!trial.scored) return {};
-  const std::vector<std::string> copied = copy_from_nearest(trial, sources, "docstring");
+  const auto& copied = trial.memo.get("copied", [&] { return copy_from_nearest(trial, sources, "docstring"); });
   Scores sums;
   for (size_t i = 0; i < outputs.size(); ++i) {
     sums["bleu"] += metrics::sentence_bleu(outputs[i], trial.records[i].text("docstring"));
@@ -118,7 +118,8 @@ Scores evaluate_summaries(const Trial& trial) {
 /// To be scored, half the names of each program are hidden, the same at every call; the mean is over those names. To
 /// predict, the code is taken as it stands. The baseline gives each placeholder its commonest name.
 Scores evaluate_deobfuscation(const Trial& trial) {
-  const auto hidden = trial.scored ? obfuscate_all(trial.records) : std::vector<augment::Obfuscation>();
+  const auto& hidden =
+      trial.memo.get("hidden", [&] { return obfuscate_all(trial.scored ? trial.records : trial.records.first(0)); });
   std::vector<std::string> sources = texts_of(trial.records, "code");
   for (size_t i = 0; i < hidden.size(); ++i) sources[i] = hidden[i].code;
   const std::vector<std::string> outputs = generate(trial, sources);

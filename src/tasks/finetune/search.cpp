@@ -77,7 +77,8 @@ class Search final : public Finetuning {
   Needs needs() const override {
     return {.per_example = views_ * (5 * 4 * vector_width() + 16),
             .on_host = decoys_ ? decoys_->bytes() : 0,
-            .least_examples = decoys_ ? 1 : 2};
+            .least_examples = decoys_ ? 1 : 2,
+            .caches_gradients = true};
   }
 
   void compute_gradients(Step& step) override {

@@ -59,21 +59,22 @@ Scores evaluate_search(const Trial& trial) {
       trial.write(to_text(line, -1));
     });
   }
-  Scores scores;
-  if (!trial.scored || texts.size() < 2) return scores;
-  const metrics::TfIdf tfidf(programs);
-  for (const auto& [prefix, rows] :
-       {std::pair<std::string, ScoreRows>{"", ours}, {"tfidf_", tfidf_rows(tfidf, texts)}}) {
+  if (!trial.scored || texts.size() < 2) return {};
+  const auto score = [&](const std::string& prefix, const ScoreRows& rows) {
+    Scores sums;
     for_each_row(texts.size(), programs.size(), rows, [&](size_t query, std::span<const float> row) {
       const std::vector<int64_t> ranks = metrics::ranks_of_right(row, relevance_for(query));
-      scores[prefix + "mrr"] += metrics::reciprocal_rank(ranks);
+      sums[prefix + "mrr"] += metrics::reciprocal_rank(ranks);
       for (const int64_t places : {1, 5, 10}) {
-        scores[fmt::format("{}recall_at_{}", prefix, places)] +=
+        sums[fmt::format("{}recall_at_{}", prefix, places)] +=
             static_cast<double>(metrics::hits_in_first(ranks, places));
       }
     });
-  }
-  return averaged(scores, texts.size());
+    return averaged(sums, texts.size());
+  };
+  Scores scores = score("", ours);
+  trial.add_baselines(scores, [&] { return score("tfidf_", tfidf_rows(metrics::TfIdf(programs), texts)); });
+  return scores;
 }
 
 }  // namespace cognate::tasks

@@ -78,6 +78,11 @@ void TaskOptions::declare(Section section) {
       .fixed();
 }
 
+void Trial::add_baselines(Scores& scores, const std::function<Scores()>& score) const {
+  const Scores& baselines = memo.get("baselines", score);
+  scores.insert(baselines.begin(), baselines.end());
+}
+
 std::string Trial::vector_kind() const { return pooling.empty() ? model.description().compared_pooling() : pooling; }
 
 std::vector<std::string> texts_of(std::span<const data::Record> records, std::string_view field) {

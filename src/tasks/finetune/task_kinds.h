@@ -44,6 +44,7 @@ struct Trial {
   std::span<const data::Record> records;
   const distributed::Group& group;
   Tally& tally;  // counts what was "truncated"
+  Memo& memo;
   /// If false, it only predicts, and the records need no labels.
   bool scored = true;
   /// If set, it takes the predictions, as lines with their ends.
@@ -56,6 +57,8 @@ struct Trial {
   int64_t beam = 0;         // 0 for the model's
   int64_t top = 0;          // answers in a line; 0 for the task's number
 
+  /// Adds the baselines' scores, which `score` gives the first time.
+  void add_baselines(Scores& scores, const std::function<Scores()>& score) const;
   /// The pooling of the vectors to compare.
   std::string vector_kind() const;
 };

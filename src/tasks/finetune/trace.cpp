@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "kernels/device.h"
+#include "tasks/similarity.h"
 
 namespace cognate::tasks {
 namespace {
@@ -27,11 +28,12 @@ class VectorTrace final : public Trace {
   Needs needs() const override {
     return {.per_example = 4 * width_ * (14 + 16 * (1 + setting().options.negatives)),
             .on_host = link_bytes(),
-            .least_examples = 2};
+            .least_examples = 2,
+            .caches_gradients = true};
   }
 
   void compute_gradients(Step& step) override {
-    const at::Tensor links = step.gather_tags(1).cpu();  // waits for the device
+    const at::Tensor links = step.gather_host_tags(1);
     const auto by = [&](const models::Encoder& side, size_t view) {
       return Encoding{step.micro_batches_of(step.picks(view, view + 1)),
                       [&side, this](const models::Sequences& input) { return side.encode(input, pooling()); }};
@@ -54,14 +56,14 @@ class VectorTrace final : public Trace {
   /// The rows of the issues and of the commits: each link, and its negatives. Waits for the device.
   std::array<at::Tensor, 2> choose_pairs(const at::Tensor& vectors, const at::Tensor& links,
                                          const Random& random) const {
-    const at::NoGradGuard no_grad;
     const int64_t size = links.size(0);
     const auto* tags = links.const_data_ptr<int64_t>();
-    const at::Tensor all_commits = vectors.slice(0, size);
+    const ScoreRows rows = [&](int64_t first, int64_t end) {
+      return head().score_all(vectors.slice(0, first, end), vectors.slice(0, size)).nan_to_num();
+    };
     std::vector<int64_t> issues;
     std::vector<int64_t> commits;
-    for (int64_t issue = 0; issue < size; ++issue) {
-      const at::Tensor odds = head().score(vectors[issue].expand_as(all_commits), all_commits).nan_to_num().cpu();
+    for_each_row(size, size, rows, [&](int64_t issue, std::span<const float> odds) {
       std::vector<int64_t> wrong;
       for (int64_t commit = 0; commit < size; ++commit) {
         if (!is_linked({static_cast<uint64_t>(tags[2 * issue]), static_cast<uint64_t>(tags[2 * commit + 1])}))
@@ -70,13 +72,13 @@ class VectorTrace final : public Trace {
       random.with(issue).shuffle(wrong);
       commits.push_back(issue);
       for (int64_t taken = 0; taken < setting().options.negatives && !wrong.empty(); ++taken) {
-        const auto odds_of = [&](int64_t commit) { return odds.const_data_ptr<float>()[commit]; };
+        const auto odds_of = [&](int64_t commit) { return odds[commit]; };
         const auto next = taken < hard_negatives() ? std::ranges::max_element(wrong, {}, odds_of) : wrong.begin();
         commits.push_back(*next);
         wrong.erase(next);
       }
       issues.resize(commits.size(), issue);
-    }
+    });
     return {kernels::upload(at::tensor(issues), vectors.device()),
             kernels::upload(at::tensor(commits), vectors.device())};
   }

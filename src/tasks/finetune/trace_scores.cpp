@@ -82,17 +82,12 @@ ScoreRows link_rows(const Trial& trial, const Links& links) {
   const at::Tensor commits = embed(model.encoder(), links.commits);
   if (model.description().task.kind != "trace") return cosine_rows(issues, commits);
   return [=, &head = model.part<models::LinkHead>()](int64_t first, int64_t end) {
-    std::vector<at::Tensor> parts;
-    for (int64_t issue = first; issue < end; ++issue) {
-      for (const at::Tensor& some : commits.split(1024))
-        parts.push_back(head.score(issues[issue].expand_as(some), some));
-    }
-    return at::cat(parts).view({end - first, -1});
+    return head.score_all(issues.slice(0, first, end), commits);
   };
 }
 
 /// Rankings are averaged over the issues that have a link; F1 and F2 are of all pairs, at the best threshold.
-void add_link_scores(const Links& links, const ScoreRows& rows, const std::string& prefix, Scores& scores) {
+Scores link_scores(const Links& links, const ScoreRows& rows, const std::string& prefix) {
   metrics::PairScores pairs;
   Scores sums;
   size_t queries = 0;
@@ -110,19 +105,19 @@ void add_link_scores(const Links& links, const ScoreRows& rows, const std::strin
           static_cast<double>(metrics::hits_in_first(ranks, places)) / places;
     }
   });
-  if (!pairs.can_separate()) return;
-  scores.merge(averaged(sums, queries));
+  if (!pairs.can_separate()) return {};
+  Scores scores = averaged(sums, queries);
   const metrics::Separation separation = pairs.separation();
   scores[prefix + "best_f1"] = separation.best_f1;
   scores[prefix + "best_f2"] = separation.best_f2;
+  return scores;
 }
 
 }  // namespace
 
 Scores evaluate_trace(const Trial& trial) {
   const Links links(trial.records);
-  Scores scores;
-  if (links.issues.ids.empty() || links.commits.ids.empty()) return scores;
+  if (links.issues.ids.empty() || links.commits.ids.empty()) return {};
   const ScoreRows ours = link_rows(trial, links);
   if (trial.write) {
     trial.write("issue_id,commit_id,score\n");
@@ -135,10 +130,11 @@ Scores evaluate_trace(const Trial& trial) {
                    }
                  });
   }
-  if (!trial.scored) return scores;
-  add_link_scores(links, ours, "", scores);
-  const metrics::TfIdf tfidf(links.commits.texts);
-  add_link_scores(links, tfidf_rows(tfidf, links.issues.texts), "tfidf_", scores);
+  if (!trial.scored) return {};
+  Scores scores = link_scores(links, ours, "");
+  trial.add_baselines(scores, [&] {
+    return link_scores(links, tfidf_rows(metrics::TfIdf(links.commits.texts), links.issues.texts), "tfidf_");
+  });
   return scores;
 }
 

@@ -110,11 +110,10 @@ Scores evaluate_types(const Trial& trial) {
   const std::vector<std::string>& types = trial.model.description().task.types;
   std::map<std::string_view, size_t> type_ids;
   for (size_t i = 0; i < types.size(); ++i) type_ids.emplace(types[i], i);
-  std::optional<TypeBaseline> baseline;
-  if (trial.scored) baseline.emplace(trial.known.empty() ? trial.records : trial.known);
   TypeAccuracy accuracy;
   const auto [first, end] = share_of(trial.records.size(), trial.group);
-  for (const data::Record& record : trial.records.subspan(first, end - first)) {
+  const std::span<const data::Record> share = trial.records.subspan(first, end - first);
+  for (const data::Record& record : share) {
     const std::vector<TypeGuess> guesses = guess_types(trial.model, record, type_ids);
     if (trial.write) {
       Json line{{"file", record.file}, {"line", record.line}, {"types", Json::array()}};
@@ -126,11 +125,18 @@ Scores evaluate_types(const Trial& trial) {
       }
       trial.write(to_text(line, -1));
     }
-    if (!baseline) continue;
+    if (!trial.scored) continue;
     for (size_t i = 0; i < guesses.size(); ++i) accuracy.add("", record.values("labels")[i], guesses[i].rank);
-    add_type_baselines(*baseline, record, trial.known.empty(), accuracy);
   }
-  return accuracy.scores(trial.group);
+  if (!trial.scored) return {};
+  Scores scores = accuracy.scores(trial.group);
+  trial.add_baselines(scores, [&] {
+    TypeBaseline baseline(trial.known.empty() ? trial.records : trial.known);
+    TypeAccuracy theirs;
+    for (const data::Record& record : share) add_type_baselines(baseline, record, trial.known.empty(), theirs);
+    return theirs.scores(trial.group);
+  });
+  return scores;
 }
 
 }  // namespace cognate::tasks

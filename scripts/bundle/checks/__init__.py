@@ -1,0 +1,1 @@
+"""What the bundle's `check` runs."""

@@ -1,0 +1,88 @@
+#include "simulated/attention_math.h"
+
+#include <ATen/CPUGeneratorImpl.h>
+
+#include <cmath>
+
+namespace cognate::simulated {
+namespace {
+
+/// One sequence of a problem, as [heads, rows, width].
+class Sequence {
+ public:
+  Sequence(const AttentionProblem& problem, size_t index) : problem_(problem), index_(index) {}
+
+  at::Tensor queries_of(const at::Tensor& x) const { return part(x, problem_.query_starts); }
+  at::Tensor keys_of(const at::Tensor& x) const { return part(x, problem_.key_starts); }
+  at::Tensor q() const { return queries_of(problem_.q).to(at::kFloat); }
+  at::Tensor k() const { return for_each_head(problem_.k); }
+  at::Tensor v() const { return for_each_head(problem_.v); }
+
+  /// [heads, queries, keys]. A query that sees no key has zeros.
+  at::Tensor weights() const {
+    const at::Tensor scores = q().bmm(k().mT()).mul_(problem_.scale);
+    if (problem_.bias.defined()) scores.add_(problem_.bias[static_cast<int64_t>(index_)]);
+    if (problem_.left || problem_.right) {
+      const at::Tensor own = at::arange(scores.size(1)) + (problem_.from_end ? scores.size(2) - scores.size(1) : 0);
+      const at::Tensor ahead = at::arange(scores.size(2)) - own.unsqueeze(1);
+      if (problem_.left) scores.masked_fill_(ahead.lt(-*problem_.left), -INFINITY);
+      if (problem_.right) scores.masked_fill_(ahead.gt(*problem_.right), -INFINITY);
+    }
+    return scores.softmax(2).masked_fill_(scores.amax(2, /*keepdim=*/true).eq(-INFINITY), 0);
+  }
+
+  at::Tensor dropout_factors(const at::Tensor& weights) const {
+    if (problem_.dropout == 0) return at::ones({});
+    const at::Generator generator = at::detail::createCPUGenerator(problem_.seed + index_);
+    return at::empty_like(weights).bernoulli_(1 - problem_.dropout, generator).div_(1 - problem_.dropout);
+  }
+
+  /// Sums over the heads that share a key.
+  at::Tensor by_key_head(const at::Tensor& x) const { return x.unflatten(0, {problem_.k.size(1), -1}).sum(1); }
+
+ private:
+  at::Tensor part(const at::Tensor& x, const std::vector<int64_t>& starts) const {
+    return x.slice(0, starts[index_], starts[index_ + 1]).transpose(0, 1);
+  }
+  at::Tensor for_each_head(const at::Tensor& x) const {
+    const at::Tensor own = keys_of(x).to(at::kFloat);
+    return x.size(1) == problem_.q.size(1) ? own : own.repeat_interleave(problem_.q.size(1) / x.size(1), 0);
+  }
+
+  const AttentionProblem& problem_;
+  size_t index_;
+};
+
+template <typename Work>
+void for_each_sequence(const AttentionProblem& problem, const Work& work) {
+  for (size_t i = 0; i + 1 < problem.query_starts.size(); ++i) work(Sequence(problem, i));
+}
+
+}  // namespace
+
+at::Tensor attend(const AttentionProblem& problem) {
+  at::Tensor out = at::zeros({problem.q.size(0), problem.q.size(1), problem.v.size(2)}, problem.q.options());
+  for_each_sequence(problem, [&](const Sequence& one) {
+    const at::Tensor weights = one.weights();
+    one.queries_of(out).copy_(weights.mul_(one.dropout_factors(weights)).bmm(one.v()));
+  });
+  return out;
+}
+
+std::array<at::Tensor, 3> attend_backward(const AttentionProblem& problem, const at::Tensor& grad_out) {
+  const auto zeros_for = [](const at::Tensor& x) { return at::zeros(x.sizes(), x.options()); };
+  std::array grads{zeros_for(problem.q), zeros_for(problem.k), zeros_for(problem.v)};
+  for_each_sequence(problem, [&](const Sequence& one) {
+    const at::Tensor weights = one.weights();
+    const at::Tensor factors = one.dropout_factors(weights);
+    const at::Tensor upstream = one.queries_of(grad_out).to(at::kFloat);
+    const at::Tensor grad_weights = upstream.bmm(one.v().mT()).mul_(factors);
+    const at::Tensor grad_scores = at::_softmax_backward_data(grad_weights, weights, 2, at::kFloat).mul_(problem.scale);
+    one.queries_of(grads[0]).copy_(grad_scores.bmm(one.k()));
+    one.keys_of(grads[1]).copy_(one.by_key_head(grad_scores.mT().bmm(one.q())));
+    one.keys_of(grads[2]).copy_(one.by_key_head((weights * factors).mT().bmm(upstream)));
+  });
+  return grads;
+}
+
+}  // namespace cognate::simulated
