@@ -102,7 +102,7 @@ def pack(sequences: Sequence[Tensor]) -> View:
     parts = (
         torch.cat(list(sequences)),
         positions,
-        lengths.repeat_interleave(),
+        torch.repeat_interleave(lengths),
         functional.pad(lengths.cumsum(0), (1, 0)).int(),
     )
     return [(*(part.pin_memory() for part in parts), int(lengths.max()))], torch.arange(len(sequences)).pin_memory()

@@ -102,7 +102,7 @@ std::string remedy_for(const std::string& name, const std::string& failure) {
       {"NVRTC",
        "put the libnvrtc and libnvrtc-builtins that came with LibTorch on LD_LIBRARY_PATH; if the card is older "
        "than they allow, build with `scripts/build --cuda`"},
-      {"memory",
+      {"out of memory",
        "end the other programs on the card, which `nvidia-smi` lists, or pick another with CUDA_VISIBLE_DEVICES"},
       {"does not fit", "free some memory; `nvidia-smi` lists the programs on a card"},
       {"busy or unavailable", "another program has the card to itself; pick another with CUDA_VISIBLE_DEVICES"},
@@ -112,13 +112,13 @@ std::string remedy_for(const std::string& name, const std::string& failure) {
        "run this again, since the first start reads large libraries from disk; if it still hangs, check the "
        "card with `nvidia-smi`"},
   }};
-  if (name.starts_with("NCCL") && failure != kOutOfTime) {
-    return "run again with NCCL_DEBUG=WARN; NCCL_P2P_DISABLE=1 and a larger /dev/shm mend the usual causes";
-  }
-  if (name.starts_with("Gloo")) return "allow connections on 127.0.0.1, or keep run.ranks at 1";
   for (const auto& [sign, remedy] : kRemedies) {
     if (failure.find(sign) != std::string::npos) return remedy;
   }
+  if (name.starts_with("NCCL")) {
+    return "run again with NCCL_DEBUG=WARN; NCCL_P2P_DISABLE=1 and a larger /dev/shm mend the usual causes";
+  }
+  if (name.starts_with("Gloo")) return "allow connections on 127.0.0.1, or keep run.ranks at 1";
   return "train in a way that passed, and report this output as a fault";
 }
 

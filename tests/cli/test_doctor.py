@@ -43,4 +43,4 @@ def test_a_full_card_gets_a_remedy(simulate):
     simulate("pascal", memory="100kB")
     facts, checks = doctor(status=1)
     assert not facts["ok"]
-    assert all(check["status"] == "failed" and "nvidia-smi" in check["remedy"] for check in checks.values())
+    assert all(check["status"] == "failed" and "nvidia-smi" in check["remedy"] for check in checks.values()), checks

@@ -203,7 +203,7 @@ void efficient_backward(const c10::OperatorHandle& operation, torch::jit::Stack*
   problem.seed = given.tensor("philox_seed").item<int64_t>();
   // Given offsets, the real forward pass places its masks as if there were no keys, and so has other ones than this
   // pass.
-  if (given.tensor("cu_seqlens_q").defined()) problem.seed += std::ssize(problem.query_starts);
+  if (given.tensor("cu_seqlens_q").defined()) ++problem.seed;
   push_gradients(*stack, given, problem, given.tensor("grad_out_"));
   stack->emplace_back(at::Tensor());
 }

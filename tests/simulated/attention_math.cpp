@@ -1,8 +1,8 @@
 #include "simulated/attention_math.h"
 
-#include <ATen/CPUGeneratorImpl.h>
-
 #include <cmath>
+
+#include "kernels/dropout.h"
 
 namespace cognate::simulated {
 namespace {
@@ -20,7 +20,7 @@ class Sequence {
 
   /// [heads, queries, keys]. A query that sees no key has zeros.
   at::Tensor weights() const {
-    const at::Tensor scores = q().bmm(k().mT()).mul_(problem_.scale);
+    const at::Tensor scores = (q() * problem_.scale).bmm(k().mT());
     if (problem_.bias.defined()) scores.add_(problem_.bias[static_cast<int64_t>(index_)]);
     if (problem_.left || problem_.right) {
       const at::Tensor own = at::arange(scores.size(1)) + (problem_.from_end ? scores.size(2) - scores.size(1) : 0);
@@ -28,13 +28,16 @@ class Sequence {
       if (problem_.left) scores.masked_fill_(ahead.lt(-*problem_.left), -INFINITY);
       if (problem_.right) scores.masked_fill_(ahead.gt(*problem_.right), -INFINITY);
     }
-    return scores.softmax(2).masked_fill_(scores.amax(2, /*keepdim=*/true).eq(-INFINITY), 0);
+    const at::Tensor weights = scores.softmax(2);
+    const at::Tensor is_blind = scores.amax(2, /*keepdim=*/true).eq(-INFINITY);
+    return is_blind.any().item<bool>() ? weights.masked_fill_(is_blind, 0) : weights;
   }
 
-  at::Tensor dropout_factors(const at::Tensor& weights) const {
-    if (problem_.dropout == 0) return at::ones({});
-    const at::Generator generator = at::detail::createCPUGenerator(problem_.seed + index_);
-    return at::empty_like(weights).bernoulli_(1 - problem_.dropout, generator).div_(1 - problem_.dropout);
+  /// With the same mask at every call.
+  at::Tensor dropped(const at::Tensor& x) const {
+    const kernels::Dropout noise{at::arange(x.size(0) * x.size(1), at::kInt), problem_.dropout,
+                                 static_cast<uint32_t>(problem_.seed)};
+    return kernels::dropout(x.flatten(0, 1), noise.at(index_)).view(x.sizes());
   }
 
   /// Sums over the heads that share a key.
@@ -62,10 +65,8 @@ void for_each_sequence(const AttentionProblem& problem, const Work& work) {
 
 at::Tensor attend(const AttentionProblem& problem) {
   at::Tensor out = at::zeros({problem.q.size(0), problem.q.size(1), problem.v.size(2)}, problem.q.options());
-  for_each_sequence(problem, [&](const Sequence& one) {
-    const at::Tensor weights = one.weights();
-    one.queries_of(out).copy_(weights.mul_(one.dropout_factors(weights)).bmm(one.v()));
-  });
+  for_each_sequence(problem,
+                    [&](const Sequence& one) { one.queries_of(out).copy_(one.dropped(one.weights()).bmm(one.v())); });
   return out;
 }
 
@@ -74,13 +75,12 @@ std::array<at::Tensor, 3> attend_backward(const AttentionProblem& problem, const
   std::array grads{zeros_for(problem.q), zeros_for(problem.k), zeros_for(problem.v)};
   for_each_sequence(problem, [&](const Sequence& one) {
     const at::Tensor weights = one.weights();
-    const at::Tensor factors = one.dropout_factors(weights);
     const at::Tensor upstream = one.queries_of(grad_out).to(at::kFloat);
-    const at::Tensor grad_weights = upstream.bmm(one.v().mT()).mul_(factors);
-    const at::Tensor grad_scores = at::_softmax_backward_data(grad_weights, weights, 2, at::kFloat).mul_(problem.scale);
-    one.queries_of(grads[0]).copy_(grad_scores.bmm(one.k()));
-    one.keys_of(grads[1]).copy_(one.by_key_head(grad_scores.mT().bmm(one.q())));
-    one.keys_of(grads[2]).copy_(one.by_key_head((weights * factors).mT().bmm(upstream)));
+    const at::Tensor grad_weights = one.dropped(upstream.bmm(one.v().mT()));
+    const at::Tensor grad_scores = at::_softmax_backward_data(grad_weights, weights, 2, at::kFloat);
+    one.queries_of(grads[0]).copy_(grad_scores.bmm(one.k()) * problem.scale);
+    one.keys_of(grads[1]).copy_(one.by_key_head(grad_scores.mT().bmm(one.q()) * problem.scale));
+    one.keys_of(grads[2]).copy_(one.by_key_head(one.dropped(weights).mT().bmm(upstream)));
   });
   return grads;
 }

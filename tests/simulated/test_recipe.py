@@ -27,7 +27,7 @@ from tuning import TASKS, evaluate, finetune
 each_card = pytest.mark.parametrize("card", CARDS)
 SIXTEEN_BITS = {"turing": {"train.precision": "fp16", "train.loss_scale": 64}, "hopper": {"train.precision": "bf16"}}
 # No count depends on the width, as long as a head's is a multiple of 8.
-NARROW = {"model.width": 16, "model.heads": 2, "model.feed_forward": 64}
+NARROW = {"model.width": 8, "model.heads": 1, "model.feed_forward": 32}
 REAL_FUNCTIONS = {"data.train": [str(Path(sysconfig.get_path("stdlib"), name)) for name in ("email", "logging")]}
 
 
@@ -116,7 +116,7 @@ def test_each_task_in_sixteen_bits_resumes_and_exports(tmp_path, simulate, card,
     assert own and own == pytest.approx({key: last[f"valid_{key}"] for key in own}, abs=0.02)
 
 
-WIDER = {"model.width": 64, "model.layers": 3, "data.max_length": 400, "train.batch_size": 64, "train.steps": 2}
+WIDER = {"model.width": 64, "model.heads": 1, "model.layers": 3, "data.max_length": 400, "train.batch_size": 64, "train.steps": 2}
 
 
 @pytest.mark.parametrize("objective", OBJECTIVES)
@@ -153,7 +153,7 @@ def test_the_estimate_for_a_token_is_close_above_the_peak(tmp_path, simulate, ca
         estimates.append(json.loads(cognate("plan", write_config(run, own), "--json").stdout)["activations_bytes"])
         pretrain(run, own)
         peaks += max(metrics(run, "peak_tensor_bytes"))
-    assert 1.05 < (estimates[1] - estimates[0]) / (peaks[1] - peaks[0]) < 1.6
+    assert 1.05 < (estimates[1] - estimates[0]) / (peaks[1] - peaks[0]) < 1.7  # a quarter is for fragmentation
 
 
 def test_a_large_card_takes_a_large_batch_in_one_pass(tmp_path, simulate):

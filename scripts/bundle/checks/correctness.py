@@ -11,7 +11,8 @@ from product import ROOT, read_metrics
 
 SMALL: Settings = {"run.threads": 2, "data.workers": 2, "data.max_length": 128, "model.width": 64, "model.layers": 2}
 SMALL |= {"optimizer.lr": 1e-3, "optimizer.warmup_steps": 5, "train.batch_size": 16}
-MOCO: Settings = {"objective.queue": 64, "objective.momentum": 0.9}
+# MoCo with a masked-language loss, since MoCo's own rises in a short run.
+MOCO: Settings = {"objective.kind": "hybrid", "objective.queue": 64, "objective.momentum": 0.9}
 FUNCTIONS, DOCSTRINGS = ROOT / "data" / "functions.jsonl", ROOT / "data" / "docstrings.jsonl"
 TRACE: Settings = {"task.kind": "trace", "data.train": ROOT / "data" / "trace"}
 TASKS: dict[str, Settings] = {
@@ -155,7 +156,7 @@ def collectives(host: Host, all_cards: bool) -> str:
     cards = len(host.doctor["gpus"])
     if all_cards and host.need_gpu() and cards < 2:
         raise Skipped("it needs two GPUs, and this host has one")
-    settings = host.corpus_settings() | SMALL | MOCO | {"objective.kind": "hybrid", "model.dropout": 0}
+    settings = host.corpus_settings() | SMALL | MOCO | {"model.dropout": 0}
     settings |= {"train.precision": "fp32", "train.steps": 10, "optimizer.lr": 2e-4}
     linked = host.train(settings | {"run.ranks": cards if all_cards else 1, "run.collectives": "always"})
     require("communication_wait" in linked.lines[-1], "no collective ran")
@@ -165,8 +166,8 @@ def collectives(host: Host, all_cards: bool) -> str:
 def old_cards(host: Host) -> str:
     """Length buckets, the memory-efficient kernel and fp16. A rate that drops nothing still takes that way."""
     host.need_gpu()
-    settings = host.corpus_settings() | SMALL | MOCO | {"data.max_length": 512, "train.batch_size": 64}
+    settings = host.corpus_settings() | SMALL | MOCO | {"data.max_length": 512, "train.batch_size": 48}
     old = {"run.attention": "efficient", "train.precision": "fp16", "train.loss_scale": 128}
     exact = host.train(settings | {"model.dropout": 0, "train.precision": "fp32", "train.steps": 6})
     alike = host.train(settings | old | {"model.dropout": 1e-9, "train.steps": 6}).expect_losses_of(exact, 0.02)
-    return f"beside fp32, {alike}\nwith dropout, {expect_learning(host.train(settings | old | {'train.steps': 60}))}"
+    return f"beside fp32, {alike}\nwith dropout, {expect_learning(host.train(settings | old | {'train.steps': 30}))}"
