@@ -70,14 +70,16 @@ class Workload:
 
     def other(self, script: str, *words: object) -> Figures:
         options = "--precision", self.precision, "--batch", self.batch, "--untimed", self.steps, "--rounds", ROUNDS
-        figures: Figures = json.loads(
-            output_of([sys.executable, HERE / script, *map(str, words + options)]).splitlines()[-1]
-        )
+        try:
+            output = output_of([sys.executable, HERE / script, *map(str, words + options)])
+        except (RuntimeError, subprocess.TimeoutExpired) as error:
+            return {"error": str(error)}  # the other sides still count
+        figures: Figures = json.loads(output.splitlines()[-1])
         return self.summarise(figures.pop("rounds")) | figures
 
 
 def output_of(command: list[str | Path]) -> str:
-    done = subprocess.run(command, capture_output=True, text=True, timeout=300)
+    done = subprocess.run(command, capture_output=True, text=True, timeout=200)
     if done.returncode != 0:
         raise RuntimeError(f"{command[1]} failed with status {done.returncode}:\n{done.stderr[-2000:]}")
     return done.stdout
@@ -106,12 +108,12 @@ def family_of(kernel: str) -> str:
 
 
 def compare(sides: dict[str, Figures]) -> Figures:
-    ours, *others = sides
-    if len({side["tokens"] for side in sides.values()}) > 1:
-        raise RuntimeError(f"the sides trained on different numbers of tokens: {sides}")
-    return sides | {
-        "ratios": {name: round(sides[ours]["tokens_per_s"] / sides[name]["tokens_per_s"], 2) for name in others}
-    }
+    ours, *others = (name for name in sides if "error" not in sides[name])
+    for name in others:
+        if sides[name]["tokens"] != sides[ours]["tokens"]:
+            sides[name]["error"] = "it trained on another number of tokens, so its ratio is void"
+    ratios = {name: round(sides[ours]["tokens_per_s"] / sides[name]["tokens_per_s"], 2) for name in others}
+    return sides | {"ratios": ratios}
 
 
 def moco(corpus: Path, tokenizer: Path, scratch: Path, precision: str) -> Figures:

@@ -48,6 +48,7 @@ ALONE: Checks = {
     "memory, contracode_lstm.yaml": partial(
         memory.under_cap, config="contracode_lstm.yaml", settings={"train.memory_budget": "11GB"}
     ),
+    "warnings": correctness.no_warnings,
     "speed, MoCo": speed.moco,
     "speed, fine-tuning": speed.finetune,
 }

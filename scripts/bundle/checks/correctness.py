@@ -45,7 +45,8 @@ def kernels(host: Host, on_gpu: bool) -> str:
     results = host.new_folder() / "results.json"
     options = f"--gtest_filter={'' if on_gpu else '-'}*/CUDA", "--gtest_brief=1", f"--gtest_output=json:{results}"
     done = run(ROOT / "libexec" / "with-torch", "tensor_tests", *options, statuses=(0, 1))
-    require(done.returncode == 0 and "[W" not in done.stderr, done.stdout[-6000:] + done.stderr[-2000:])
+    host.note_warnings(done.stderr)
+    require(done.returncode == 0, done.stdout[-6000:] + done.stderr[-2000:])
     tests = [test for suite in json.loads(results.read_text())["testsuites"] for test in suite["testsuite"]]
     passed = [
         f"{test['classname'].split('/')[-1]}.{test['name'].split('/')[0]}"
@@ -56,6 +57,12 @@ def kernels(host: Host, on_gpu: bool) -> str:
     return f"{len(passed)} tests passed, {len(tests) - len(passed)} skipped" + (
         ": " + ", ".join(passed) if on_gpu else ""
     )
+
+
+def no_warnings(host: Host) -> str:
+    """LibTorch only warns of some costly mistakes, such as weights that cuDNN must copy."""
+    require(not host.warnings, "\n".join(sorted(host.warnings)))
+    return "LibTorch gave no warning in the runs above"
 
 
 def expect_learning(finished: Run) -> str:

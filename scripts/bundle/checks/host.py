@@ -4,6 +4,7 @@ import functools
 import importlib.util
 import json
 import random
+import re
 import subprocess
 import sysconfig
 import tempfile
@@ -11,7 +12,7 @@ import threading
 from pathlib import Path
 from typing import Any
 
-from checks.report import Failed, Skipped, require
+from checks.report import Skipped, require
 from product import COGNATE, ROOT, read_metrics, write_rows
 
 Settings = dict[str, Any]
@@ -63,6 +64,7 @@ class Host:
     def __init__(self, scratch: Path, pairs: Path | None, tokenizer: Path | None, wordpiece: Path | None) -> None:
         self.scratch, self.given_pairs, self.given_tokenizer, self.wordpiece = scratch, pairs, tokenizer, wordpiece
         self.lock = threading.Lock()
+        self.warnings: set[str] = set()
 
     @functools.cached_property
     def doctor(self) -> dict[str, Any]:
@@ -82,6 +84,9 @@ class Host:
 
     def has_precision(self, precision: str) -> bool:
         return self.device == "cpu" or precision in self.need_gpu()["precisions"]
+
+    def note_warnings(self, log: str) -> None:
+        self.warnings.update(re.findall(r"^\[W[^]]*\] (.*)", log, re.MULTILINE))
 
     def new_folder(self) -> Path:
         return Path(tempfile.mkdtemp(dir=self.scratch))
@@ -110,6 +115,5 @@ class Host:
         verb = "finetune" if "task.kind" in settings else "pretrain"
         options = as_options({"run.dir": folder / "run", "run.device": self.device, "log.every": 1} | settings)
         log = cognate(verb, ROOT / "configs" / config if config else empty, *options).stderr
-        if "[W" in log:
-            raise Failed(f"LibTorch warned:\n{log[log.index('[W') :][:1500]}")
+        self.note_warnings(log)
         return Run(folder / "run", log)

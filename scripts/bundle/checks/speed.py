@@ -2,6 +2,7 @@
 
 import gpu_speed
 from checks.host import Host, need_modules
+from checks.report import require
 
 
 def precision_for(host: Host) -> str:
@@ -16,6 +17,7 @@ def describe(result: gpu_speed.Figures, precision: str) -> str:
         f"a step of Cognate's has {profile['launches']} kernels and copies, which take {profile['kernel_ms']} ms:"
     )
     lines += [f"{milliseconds:7.2f} ms {launches:5} x {name}" for name, milliseconds, launches in profile["top"]]
+    require(not any("error" in side for side in result.values()), "\n".join(lines))
     return "\n".join(lines)
 
 
