@@ -4,7 +4,9 @@ It tries the plain loss on whole batches, and the cached loss on batches sorted 
 """
 
 import argparse
+import functools
 import importlib
+import inspect
 import json
 import time
 from collections.abc import Sequence
@@ -59,7 +61,10 @@ def main() -> None:
         torch.cuda.synchronize()
         return time.perf_counter() - start
 
-    ways = {"cached": losses.CachedMultipleNegativesRankingLoss(model, mini_batch_size=args.batch // 2)}
+    cached = functools.partial(losses.CachedMultipleNegativesRankingLoss, model)
+    ways = {f"cached, {rows} at a time": cached(mini_batch_size=rows) for rows in (args.batch // 4, args.batch // 2)}
+    if "mini_batch_num_tokens" in inspect.signature(cached).parameters:
+        ways["cached, 32768 tokens at a time"] = cached(mini_batch_num_tokens=32768)
     ways["plain"] = losses.MultipleNegativesRankingLoss(model)
     trials = {}
     for name, loss in ways.items():

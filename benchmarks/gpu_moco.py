@@ -17,6 +17,8 @@ from pathlib import Path
 
 import sentencepiece  # type: ignore[import-untyped]
 import torch
+import torch._inductor.config
+import torch.fx.experimental._config
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -155,6 +157,15 @@ class Moco:
         return time.perf_counter() - start
 
 
+def tune_for_changing_shapes() -> None:
+    """One compiled graph must serve every size. Falling back to eager would flatter Cognate, so that is an error."""
+    torch.backends.cuda.enable_cudnn_sdp(False)  # it builds a plan for each new shape
+    torch._dynamo.config.specialize_float = True
+    torch._dynamo.config.fail_on_recompile_limit_hit = True
+    torch._inductor.config.triton.mix_order_reduction_non_strict_mode = True
+    torch.fx.experimental._config.use_duck_shape = False
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("layout", choices=["padded", "packed"])
@@ -165,7 +176,7 @@ def main() -> None:
         parser.add_argument(name, type=int, required=True)
     args = parser.parse_args()
 
-    torch.backends.cuda.enable_cudnn_sdp(False)  # it builds a plan for each new shape
+    tune_for_changing_shapes()
     pieces = sentencepiece.SentencePieceProcessor(model_file=args.tokenizer)
     ids_of = functools.cache(functools.partial(encode, pieces))
     pairs = [[ids_of(code) for code in json.loads(row)] for row in args.pairs.read_text().splitlines()]
@@ -185,7 +196,11 @@ def main() -> None:
         (sum(len(ids) for batch in own for pair in batch for ids in pair), moco.seconds_for(own, ways[groups]))
         for own in rounds
     ]
-    print(json.dumps({"rounds": timings, "groups": groups}))
+    print(
+        json.dumps(
+            {"rounds": timings, "groups": groups, "graphs": torch._dynamo.utils.counters["stats"]["unique_graphs"]}
+        )
+    )
 
 
 if __name__ == "__main__":

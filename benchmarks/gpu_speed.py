@@ -59,14 +59,19 @@ class Workload:
         common |= {"data.train": self.pairs, "data.shuffle": "false", "data.subword_alpha": 0, "log.every": self.steps}
         common |= {"train.steps": timed + PROFILED_STEPS, "log.profile": timed + 1}
         with tempfile.TemporaryDirectory() as run:
-            output_of(training_command("pretrain", config, Path(run), common | settings))
+            try:
+                output_of(training_command("pretrain", config, Path(run), common | settings))
+                outcome = {"profile": top_kernels(Path(run, "profile.json"))}
+            except (RuntimeError, OSError) as error:
+                if not Path(run, "metrics.jsonl").exists() or len(read_metrics(Path(run))) <= ROUNDS:
+                    raise
+                outcome = {"no profile": {"error": str(error)}}  # as where a cluster forbids profilers
             lines = read_metrics(Path(run))[: 1 + ROUNDS]
-            profile = top_kernels(Path(run, "profile.json"))
         rounds = [
             (now["tokens"] - then["tokens"], now["seconds"] - then["seconds"])
             for then, now in itertools.pairwise(lines)
         ]
-        return self.summarise(rounds) | {"data_wait": round(lines[-1]["data_wait"], 3), "profile": profile}
+        return self.summarise(rounds) | {"data_wait": round(lines[-1]["data_wait"], 3)} | outcome
 
     def other(self, script: str, *words: object) -> Figures:
         options = "--precision", self.precision, "--batch", self.batch, "--untimed", self.steps, "--rounds", ROUNDS

@@ -58,6 +58,7 @@ int main(int argc, char** argv) {
   kernels::use_memory_pool();
   kernels::keep_few_compiled_kernels();
   keep_heaps_small();
+  setenv("KINETO_LOG_LEVEL", "6", /*overwrite=*/0);  // or the profiler logs each start and stop
   // Ctrl-C also ends the `tee` that reads the log, which must not end a run before it has saved.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);  // a write past the size limit then fails as on a full disk

@@ -3,6 +3,8 @@
 #include <ATen/ATen.h>
 #include <c10/core/impl/VirtualGuardImpl.h>
 
+#include <algorithm>
+#include <array>
 #include <cstring>
 
 namespace cognate::kernels {
@@ -21,9 +23,11 @@ std::vector<at::ScalarType> gpu_precisions(int capability) {
 }
 
 bool is_out_of_memory(const c10::Error& error) {
+  // The last is the allocator's where it cannot ask NVML who holds the memory, as on a part of a card.
+  constexpr std::array kSigns{"CUDA error: out of memory", "_STATUS_ALLOC_FAILED", "_DEVICE_ALLOCATION_FAILED",
+                              "NVML_SUCCESS == r INTERNAL ASSERT FAILED"};
   return dynamic_cast<const c10::OutOfMemoryError*>(&error) != nullptr ||
-         error.msg().find("CUDA error: out of memory") != std::string::npos ||
-         error.msg().find("_STATUS_ALLOC_FAILED") != std::string::npos;
+         std::ranges::any_of(kSigns, [&](const char* sign) { return error.msg().find(sign) != std::string::npos; });
 }
 
 at::Tensor upload(const at::Tensor& tensor, at::Device device) {

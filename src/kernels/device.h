@@ -46,7 +46,7 @@ std::vector<at::ScalarType> gpu_precisions(int capability);
 /// could reach the limit early; unless the user has configured the allocator, it is therefore given expandable
 /// segments.
 void limit_gpu_memory(at::Device device, int64_t bytes);
-/// After running out of memory.
+/// Gives unused memory back to the driver.
 void release_gpu_cache();
 /// What LibTorch's allocator holds, in use or not.
 int64_t gpu_reserved_bytes(at::Device device);

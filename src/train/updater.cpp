@@ -59,6 +59,7 @@ StepReport Updater::step(const data::Batch& batch, double data_seconds, int64_t 
     job_.task->finish_step(*attempt);  // first, since a collective in it waits for all that is queued
     optimizer_.clip_gradients(report.gradient_norm);
     optimizer_.update(report.rate);
+    has_updated_ = true;
   }
 
   progress.step = number;
@@ -84,8 +85,9 @@ StepNews Updater::try_gradients(tasks::Step& step, double data_seconds, const St
   if (own.out_of_memory) {
     // Autograd keeps what a failed backward pass had queued, with its activations, until the next one.
     (at::zeros({}).requires_grad_() * 1).backward();
-    if (gpu) kernels::release_gpu_cache();
   }
+  // The optimizer's kernels are loaded at their first use, into memory that the allocator's cache may have taken.
+  if (gpu && (own.out_of_memory || !has_updated_)) kernels::release_gpu_cache();
   optimizer_.gradients().finish_sum();
   const at::Tensor norm = optimizer_.unscale_gradients(step.loss_scale());
   own.data_seconds = data_seconds;

@@ -34,6 +34,7 @@ class Updater {
   const Planner& planner_;
   const distributed::Group& group_;
   Optimizer optimizer_;
+  bool has_updated_ = false;
 };
 
 /// "micro-batches of 2048 tokens, with 3 layers recomputed"

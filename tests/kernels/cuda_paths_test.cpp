@@ -121,7 +121,11 @@ TEST_P(CudaPaths, TheEfficientKernelLosesItsMaskGivenOffsets) {
   const at::Tensor out =
       std::get<0>(at::_efficient_attention_forward(q, q, v, {}, starts, starts, 40, 40, 0.5, 0, true));
   out.backward(out.detach());
-  EXPECT_LT(((v * v.grad()).sum() / out.square().sum()).item<double>(), 0.9);
+  const auto agreement = ((v * v.grad()).sum() / out.square().sum()).item<double>();
+#ifdef COGNATE_CUDA
+  if (std::abs(agreement - 1) < 1e-3) GTEST_SKIP() << "this LibTorch has mended it";
+#endif
+  EXPECT_LT(agreement, 0.9);
 }
 
 /// Cognate has no use for these yet. On a real card, this shows that the simulated one has them right.

@@ -31,7 +31,7 @@ def test_check_goes_on_past_a_failure_and_says_what_it_skipped(tmp_path, bundle)
     """The tests of the kernels are missing from this bundle."""
     done = start(bundle / "check", "--only", "kernels", "fine-tuning, clones", "gpu_16gb", cwd=tmp_path)
     assert done.returncode == 1, done.stderr
-    assert done.stdout.endswith("1 passed, 1 failed, 2 skipped\n")
+    assert done.stdout.endswith("2 passed, 1 failed, 2 skipped\n")
     report = (tmp_path / "cognate-check.md").read_text()
     assert "| kernels on the CPU | failed |" in report
     assert "| fine-tuning, clones | passed |" in report

@@ -116,7 +116,14 @@ def test_each_task_in_sixteen_bits_resumes_and_exports(tmp_path, simulate, card,
     assert own and own == pytest.approx({key: last[f"valid_{key}"] for key in own}, abs=0.02)
 
 
-WIDER = {"model.width": 64, "model.heads": 1, "model.layers": 3, "data.max_length": 400, "train.batch_size": 64, "train.steps": 2}
+WIDER = {
+    "model.width": 64,
+    "model.heads": 1,
+    "model.layers": 3,
+    "data.max_length": 400,
+    "train.batch_size": 64,
+    "train.steps": 2,
+}
 
 
 @pytest.mark.parametrize("objective", OBJECTIVES)

@@ -20,7 +20,7 @@ Checks = dict[str, Callable[[Host], str]]
 PROCESSORS_FOR_A_CHECK = 3
 MOST_AT_ONCE = 6
 
-FIRST: Checks = {"doctor": correctness.doctor}
+FIRST: Checks = {"doctor": correctness.doctor}  # always, since the others ask it about the cards
 TOGETHER: Checks = {
     "kernels on the GPU": partial(correctness.kernels, on_gpu=True),
     "kernels on the CPU": partial(correctness.kernels, on_gpu=False),
@@ -37,6 +37,8 @@ TOGETHER: Checks = {
 ALONE: Checks = {
     "collectives, all cards": partial(correctness.collectives, all_cards=True),
     "the recipe beside the CPU": correctness.recipe_beside_cpu,
+    "speed, MoCo": speed.moco,
+    "speed, fine-tuning": speed.finetune,
     "running out of memory": memory.out_of_memory,
     **{
         f"memory, gpu_{size}gb.yaml": partial(memory.under_cap, config=f"gpu_{size}gb.yaml", settings={})
@@ -49,8 +51,6 @@ ALONE: Checks = {
         memory.under_cap, config="contracode_lstm.yaml", settings={"train.memory_budget": "11GB"}
     ),
     "warnings": correctness.no_warnings,
-    "speed, MoCo": speed.moco,
-    "speed, fine-tuning": speed.finetune,
 }
 
 
@@ -74,9 +74,11 @@ def main() -> int:
     )
     parser.add_argument("--wordpiece", type=existing_file, help="MiniLM's vocab.txt, likewise")
     args = parser.parse_args()
-    names = [name for name in FIRST | TOGETHER | ALONE if any(word in name for word in args.only)]
-    if not names:
-        parser.error(f"--only matches none of: {'; '.join(FIRST | TOGETHER | ALONE)}")
+    known = list(FIRST | TOGETHER | ALONE)
+    for word in args.only:
+        if not any(word in name for name in known):
+            parser.error(f"--only {word!r} matches none of: {'; '.join(known)}")
+    names = [name for name in known if name in FIRST or any(word in name for word in args.only)]
     try:
         report = Report(args.output, names)
     except OSError as error:

@@ -12,7 +12,7 @@ import threading
 from pathlib import Path
 from typing import Any
 
-from checks.report import Skipped, require
+from checks.report import Failed, Skipped, require
 from product import COGNATE, ROOT, read_metrics, write_rows
 
 Settings = dict[str, Any]
@@ -33,6 +33,10 @@ def run(*command: object, statuses: tuple[int, ...] = (0,)) -> subprocess.Comple
 
 def cognate(*arguments: object) -> subprocess.CompletedProcess[str]:
     return run(COGNATE, *arguments)
+
+
+def ask_doctor() -> str:
+    return run(COGNATE, "doctor", "--json", statuses=(0, 1)).stdout
 
 
 def as_options(settings: Settings) -> list[str]:
@@ -68,7 +72,13 @@ class Host:
 
     @functools.cached_property
     def doctor(self) -> dict[str, Any]:
-        facts: dict[str, Any] = json.loads(run(COGNATE, "doctor", "--json", statuses=(0, 1)).stdout)
+        """It is tried twice if it runs out of time, since the first start on a host reads large libraries from disk."""
+        try:
+            output = ask_doctor()
+            facts: dict[str, Any] = json.loads(ask_doctor() if "the time ran out" in output else output)
+        except (Failed, ValueError, subprocess.TimeoutExpired) as error:
+            check = {"name": "doctor", "status": "failed", "detail": f"doctor did not finish: {error}", "remedy": None}
+            facts = {"ok": False, "gpus": [], "checks": [check]}
         return facts
 
     @property

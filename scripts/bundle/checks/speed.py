@@ -10,13 +10,12 @@ def precision_for(host: Host) -> str:
 
 
 def describe(result: gpu_speed.Figures, precision: str) -> str:
-    ratios, profile = result.pop("ratios"), result["cognate"].pop("profile")
+    ratios, profile = result.pop("ratios"), result["cognate"].pop("profile", None)
     lines = [f"in {precision}, Cognate is {ratio} times as fast as {name}" for name, ratio in ratios.items()]
     lines += [f"{name}: {figures}" for name, figures in result.items()]
-    lines.append(
-        f"a step of Cognate's has {profile['launches']} kernels and copies, which take {profile['kernel_ms']} ms:"
-    )
-    lines += [f"{milliseconds:7.2f} ms {launches:5} x {name}" for name, milliseconds, launches in profile["top"]]
+    if profile:
+        lines.append(f"a step of Cognate's has {profile['launches']} kernels and copies, in {profile['kernel_ms']} ms:")
+        lines += [f"{milliseconds:7.2f} ms {launches:5} x {name}" for name, milliseconds, launches in profile["top"]]
     require(not any("error" in side for side in result.values()), "\n".join(lines))
     return "\n".join(lines)
 
