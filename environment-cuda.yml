@@ -47,6 +47,7 @@ dependencies:
   - numpy
   - openjdk=21  # tests run transformed Java
   - pytest
+  - pytest-xdist
   - pip
   - pip:  # these do not solve beside libtorch on conda-forge
       - onnx==1.*

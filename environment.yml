@@ -34,6 +34,7 @@ dependencies:
   - numpy
   - openjdk=21  # tests run transformed Java
   - pytest
+  - pytest-xdist
   - clang-tools=22
   - clang-22  # holds the built-in headers that clang-tidy needs
   - clang-format=22

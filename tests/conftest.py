@@ -1,3 +1,4 @@
+import fcntl
 import os
 import subprocess
 import sys
@@ -62,6 +63,8 @@ def pip_installed(tmp_path_factory):
     folder = tmp_path_factory.mktemp("site")
     command = [sys.executable, "-m", "pip", "install", "--no-build-isolation", "--no-deps", "--no-index"]
     environment = {**START_ENVIRONMENT, "COGNATE_CUDA": str(int(BIN.parent.name == "build-cuda"))}
-    done = subprocess.run([*command, "--target", folder, ROOT], env=environment, capture_output=True, text=True)
+    with (BIN.parent / "pip.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)  # all test processes build in one folder
+        done = subprocess.run([*command, "--target", folder, ROOT], env=environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     return folder
