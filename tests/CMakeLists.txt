@@ -16,7 +16,8 @@ function(cognate_test_program name)
   if(program_TORCH)
     cognate_use_torch(${name})
   else()
-    target_compile_options(${name} PRIVATE -O1) # compiles faster
+    target_compile_options(${name} PRIVATE -O1) # these two compile faster
+    set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 10)
   endif()
   add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endfunction()

@@ -48,7 +48,7 @@ std::string value_info(const std::string& name, const ElementType& type, const O
 }
 
 template <typename Number>
-std::string_view bytes_of(std::span<const Number> numbers) {
+std::string_view bytes_of_array(std::span<const Number> numbers) {
   return {reinterpret_cast<const char*>(numbers.data()), numbers.size_bytes()};
 }
 
@@ -99,19 +99,19 @@ OnnxGraph::Name OnnxGraph::constant(const ElementType& type, const std::vector<i
 }
 
 OnnxGraph::Name OnnxGraph::integer(int64_t value) {
-  return constant(*element_type("I64"), {}, bytes_of<int64_t>({&value, 1}));
+  return constant(*element_type("I64"), {}, bytes_of_array<int64_t>({&value, 1}));
 }
 
 OnnxGraph::Name OnnxGraph::integers(const std::vector<int64_t>& values) {
-  return constant(*element_type("I64"), {std::ssize(values)}, bytes_of<int64_t>(values));
+  return constant(*element_type("I64"), {std::ssize(values)}, bytes_of_array<int64_t>(values));
 }
 
 OnnxGraph::Name OnnxGraph::real(float value) {
-  return constant(*element_type("F32"), {}, bytes_of<float>({&value, 1}));
+  return constant(*element_type("F32"), {}, bytes_of_array<float>({&value, 1}));
 }
 
 OnnxGraph::Name OnnxGraph::reals(std::span<const float> values) {
-  return constant(*element_type("F32"), {std::ssize(values)}, bytes_of(values));
+  return constant(*element_type("F32"), {std::ssize(values)}, bytes_of_array(values));
 }
 
 OnnxGraph::Name OnnxGraph::operator()(std::string_view op, const Names& inputs, const Attributes& attributes) {

@@ -8,18 +8,19 @@
 #include "data/path_pattern.h"
 
 namespace cognate::data {
-namespace {
 
-constexpr uint64_t kMaxRuleFileBytes = 4 << 20;
-
-struct Rule {
+struct IgnoreRule {
   PathPattern pattern;
   bool negated;
   bool folders_only;
   bool anchored;  // else it matches a name at any depth
 };
 
-std::optional<Rule> parse_rule(std::string_view line) {
+namespace {
+
+constexpr uint64_t kMaxRuleFileBytes = 4 << 20;
+
+std::optional<IgnoreRule> parse_rule(std::string_view line) {
   if (line.ends_with('\r')) line.remove_suffix(1);
   if (line.starts_with('#')) return std::nullopt;
   size_t kept = 0;  // spaces at the end count only if escaped
@@ -36,14 +37,14 @@ std::optional<Rule> parse_rule(std::string_view line) {
   const bool anchored = line.find('/') != std::string_view::npos;
   if (line.starts_with('/')) line.remove_prefix(1);
   if (line.empty()) return std::nullopt;
-  return Rule{PathPattern(line), negated, folders_only, anchored};
+  return IgnoreRule{PathPattern(line), negated, folders_only, anchored};
 }
 
 }  // namespace
 
 struct IgnoreRules::RuleFile {
   size_t depth;  // of its folder
-  std::vector<Rule> rules;
+  std::vector<IgnoreRule> rules;
 };
 
 bool is_repository(const fs::path& folder) {
