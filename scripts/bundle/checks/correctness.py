@@ -11,8 +11,9 @@ from product import ROOT, read_metrics
 
 SMALL: Settings = {"run.threads": 2, "data.workers": 2, "data.max_length": 128, "model.width": 64, "model.layers": 2}
 SMALL |= {"optimizer.lr": 1e-3, "optimizer.warmup_steps": 5, "train.batch_size": 16}
-# MoCo with a masked-language loss, since MoCo's own rises in a short run.
-MOCO: Settings = {"objective.kind": "hybrid", "objective.queue": 64, "objective.momentum": 0.9}
+# With a masked-language loss to show the learning, since MoCo's own rises early in a run.
+MOCO: Settings = {"objective.kind": "hybrid", "objective.contrastive_weight": 1}
+MOCO |= {"objective.queue": 64, "objective.momentum": 0.9}
 FUNCTIONS, DOCSTRINGS = ROOT / "data" / "functions.jsonl", ROOT / "data" / "docstrings.jsonl"
 TRACE: Settings = {"task.kind": "trace", "data.train": ROOT / "data" / "trace"}
 TASKS: dict[str, Settings] = {
@@ -66,10 +67,10 @@ def no_warnings(host: Host) -> str:
 
 
 def expect_learning(finished: Run) -> str:
-    """From after the first steps, in which a queue fills."""
-    losses = finished.column("loss")
-    first, last = statistics.mean(losses[4:12]), statistics.mean(losses[-8:])
-    found = f"the loss went from {first:.3f} to {last:.3f} in {len(losses)} steps"
+    name = "mlm_loss" if "mlm_loss" in finished.lines[0] else "loss"
+    losses = finished.column(name)
+    first, last = statistics.mean(losses[:12]), statistics.mean(losses[-12:])
+    found = f"{name} went from {first:.3f} to {last:.3f} in {len(losses)} steps"
     require(last < first, found)
     return found
 

@@ -13,15 +13,20 @@ int64_t padded(int64_t length) {
   return std::max(kStep, (length + kStep - 1) / kStep * kStep);
 }
 
-/// In units of one score. A padded token also costs its copies and its memory, and a bucket a call of the kernel.
-double bucket_cost(int64_t sequences, int64_t length) {
-  constexpr double kTokenCost = 256;
-  constexpr double kCallCost = 50'000;
-  return kCallCost + static_cast<double>(sequences * length) * (static_cast<double>(length) + kTokenCost);
+// Costs are in units of one score.
+constexpr double kCallCost = 50'000;
+constexpr double kTokenCost = 256;  // its copies and its memory
+
+double padded_cost(int64_t sequences, int64_t length) {
+  return static_cast<double>(sequences * length) * (static_cast<double>(length) + kTokenCost);
 }
 
-/// The lengths to pad to, shortest first, that cost least. `counts` has the number of sequences of each length.
+/// The lengths to pad to, shortest first. `counts` has the number of sequences of each length. It takes no more buckets
+/// than bring the cost near that of no padding, so splitting a batch by length adds few calls.
 std::vector<int64_t> choose_lengths(const std::map<int64_t, int64_t>& counts) {
+  constexpr double kNearEnough = 1.3;
+  double unpadded = kCallCost;
+  for (const auto& [length, sequences] : counts) unpadded += padded_cost(sequences, length);
   struct Choice {
     double cost = INFINITY;
     std::vector<int64_t> lengths;
@@ -30,13 +35,13 @@ std::vector<int64_t> choose_lengths(const std::map<int64_t, int64_t>& counts) {
   std::vector<Choice> best(sorted.size() + 1);  // for the first so many lengths
   best[0].cost = 0;
   // Each round allows one more bucket. Going down, it builds only on the round before.
-  for (size_t round = 0; round < LengthBuckets::kMostBuckets; ++round) {
+  for (size_t round = 0; round < LengthBuckets::kMostBuckets && best.back().cost > kNearEnough * unpadded; ++round) {
     for (size_t end = sorted.size(); end > 0; --end) {
       const int64_t length = sorted[end - 1].first;
       int64_t sequences = 0;
       for (size_t first = end; first-- > 0;) {
         sequences += sorted[first].second;
-        const double cost = best[first].cost + bucket_cost(sequences, length);
+        const double cost = best[first].cost + kCallCost + padded_cost(sequences, length);
         if (cost >= best[end].cost) continue;
         best[end] = {cost, best[first].lengths};
         best[end].lengths.push_back(length);
