@@ -200,6 +200,12 @@ TEST(AttentionKernel, IsFlashOnlyWhereThatRuns) {
   EXPECT_EQ(choose_attention_kernel(90, at::kHalf, 256), AttentionKernel::kEfficient);
 }
 
+TEST(LengthBuckets, AreFewerForTheLongHalfOfABatch) {
+  std::vector<int64_t> offsets{0};
+  for (int64_t length = 1024; length > 500; length -= 12) offsets.push_back(offsets.back() + length);
+  EXPECT_EQ(cuda::LengthBuckets({offsets, offsets, 8}).buckets.size(), 2);
+}
+
 TEST(LengthBuckets, AreFewAndGiveEachRowAPlaceOfItsOwn) {
   Random random(0);
   for (int trial = 0; trial < 40; ++trial) {

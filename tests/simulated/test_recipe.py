@@ -62,13 +62,6 @@ def test_a_step_makes_few_calls_and_waits(tmp_path, simulate, recipe, card):
         assert 18 < last["attention_calls"] <= 150
 
 
-def test_a_batch_that_is_split_in_two_makes_few_attention_calls_too(tmp_path, simulate, recipe):
-    simulate("pascal")
-    (line,) = recipe(tmp_path / "run", {"train.steps": 1, "train.micro_batch_tokens": 14_000})
-    assert line["tokens"] > 2 * 14_000
-    assert line["attention_calls"] <= 150
-
-
 def test_its_losses_are_the_cpus(tmp_path, simulate, recipe):
     simulate("hopper")
     exact = {"model.dropout": 0, "train.precision": "fp32", "optimizer.warmup_steps": 0, "train.steps": 3}
