@@ -15,7 +15,7 @@ from product import COGNATE, measure, read_metrics, training_command
 
 SIMULATED = COGNATE.with_name("cognate-simulated-gpu")
 COUNTS = "device_operations", "attention_calls", "synchronisations"
-CARDS = {"transformer": {61: "fp32", 75: "fp16", 90: "bf16"}, "lstm": {75: "fp16", 90: "bf16"}}
+CARDS = {"transformer": {75: "fp16", 90: "bf16"}, "lstm": {75: "fp16"}}
 
 
 def train(kind: str, run: Path, settings: dict[str, Any]) -> list[dict[str, Any]]:

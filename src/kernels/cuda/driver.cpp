@@ -3,6 +3,7 @@
 #include "kernels/device.h"
 
 #ifdef COGNATE_CUDA
+#include <ATen/Context.h>
 #include <ATen/cuda/CUDAContextLight.h>
 #include <c10/core/AllocatorConfig.h>
 #include <c10/cuda/CUDACachingAllocator.h>
