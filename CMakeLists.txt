@@ -21,7 +21,8 @@ include(Grammars)
 include(Layers)
 
 # In order: a layer may include only those before it. scripts/check_layers.py reads this list.
-cognate_layer(base UNITY LINKS spdlog::spdlog yaml-cpp::yaml-cpp xxHash::xxhash nlohmann_json::nlohmann_json)
+cognate_layer(base UNITY LINKS spdlog::spdlog yaml-cpp::yaml-cpp xxHash::xxhash nlohmann_json::nlohmann_json
+              simdutf::simdutf)
 cognate_layer(syntax UNITY LINKS cognate_base TreeSitter::TreeSitter cognate_grammars)
 cognate_layer(augment UNITY LINKS cognate_syntax)
 cognate_layer(tokenize UNITY LINKS cognate_base SentencePiece::SentencePiece PCRE2::PCRE2 Utf8proc::Utf8proc)

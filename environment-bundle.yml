@@ -18,6 +18,7 @@ dependencies:
   - libsentencepiece=0.2.1  # pinned: replaying subword samples needs its internal generator
   - libtree-sitter=0.26
   - simdjson=4
+  - simdutf=8
   - nlohmann_json=3
   - yaml-cpp=0.8
   - cli11=2

@@ -29,6 +29,7 @@ dependencies:
   - libsentencepiece=0.2.1  # pinned: replaying subword samples needs its internal generator
   - libtree-sitter=0.26
   - simdjson=4
+  - simdutf=8
   - nlohmann_json=3
   - yaml-cpp=0.8
   - cli11=2
@@ -45,7 +46,10 @@ dependencies:
   - python=3.13
   - pytorch=2.10.0=cuda129_mkl*
   - numpy
-  - openjdk=21  # tests run transformed Java
+  - openjdk=21  # tests run transformed Java, Ruby, PHP and C#
+  - ruby=4
+  - php=8
+  - dotnet-sdk=10
   - pytest
   - pytest-xdist
   - pip

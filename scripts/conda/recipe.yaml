@@ -31,6 +31,7 @@ requirements:
     - libsentencepiece ==0.2.1
     - libtree-sitter 0.26.*
     - simdjson 4.*
+    - simdutf 8.*
     - nlohmann_json 3.*
     - yaml-cpp 0.8.*
     - cli11 >=2.6,<3

@@ -77,6 +77,8 @@ struct Language {
   bool rejects_unreachable_code = false;
   /// Valid files may not parse, so their sound functions are worth recovering.
   bool has_macros = false;
+  /// What joins the parts of a qualified name.
+  std::string_view separator = ".";
   Forms forms;
 
   /// Gives traits to single nodes of a new tree.
@@ -87,6 +89,8 @@ struct Language {
   NodeId (*function_name)(const Tree&, NodeId function) = nullptr;
 
   // The rest may be null.
+  /// The name of a kOwner, or kNoNode. Without this, it is the child in the field `name`.
+  NodeId (*owner_name)(const Tree&, NodeId owner) = nullptr;
   /// The kind of an expression that is not a variable, given those of its descendants.
   Kind (*kind_of)(const Tree&, NodeId node, std::span<const Kind> kinds) = nullptr;
   /// Whether the operands may change places, with `<` turned into `>`, once both are evaluated.

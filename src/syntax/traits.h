@@ -69,6 +69,10 @@ enum Trait : Traits {
   kAbbreviable = 1ULL << 48,  // has a `Language::short_form`
   kCast = 1ULL << 49,
   kSuspends = 1ULL << 50,  // makes its function a generator
+
+  // What describes a function.
+  kDecorator = 1ULL << 51,  // a decorator, annotation or attribute, inside the function's node or just before it
+  kOwner = 1ULL << 52,      // a class, namespace or the like, whose name qualifies those of the functions inside it
 };
 
 /// The built-in type that a value is sure to have. A kInteger is never NaN.
