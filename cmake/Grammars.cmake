@@ -17,7 +17,7 @@ endif()
 
 add_library(cognate_grammars STATIC)
 target_compile_options(cognate_grammars PRIVATE -w)
-foreach(package javascript typescript/typescript typescript/tsx python java go c cpp)
+foreach(package javascript typescript/typescript typescript/tsx python java go c cpp rust c-sharp ruby php/php)
   set(folder ${grammars}/tree-sitter-${package}/src)
   file(GLOB sources ${folder}/*.c)
   if(NOT sources)
