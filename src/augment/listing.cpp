@@ -10,23 +10,25 @@ using syntax::LineBreaks;
 
 bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 bool is_quote(char letter) { return letter == '"' || letter == '\'' || letter == '`'; }
-bool is_closer(std::string_view text) { return text == "}" || text == ")" || text == "]"; }
+bool is_closer(const Token& token) {
+  return is_any(token.text, {"}", ")", "]"}) || (token.traits & syntax::kCloses) != 0;
+}
 
 /// The indentation level of each line, from the brackets that are open. Several opened on one line count once.
 class Indentation {
  public:
   int start_line(const Token& first) {
     constexpr int kDeepest = 32;
-    level_ = open_.empty() ? first.depth : std::min(open_.back() + (is_closer(first.text) ? 0 : 1), kDeepest);
-    return level_;
+    level_ = open_.empty() ? first.depth : std::min(open_.back() + (is_closer(first) ? 0 : 1), kDeepest);
+    return (first.traits & syntax::kUnindented) != 0 ? 0 : level_;
   }
 
   void pass(const Token& token) {
-    if (is_any(token.text, {"{", "(", "[", "${"})) open_.push_back(level_);
-    if (is_closer(token.text) && !open_.empty()) {
+    if (is_closer(token) && !open_.empty()) {
       level_ = std::min(level_, open_.back());
       open_.pop_back();
     }
+    if (is_any(token.text, {"{", "(", "[", "${"}) || (token.traits & syntax::kOpens) != 0) open_.push_back(level_);
   }
 
  private:

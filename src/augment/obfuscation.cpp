@@ -60,7 +60,8 @@ Obfuscation obfuscate(std::string_view code, std::string_view language, double p
     if (!own || tree->is_inside(node, kComment | kDocstring)) continue;
     if (tree->has(node, kComment | kDocstring)) {
       edits.push_back(node);
-    } else if (tree->first_child(node) == kNoNode && tree->type(node).find("identifier") != std::string_view::npos &&
+    } else if (tree->first_child(node) == kNoNode &&
+               (tree->has(node, kName) || tree->type(node).find("identifier") != std::string_view::npos) &&
                kinds.contains(tree->text(node))) {
       tokens.push_back(edits.emplace_back(node));
       if (random.with(tree->text(node)).chance(probability)) placeholders[tree->text(node)];

@@ -134,6 +134,9 @@ Program::Program(Tree parsed)
   first_token.reserve(tree.size() + 1);
   Scanner(*this).run();
   for (const std::string_view word : words_of(tree.text())) words.insert(word);
+  for (NodeId node = 1; node < tree.size(); ++node) {
+    if (tree.has(node, kName) && tree.type(node - 1) == "$") words.insert(tree.text(node));  // PHP's, without the `$`
+  }
 }
 
 bool Program::is_free(NodeId node) const {

@@ -60,6 +60,10 @@ struct Language {
   std::vector<std::string_view> signs;
   /// The language to try on code that does not parse in this one.
   std::string_view relative;
+  /// Cognate 0.1 read it as plain text. It is guessed only after all others, and only if one of its signs is there.
+  bool was_plain_text = false;
+  /// The tag that starts code, if a file is text with code in it. A fragment may start after the tag.
+  std::string_view opening_tag;
   const TSLanguage* grammar = nullptr;
   /// Traits by grammar symbol; see `assign`.
   std::vector<Traits> traits;

@@ -140,6 +140,11 @@ bool is_call_and_block(const Tree& tree) {
          tree.next_code(block) == kNoNode;
 }
 
+/// PHP reads a function without the opening tag as text.
+bool may_lack_tag(const Tree& tree) {
+  return !tree.language().opening_tag.empty() && !trimmed(tree.text()).starts_with('<');
+}
+
 bool is_final(const std::variant<Tree, ParseFailure>& parsed) {
   return std::holds_alternative<Tree>(parsed) || std::get<ParseFailure>(parsed).past_limit;
 }
@@ -198,10 +203,13 @@ std::variant<Tree, ParseFailure> Tree::parse_file(std::string_view source, const
 std::variant<Tree, ParseFailure> Tree::parse_fragment(std::string_view source, const Language& language) {
   auto bare = parse_file(source, language);
   const auto* whole = std::get_if<Tree>(&bare);
-  if (whole != nullptr ? !is_call_and_block(*whole) : is_final(bare)) return bare;
+  if (whole != nullptr ? !is_call_and_block(*whole) && !may_lack_tag(*whole) : is_final(bare)) return bare;
   for (const Wrapper& wrapper : language.wrappers) {
     auto wrapped = parse(source, language, wrapper);
     if (const auto* tree = std::get_if<Tree>(&wrapped); tree != nullptr && stays_in_wrapper(*tree)) return wrapped;
+  }
+  if (whole != nullptr && may_lack_tag(*whole) && source.find(language.opening_tag) == std::string_view::npos) {
+    return ParseFailure{1, fmt::format("not valid {}", language.name), false};
   }
   return bare;
 }
@@ -276,6 +284,16 @@ NodeId Tree::enclosing(NodeId node, Traits traits) const {
 
 void Tree::mark(NodeId node, Traits traits) {
   if (node != kNoNode) nodes_[node].traits |= traits;
+}
+
+void Tree::trim(NodeId token) {
+  while (text(token).ends_with('\n') || text(token).ends_with('\r')) --nodes_[token].end;
+}
+
+void Tree::extend(NodeId node, NodeId last) {
+  for (NodeId next = nodes_[node].after; next <= last; next = nodes_[next].after) nodes_[next].parent = node;
+  nodes_[node].after = nodes_[last].after;
+  nodes_[node].end = nodes_[last].end;
 }
 
 }  // namespace cognate::syntax

@@ -96,6 +96,10 @@ class Tree {
   /// For `Language::annotate`.
   void mark(NodeId node, Traits traits);
   void unmark(NodeId node, Traits traits) { nodes_[node].traits &= ~traits; }
+  /// Takes the line break off the end of a token.
+  void trim(NodeId token);
+  /// Makes the node's later siblings, up to and with `last`, its children.
+  void extend(NodeId node, NodeId last);
 
  private:
   Tree() = default;

@@ -10,7 +10,7 @@ bool hide_docstring(Draft& draft, Random& /*random*/) {
   bool changed = false;
   for (NodeId node = 1; node < tree.size(); ++node) {
     if (tree.is_inside(node, kVerbatim)) continue;
-    if (tree.has(node, kDocstring)) changed |= remove_statement(draft, node);
+    if (tree.has(node, kDocstring) && !tree.has(node, kComment)) changed |= remove_statement(draft, node);
     if (!tree.has(node, kComment) || tree.has(node, kDirective) || draft.program.gap(node).fixed) continue;
 
     if (tree.text(node).starts_with("/**") || tree.has(tree.next_code(node), kFunction)) {

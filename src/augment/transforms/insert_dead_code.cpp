@@ -25,6 +25,7 @@ std::vector<NodeId> find_places(const Draft& draft) {
 }  // namespace
 
 bool insert_dead_code(Draft& draft, Random& random) {
+  if (draft.forms.dead_statements.empty()) return false;
   std::vector<NodeId> places = find_places(draft);
   if (places.empty()) return false;
   random.shuffle(places);

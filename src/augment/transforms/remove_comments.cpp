@@ -7,8 +7,8 @@ bool remove_comments(Draft& draft, Random& /*random*/) {
   const syntax::Tree& tree = draft.tree;
   bool changed = false;
   for (NodeId node = 1; node < tree.size(); ++node) {
-    if (!tree.has(node, syntax::kComment) || tree.has(node, syntax::kDirective) || draft.is_removed(node) ||
-        tree.is_inside(node, syntax::kVerbatim) || draft.program.gap(node).fixed) {
+    if (!tree.has(node, syntax::kComment) || tree.has(node, syntax::kDirective | syntax::kDocstring) ||
+        draft.is_removed(node) || tree.is_inside(node, syntax::kVerbatim) || draft.program.gap(node).fixed) {
       continue;
     }
     draft.remove(node);
