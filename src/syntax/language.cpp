@@ -13,7 +13,8 @@ namespace {
 
 const auto& languages() {
   static const std::array all{javascript::facts(), typescript::facts(), typescript::tsx_facts(), python::facts(),
-                              go::facts(),         cpp::facts(),        cpp::c_facts(),          java::facts()};
+                              go::facts(),         cpp::facts(),        cpp::c_facts(),          java::facts(),
+                              rust::facts(),       php::facts(),        csharp::facts(),         ruby::facts()};
   return all;
 }
 
@@ -49,9 +50,11 @@ const Language& default_language() { return languages().front(); }
 std::vector<const Language*> likely_languages(std::string_view code) {
   std::vector<const Language*> likely;
   std::vector<const Language*> rest;
+  const auto is_shown = [&](std::string_view sign) { return code.find(sign) != std::string_view::npos; };
   for (const Language& language : languages()) {
-    const auto is_shown = [&](std::string_view sign) { return code.find(sign) != std::string_view::npos; };
-    if (!language.signs.empty()) (std::ranges::any_of(language.signs, is_shown) ? likely : rest).push_back(&language);
+    const bool suggested = std::ranges::any_of(language.signs, is_shown);
+    if (language.was_plain_text ? !suggested : language.signs.empty()) continue;
+    (suggested && !language.was_plain_text ? likely : rest).push_back(&language);
   }
   likely.insert(likely.end(), rest.begin(), rest.end());
   return likely;
