@@ -26,6 +26,9 @@ struct Wrapper {
 
 enum class LineBreaks : uint8_t { kFree, kMayEndStatements, kEndStatements, kIndent };
 
+/// Whose comments and literals a language has, for reading it without its grammar.
+enum class Lexis : uint8_t { kUnknown, kC, kGo, kJava, kJavaScript, kPython };
+
 /// How the language writes what transforms make, as patterns for `augment::Draft::rewrite`. An empty one, or false,
 /// switches off what needs it.
 struct Forms {
@@ -72,6 +75,7 @@ struct Language {
   /// Tokens that make an expression unfit to be moved, as `{` is at the start of a JavaScript statement.
   std::vector<std::string_view> awkward_starts;
   LineBreaks line_breaks = LineBreaks::kFree;
+  Lexis lexis = Lexis::kUnknown;
   /// Variables have declared types and the scope of a block, and classes inherit names.
   bool is_static = false;
   bool rejects_unreachable_code = false;
@@ -89,7 +93,8 @@ struct Language {
   NodeId (*function_name)(const Tree&, NodeId function) = nullptr;
 
   // The rest may be null.
-  /// The name of a kOwner, or kNoNode. Without this, it is the child in the field `name`.
+  /// The name of a kOwner, or kNoNode. Without this, it is the child in the field `name`. For a kFunction that is a
+  /// kOwner too, it is the owner that the function's own header names, such as the type of its receiver.
   NodeId (*owner_name)(const Tree&, NodeId owner) = nullptr;
   /// The kind of an expression that is not a variable, given those of its descendants.
   Kind (*kind_of)(const Tree&, NodeId node, std::span<const Kind> kinds) = nullptr;

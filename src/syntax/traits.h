@@ -73,6 +73,8 @@ enum Trait : Traits {
   // What describes a function.
   kDecorator = 1ULL << 51,  // a decorator, annotation or attribute, inside the function's node or just before it
   kOwner = 1ULL << 52,      // a class, namespace or the like, whose name qualifies those of the functions inside it
+
+  kDamaged = 1ULL << 63,  // is or holds something that the grammar could not read
 };
 
 /// The built-in type that a value is sure to have. A kInteger is never NaN.

@@ -84,8 +84,18 @@ void close_node(NodeId id, std::vector<Tree::Node>& nodes) {
   }
 }
 
+constexpr Traits kKeptInDamage = kComment | kAtom | kVerbatim | kScope | kMembers | kFunction | kClosure | kDynamic |
+                                 kBlock | kHandler | kDecorator | kOwner;
+
+Traits traits_of(TSNode node, const Language& language, bool marks_errors) {
+  if (ts_node_is_error(node)) return marks_errors ? Traits{kDamaged} : 0;
+  const Traits traits = language.traits[ts_node_symbol(node)];
+  if (!ts_node_has_error(node)) return traits;
+  return marks_errors ? kDamaged | (traits & kKeptInDamage) : 0;
+}
+
 /// Returns the offset at which the nesting passes its limit, if it does.
-std::optional<uint32_t> flatten(TSNode root, const Language& language, std::string_view text,
+std::optional<uint32_t> flatten(TSNode root, const Language& language, std::string_view text, bool marks_errors,
                                 std::vector<Tree::Node>& nodes) {
   nodes.reserve(ts_node_descendant_count(root));
   Cursor cursor(root);
@@ -94,7 +104,7 @@ std::optional<uint32_t> flatten(TSNode root, const Language& language, std::stri
     const TSNode node = ts_tree_cursor_current_node(cursor.get());
     const char* field = ts_tree_cursor_current_field_name(cursor.get());
     const auto id = static_cast<NodeId>(nodes.size());
-    const Traits traits = ts_node_has_error(node) || ts_node_is_error(node) ? 0 : language.traits[ts_node_symbol(node)];
+    const Traits traits = traits_of(node, language, marks_errors);
     const uint32_t start = ts_node_start_byte(node);
     const uint32_t end = ts_node_end_byte(node);
     const bool named = ts_node_is_named(node);
@@ -147,7 +157,7 @@ bool is_final(const std::variant<Tree, ParseFailure>& parsed) {
 }  // namespace
 
 std::variant<Tree, ParseFailure> Tree::parse(std::string_view source, const Language& language, Wrapper wrapper,
-                                             bool damaged) {
+                                             Errors errors) {
   if (source.size() > kMaxSourceBytes) return ParseFailure{1, fmt::format("over {} MiB", kMaxSourceBytes >> 20)};
   Tree tree;
   tree.language_ = &language;
@@ -160,16 +170,23 @@ std::variant<Tree, ParseFailure> Tree::parse(std::string_view source, const Lang
   };
 
   // The parser reports after every 100 operations, and ordinary code takes about one for each byte.
-  Progress progress{.reports_left = 2000 + std::ssize(source) / 12, .most_reports_in_error = damaged ? 500 : 20};
+  Progress progress{.reports_left = 2000 + std::ssize(source) / 12, .most_reports_in_error = 20};
+  if (errors != Errors::kRefuse) progress.most_reports_in_error = 500;
+  if (errors == Errors::kMark) progress.most_reports_in_error += static_cast<int>(source.size() / 50);
   const TreeHandle parsed = run_parser(tree.text_, language, progress);
   if (progress.reports_left < 0) return ParseFailure{1, fmt::format("too ambiguous to parse as {}", language.name)};
-  if (!parsed || (!damaged && ts_node_has_error(ts_tree_root_node(parsed.get())))) {
+  if (!parsed && errors == Errors::kMark) {
+    return failure(progress.first_error, fmt::format("too many errors to read as {}", language.name), true);
+  }
+  if (!parsed || (errors == Errors::kRefuse && ts_node_has_error(ts_tree_root_node(parsed.get())))) {
     return failure(parsed ? first_error(ts_tree_root_node(parsed.get())) : progress.first_error,
                    fmt::format("not valid {} near this line", language.name), false);
   }
-  if (const auto too_deep = flatten(ts_tree_root_node(parsed.get()), language, tree.text_, tree.nodes_)) {
+  if (const auto too_deep =
+          flatten(ts_tree_root_node(parsed.get()), language, tree.text_, errors == Errors::kMark, tree.nodes_)) {
     return failure(*too_deep, fmt::format("nested over {} deep", kMaxNesting), true);
   }
+  if (tree.has(0, kDamaged)) tree.mark(0, kScope);
   tree.spread_traits();
   language.annotate(tree);
   if (has_lone_return(source)) tree.mark(0, kVerbatim | kOpaque);
@@ -207,7 +224,12 @@ std::variant<Tree, ParseFailure> Tree::parse_fragment(std::string_view source, c
 }
 
 std::variant<Tree, ParseFailure> Tree::parse_damaged(std::string_view source, const Language& language) {
-  return parse(source, language, {}, /*damaged=*/true);
+  return parse(source, language, {}, Errors::kPassOver);
+}
+
+std::variant<Tree, ParseFailure> Tree::parse_with_errors(std::string_view source, const Language& language,
+                                                         Wrapper wrapper) {
+  return parse(source, language, wrapper, Errors::kMark);
 }
 
 std::variant<Tree, ParseFailure> Tree::parse_any(std::string_view source) {

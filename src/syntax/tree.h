@@ -19,7 +19,7 @@ struct ParseFailure {
   bool past_limit = true;  // and not only a wrong syntax, so that no other reading is worth trying
 };
 
-/// A syntax tree without errors, as an array of nodes in source order: a node's descendants directly follow it, and
+/// A syntax tree, as an array of nodes in source order: a node's descendants directly follow it, and
 /// the root is node 0. Walking it needs no recursion, and it may be read from several threads. No node
 /// but the root starts or ends with a comment.
 class Tree {
@@ -56,6 +56,9 @@ class Tree {
   static std::variant<Tree, ParseFailure> parse_any(std::string_view source);
   /// Passes over errors, for finding functions only: those that hold an error are not kFunction.
   static std::variant<Tree, ParseFailure> parse_damaged(std::string_view source, const Language& language);
+  /// Passes over errors. A node that holds one is kDamaged, and keeps only the traits that say what it is a part of.
+  static std::variant<Tree, ParseFailure> parse_with_errors(std::string_view source, const Language& language,
+                                                            Wrapper wrapper = {});
 
   const Language& language() const { return *language_; }
   NodeId size() const { return static_cast<NodeId>(nodes_.size()); }
@@ -98,9 +101,11 @@ class Tree {
   void unmark(NodeId node, Traits traits) { nodes_[node].traits &= ~traits; }
 
  private:
+  enum class Errors : uint8_t { kRefuse, kPassOver, kMark };
+
   Tree() = default;
   static std::variant<Tree, ParseFailure> parse(std::string_view source, const Language& language, Wrapper wrapper,
-                                                bool damaged = false);
+                                                Errors errors = Errors::kRefuse);
   void spread_traits();
 
   const Language* language_ = nullptr;

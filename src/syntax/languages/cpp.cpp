@@ -253,6 +253,8 @@ Language shared_facts(std::string_view name, const TSLanguage* grammar) {
       "true try typedef typeid typename typeof union unix unsigned using virtual void volatile wchar_t while xor "
       "xor_eq");
   language.is_static = language.has_macros = true;
+  language.lexis = Lexis::kC;
+  language.separator = "::";
   Forms& forms = language.forms;
   // No `goto` or `case` may pass an initialisation, so each has a scope of its own.
   forms.dead_statements = {"{\n\tint @1 = #;\n}", "{\n\tdouble @1 = # + #;\n}", "if (# < 0) {\n\tint @1 = #;\n}",
@@ -272,6 +274,7 @@ Language shared_facts(std::string_view name, const TSLanguage* grammar) {
   language.assign(kScope | kMembers, "field_declaration_list");
   language.assign(kName, "identifier type_identifier");
   language.assign(kComment, "comment");
+  language.assign(kDecorator, "attribute_declaration attribute_specifier ms_declspec_modifier");
   language.assign(kAtom, "string_literal char_literal preproc_def preproc_function_def preproc_include preproc_call");
   language.assign(kCompact,
                   "unary_expression update_expression pointer_expression field_expression pointer_declarator");
@@ -306,6 +309,7 @@ Language facts() {
   language.assign(kScope, "for_range_loop catch_clause requires_expression");
   language.assign(kAtom, "raw_string_literal user_defined_literal operator_name");
   language.assign(kCompact, "template_argument_list template_parameter_list qualified_identifier reference_declarator");
+  language.assign(kOwner, "class_specifier struct_specifier union_specifier namespace_definition");
   language.assign(kLoop, "for_range_loop");
   language.assign(kHoisted, "using_declaration alias_declaration class_specifier namespace_alias_definition");
   language.assign(kParentheses, "condition_clause");

@@ -53,6 +53,15 @@ std::optional<NameUse> name_use(const Tree& tree, NodeId name) {
 
 NodeId function_name(const Tree& tree, NodeId function) { return tree.child(function, "name"); }
 
+/// The type of a method's receiver.
+NodeId owner_name(const Tree& tree, NodeId method) {
+  const NodeId receiver = tree.child(method, "receiver");
+  for (NodeId node = receiver; receiver != kNoNode && node < tree[receiver].after; ++node) {
+    if (tree.type(node) == "type_identifier") return node;
+  }
+  return kNoNode;
+}
+
 bool is_directive(std::string_view comment) {
   return std::ranges::any_of(split_list("//go: //line //export //sys /*line"),
                              [&](std::string_view start) { return comment.starts_with(start); }) ||
@@ -87,6 +96,7 @@ Language facts() {
       "break case chan const continue default defer else fallthrough false for func go goto if import interface iota "
       "make map new nil package range return select struct switch true type var");
   language.line_breaks = LineBreaks::kEndStatements;
+  language.lexis = Lexis::kGo;
   language.is_static = true;
   // A variable must be used, and no `goto` may pass its declaration.
   language.forms.dead_statements = {"_ = #", "{\n\t@1 := #\n\t_ = @1\n}", "if # < 0 {\n\t@1 := # + #\n\t_ = @1\n}",
@@ -96,8 +106,10 @@ Language facts() {
   language.annotate = annotate;
   language.name_use = name_use;
   language.function_name = function_name;
+  language.owner_name = owner_name;
 
   language.assign(kFunction, "function_declaration method_declaration");
+  language.assign(kOwner, "method_declaration");
   language.assign(kClosure | kScope, "function_declaration method_declaration func_literal");
   language.assign(kScope,
                   "source_file block if_statement for_statement expression_switch_statement type_switch_statement "

@@ -132,6 +132,7 @@ Language facts() {
     language.precedence.push_back(split_list(level));
   }
   language.is_static = language.rejects_unreachable_code = true;
+  language.lexis = Lexis::kJava;
   Forms& forms = language.forms;
   forms.dead_statements = {"int @1 = #;",
                            "long @1 = #;",
@@ -163,6 +164,10 @@ Language facts() {
   language.assign(kScope,
                   "program block constructor_body switch_block for_statement enhanced_for_statement catch_clause "
                   "try_with_resources_statement");
+  language.assign(kOwner,
+                  "class_declaration interface_declaration enum_declaration record_declaration "
+                  "annotation_type_declaration");
+  language.assign(kDecorator, "annotation marker_annotation");
   language.assign(kName, "identifier type_identifier");
   language.assign(kComment, "line_comment block_comment");
   language.assign(kAtom, "string_literal character_literal");

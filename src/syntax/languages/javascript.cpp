@@ -182,6 +182,7 @@ Language shared_facts(std::string_view name, const TSLanguage* grammar) {
   }
   language.awkward_starts = split_list("{ function class let async await");
   language.line_breaks = LineBreaks::kMayEndStatements;
+  language.lexis = Lexis::kJavaScript;
   Forms& forms = language.forms;
   forms.dead_statements = {"var @1;",
                            "var @1 = #;",
@@ -205,11 +206,14 @@ Language shared_facts(std::string_view name, const TSLanguage* grammar) {
   language.annotate = annotate;
   language.name_use = name_use;
   language.function_name = function_name;
+  language.owner_name = owner_name;
 
   language.assign(kFunction | kClosure | kScope,
                   "function_declaration generator_function_declaration function_expression generator_function "
                   "arrow_function method_definition");
   language.assign(kClosure, "class_body");
+  language.assign(kOwner, "class_declaration class object function_expression generator_function arrow_function");
+  language.assign(kDecorator, "decorator");
   language.assign(kScope, "program statement_block switch_body for_statement for_in_statement catch_clause class");
   language.assign(kName, "identifier shorthand_property_identifier shorthand_property_identifier_pattern");
   language.assign(kComment, "comment html_comment hash_bang_line");

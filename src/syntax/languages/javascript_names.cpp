@@ -133,4 +133,17 @@ NodeId function_name(const Tree& tree, NodeId function) {
   return tree.type(name) == "member_expression" ? tree.child(name, "property") : name;
 }
 
+NodeId owner_name(const Tree& tree, NodeId owner) {
+  const bool assigned = tree.type(tree.parent(owner)) == "assignment_expression";
+  const NodeId target = assigned ? tree.child(tree.parent(owner), "left") : kNoNode;
+  // The function in `A.f = ...` or `A.prototype.f = ...` belongs to A, and so does the object in `A.prototype = ...`.
+  NodeId name = tree.has(owner, kFunction) ? tree.child(target, "object") : function_name(tree, owner);
+  if (tree.field(name) == "property") name = tree.parent(name);
+  if (tree.type(name) == "member_expression" && tree.text(tree.child(name, "property")) == "prototype") {
+    name = tree.child(name, "object");
+  }
+  if (tree.type(name) == "member_expression") name = tree.child(name, "property");
+  return is_any(tree.text(name), {"this", "exports", "module"}) || tree.contains(name, kFunction) ? kNoNode : name;
+}
+
 }  // namespace cognate::syntax::javascript

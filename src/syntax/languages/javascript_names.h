@@ -9,5 +9,6 @@ namespace cognate::syntax::javascript {
 bool is_function_declaration(std::string_view type);
 std::optional<NameUse> name_use(const Tree& tree, NodeId name);
 NodeId function_name(const Tree& tree, NodeId function);
+NodeId owner_name(const Tree& tree, NodeId owner);
 
 }  // namespace cognate::syntax::javascript

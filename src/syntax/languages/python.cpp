@@ -288,6 +288,7 @@ Language facts() {
   language.precedence[2].insert(language.precedence[2].end(), {"is not", "not in"});
   language.awkward_starts = split_list("* ** await not");
   language.line_breaks = LineBreaks::kIndent;
+  language.lexis = Lexis::kPython;
   Forms& forms = language.forms;
   forms.dead_statements = {"@1 = #",     "@1 = None", "@1 = []",
                            "@1 = {}",    "@1 = \"\"", "@1 = False",
@@ -314,7 +315,8 @@ Language facts() {
                   "function_definition lambda class_definition list_comprehension set_comprehension "
                   "dictionary_comprehension generator_expression");
   language.assign(kScope, "module");
-  language.assign(kMembers, "class_definition");
+  language.assign(kMembers | kOwner, "class_definition");
+  language.assign(kDecorator, "decorator");
   language.assign(kName, "identifier");
   language.assign(kComment, "comment");
   language.assign(kSpace, "line_continuation");

@@ -54,6 +54,7 @@ Language dialect(std::string_view name, const TSLanguage* grammar) {
   language.assign(kScope,
                   "function_signature function_type constructor_type method_signature abstract_method_signature "
                   "call_signature construct_signature");
+  language.assign(kOwner, "abstract_class_declaration internal_module");
   language.assign(kVerbatim, "template_literal_type");
   language.assign(kCompact, "type_arguments type_parameters non_null_expression");
   language.assign(kUnterminated, "type_alias_declaration");
