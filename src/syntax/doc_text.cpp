@@ -40,7 +40,9 @@ std::string_view after_any(std::string_view text, std::string_view letters) {
 
 /// Whether it speaks to a tool and not to a reader.
 bool is_for_tools(std::string_view comment) {
-  if (comment.starts_with("#!") || comment.starts_with("//export ")) return true;
+  static const auto marks = split_list("#! #region #endregion #pragma #nullable #line");
+  const auto is_marked = [&](std::string_view mark) { return comment.starts_with(mark); };
+  if (std::ranges::any_of(marks, is_marked) || comment.starts_with("//export ")) return true;
   const std::string_view text = after_any(comment, "/*# ");
   static const auto starts = split_list(
       "go: nolint NOLINT eslint- @ts- prettier-ignore biome-ignore istanbul clang-format noqa pylint: fmt: rubocop: "

@@ -34,7 +34,11 @@ std::variant<Tree, ParseFailure> parse_for_functions(std::string_view source, co
 }
 
 NodeId sole_function(const Tree& tree) {
-  if (tree.only_child(0) == kNoNode) return kNoNode;
+  int parts = 0;
+  for (const NodeId part : tree.children(0)) {
+    parts += static_cast<int>(tree[part].named && !tree.has(part, kDecorator) && tree.type(part) != "php_tag");
+  }
+  if (parts != 1) return kNoNode;
   NodeId function = 0;
   while (function < tree.size() && !tree.has(function, kFunction)) ++function;
   if (function == tree.size()) return kNoNode;

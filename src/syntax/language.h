@@ -87,6 +87,8 @@ struct Language {
   bool has_macros = false;
   /// What joins the parts of a qualified name.
   std::string_view separator = ".";
+  /// What follows a namespace there, if that is something else.
+  std::string_view namespace_separator;
   Forms forms;
 
   /// Gives traits to single nodes of a new tree.

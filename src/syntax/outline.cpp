@@ -27,12 +27,16 @@ class Surroundings {
     return open_.back().functions - 1;
   }
 
-  std::string qualified_name(std::string_view separator) const {
+  std::string qualified_name(const Language& language) const {
     constexpr size_t kMostParts = 32;
     constexpr size_t kLongestPart = 256;
     std::string name;
+    std::string_view separator;
     for (const Open& open : std::span(open_).last(std::min(open_.size(), kMostParts))) {
-      if (!open.name.empty()) name.append(name.empty() ? "" : separator).append(open.name.substr(0, kLongestPart));
+      if (open.name.empty()) continue;
+      name.append(separator).append(open.name.substr(0, kLongestPart));
+      const bool apart = open.role == Role::kNamespace && !language.namespace_separator.empty();
+      separator = apart ? language.namespace_separator : language.separator;
     }
     return name;
   }
@@ -100,7 +104,7 @@ Outline outline_of(std::string_view source, const Language& language, Sketch ske
       function.code = code;
       function.name = found.name.in(source);
       function.line = line;
-      if (!found.name.empty()) function.qualified_name = surroundings.qualified_name(language.separator);
+      if (!found.name.empty()) function.qualified_name = surroundings.qualified_name(language);
       function.owner = surroundings.owner();
       describe(source, sketch.comments, found, function);
     }

@@ -13,6 +13,9 @@ bool is_wrapped(const Tree& tree, NodeId node) {
   if (is_any(type, {"variable_declarator", "pair", "field_definition", "public_field_definition"})) {
     return tree.field(node) == "value";
   }
+  // Ruby's `private def f`.
+  if (type == "argument_list") return parent + 1 == node;
+  if (type == "call") return tree.field(node) == "arguments";
   return is_any(type, {"decorated_definition", "template_declaration", "friend_declaration", "linkage_specification",
                        "export_statement", "assignment_expression", "expression_statement"});
 }

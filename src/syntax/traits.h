@@ -22,9 +22,10 @@ enum Trait : Traits {
   kClosing = 1ULL << 7,       // a token that ends a statement, whatever follows on its line
   kDirective = 1ULL << 8,     // a comment or a statement that means something where it stands
   kDocstring = 1ULL << 9,     // also a comment that the program may read
-  kOpens = 1ULL << 61,        // a keyword after which lines are indented, as after a bracket
-  kCloses = 1ULL << 62,       // one that ends this
-  kUnindented = 1ULL << 63,   // a token that must be in the first column
+  kDescribes = 1ULL << 59,  // a doc comment, though it neither starts with `/**` nor has a function for a sibling
+  kOpens = 1ULL << 60,        // a keyword after which lines are indented, as after a bracket
+  kCloses = 1ULL << 61,       // one that ends this
+  kUnindented = 1ULL << 62,   // a token that must be in the first column
 
   // Names and scopes.
   kName = 1ULL << 10,       // may declare or refer to a variable

@@ -312,10 +312,4 @@ void Tree::trim(NodeId token) {
   while (text(token).ends_with('\n') || text(token).ends_with('\r')) --nodes_[token].end;
 }
 
-void Tree::extend(NodeId node, NodeId last) {
-  for (NodeId next = nodes_[node].after; next <= last; next = nodes_[next].after) nodes_[next].parent = node;
-  nodes_[node].after = nodes_[last].after;
-  nodes_[node].end = nodes_[last].end;
-}
-
 }  // namespace cognate::syntax

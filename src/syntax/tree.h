@@ -101,8 +101,6 @@ class Tree {
   void unmark(NodeId node, Traits traits) { nodes_[node].traits &= ~traits; }
   /// Takes the line break off the end of a token.
   void trim(NodeId token);
-  /// Makes the node's later siblings, up to and with `last`, its children.
-  void extend(NodeId node, NodeId last);
 
  private:
   enum class Errors : uint8_t { kRefuse, kPassOver, kMark };

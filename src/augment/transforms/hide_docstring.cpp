@@ -13,7 +13,7 @@ bool hide_docstring(Draft& draft, Random& /*random*/) {
     if (tree.has(node, kDocstring) && !tree.has(node, kComment)) changed |= remove_statement(draft, node);
     if (!tree.has(node, kComment) || tree.has(node, kDirective) || draft.program.gap(node).fixed) continue;
 
-    if (tree.text(node).starts_with("/**") || tree.has(tree.next_code(node), kFunction)) {
+    if (tree.text(node).starts_with("/**") || tree.has(node, kDescribes) || tree.has(tree.next_code(node), kFunction)) {
       draft.remove(node);
       changed = true;
     }
