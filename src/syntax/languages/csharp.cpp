@@ -187,7 +187,6 @@ void annotate(Tree& tree) {
     if (tree.has(node, kFunction) && !has_code(tree, node)) tree.unmark(node, kFunction);
     if (is_embedded(tree, node)) tree.mark(node, kScope);
     if (type == "invocation_expression" && reads_text(tree, node)) tree.mark(tree.child(node, "arguments"), kOpaque);
-    if (type == "file_scoped_namespace_declaration") extend_namespace(tree, node);
     if (type.starts_with('#')) keep_line(tree, node);
     // `a ? [b] : c` is not `a?[b]`.
     if (type == "?" && node + 1 < tree.size() && tree.text(node + 1).starts_with('[')) keep_gap_after(tree, node);
@@ -196,6 +195,7 @@ void annotate(Tree& tree) {
     if (tree.first_child(node) == kNoNode && hides_directive(text)) tree.mark(0, kVerbatim | kOpaque);
   }
   doubt_names(tree, doubted);
+  mark_descriptions(tree, {"///"});
 }
 
 }  // namespace

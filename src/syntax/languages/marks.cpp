@@ -32,13 +32,20 @@ void keep_gap_after(Tree& tree, NodeId node) {
   for (NodeId between = tree[node].after; between < next; ++between) tree.mark(between, kKeepsGap);
 }
 
-void extend_namespace(Tree& tree, NodeId declaration) {
-  NodeId last = declaration;
-  for (NodeId next = tree.next_code(last); next != kNoNode && tree.type(next) != tree.type(declaration);
-       next = tree.next_code(next)) {
-    last = next;
+void mark_descriptions(Tree& tree, std::initializer_list<std::string_view> marks) {
+  std::vector<NodeId> waiting;
+  for (NodeId node = 1; node < tree.size(); node = tree.has(node, kDecorator) ? tree[node].after : node + 1) {
+    if (tree.has(node, kComment)) {
+      waiting.push_back(node);
+      const auto is_marked = [&](std::string_view mark) { return tree.text(node).starts_with(mark); };
+      if (std::ranges::any_of(marks, is_marked)) tree.mark(node, kDescribes);
+    } else if (tree.has(node, kFunction)) {
+      for (const NodeId comment : waiting) tree.mark(comment, kDescribes);
+      waiting.clear();
+    } else if (tree.first_child(node) == kNoNode) {
+      waiting.clear();
+    }
   }
-  if (last != declaration) tree.extend(declaration, last);
 }
 
 }  // namespace cognate::syntax

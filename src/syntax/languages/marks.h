@@ -20,7 +20,7 @@ std::string_view gap_before(const Tree& tree, NodeId node);
 void doubt_names(Tree& tree, const NameSet& names);
 /// Keeps the white space before the first token after the node that is no comment.
 void keep_gap_after(Tree& tree, NodeId node);
-/// Gives a namespace without braces the code that follows it, up to the next of its kind.
-void extend_namespace(Tree& tree, NodeId declaration);
+/// Makes kDescribes of the comments that start with one of `marks`, or that only attributes part from a function.
+void mark_descriptions(Tree& tree, std::initializer_list<std::string_view> marks);
 
 }  // namespace cognate::syntax

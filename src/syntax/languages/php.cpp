@@ -1,4 +1,5 @@
 #include "base/text.h"
+#include "syntax/doc_text.h"
 #include "syntax/languages/all.h"
 #include "syntax/languages/marks.h"
 #include "syntax/shapes.h"
@@ -97,6 +98,22 @@ void annotate_tags(Tree& tree, NodeId node) {
   if (text.ends_with("<?")) tree.mark(0, kVerbatim | kOpaque);
 }
 
+/// Whether a line before its last starts with its label, and so ends it.
+bool ends_early(std::string_view heredoc) {
+  const std::vector<std::string_view> words = words_of(heredoc);
+  for (size_t i = 1; i + 1 < words.size(); ++i) {
+    if (words[i] == words[0] && is_first_on_line(heredoc, words[i].data() - heredoc.data())) return true;
+  }
+  return false;
+}
+
+void annotate_heredoc(Tree& tree, NodeId heredoc) {
+  if (ends_early(tree.text(heredoc))) tree.mark(0, kVerbatim | kOpaque);  // the grammar took code for its text
+  // Before PHP 7.3, only a semicolon may follow the label on its line.
+  keep_gap_after(tree, heredoc);
+  if (const NodeId next = next_token(tree, heredoc); next != kNoNode) keep_gap_after(tree, next);
+}
+
 void annotate(Tree& tree) {
   const bool reflects = mentions(tree.text(), "getDocComment");
   for (NodeId node = 1; node < tree.size(); ++node) {
@@ -105,18 +122,13 @@ void annotate(Tree& tree) {
     if (type == "name") annotate_name(tree, node);
     if (type == "comment") annotate_comment(tree, node, reflects);
     if (is_any(type, {"php_tag", "text", "text_interpolation"})) annotate_tags(tree, node);
-    if (type == "namespace_definition" && tree.child(node, "body") == kNoNode) extend_namespace(tree, node);
     if (type == "method_declaration" && tree.child(node, "body") == kNoNode) tree.unmark(node, kFunction);
     if (type == "anonymous_function" && tree.enclosing(node, kScope) <= 0) tree.mark(node, kScope);
     if (type == "string_content" && hides_variable(text)) tree.mark(node, kDynamic);
     if (type.ends_with("string") && tree[node].named && is_plain_string(text) && !mentions(text, "$")) {
       tree.mark(node, kAtom | kString);
     }
-    // Before PHP 7.3, only a semicolon may follow the end of a heredoc on its line.
-    if (const NodeId next = is_any(type, {"heredoc", "nowdoc"}) ? next_token(tree, node) : kNoNode; next != kNoNode) {
-      keep_gap_after(tree, node);
-      keep_gap_after(tree, next);
-    }
+    if (is_any(type, {"heredoc", "nowdoc"})) annotate_heredoc(tree, node);
   }
 }
 
@@ -133,6 +145,7 @@ Language facts() {
   language.wrappers = {{"<?php ", ""}, {"<?php class Wrapper {", "\n}"}, {"<?php ", "\n;"}};
   language.reserved_words = split_list("argc argv http_response_header php_errormsg this value");
   language.separator = "::";
+  language.namespace_separator = "\\";
   language.forms.either_quote = true;
   language.annotate = annotate;
   language.name_use = name_use;

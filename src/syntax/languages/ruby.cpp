@@ -109,6 +109,7 @@ void annotate_layout(Tree& tree) {
 void annotate(Tree& tree) {
   find_variables(tree);
   annotate_layout(tree);
+  mark_descriptions(tree, {});
   for (NodeId node = 1; node < tree.size(); ++node) {
     const std::string_view text = tree.text(node);
     if (tree.type(node) == "body_statement" && tree.has(tree.parent(node), kOwner)) tree.mark(node, kMembers);

@@ -110,10 +110,13 @@ void annotate(Tree& tree) {
     const std::string_view type = tree.type(node);
     if (type == "line_comment" || type == "shebang") tree.trim(node);
     if (tree.has(node, kName) && tree.text(node).starts_with("r#")) doubted.insert(tree.text(node).substr(2));
+    // The grammar reads `..=a` as an assignment to `..`.
+    if (type == "=" && tree.type(node - 1) == "..") tree.mark(node, kKeepsGap);
     find_items(tree, node, doubted);
   }
   doubt_names(tree, doubted);
   annotate_macros(tree);
+  mark_descriptions(tree, {"///", "//!", "/*!"});
 }
 
 }  // namespace
