@@ -88,7 +88,7 @@ RUNNERS = {"rust": run_rust, "csharp": run_csharp, "ruby": run_ruby, "php": run_
 @pytest.mark.parametrize("language", RUNNERS)
 def test_traps(language, tmp_path):
     traps = (TRAPS / f"{language}.txt").read_text().strip().split("\n---\n")
-    count = 8 if language in ("rust", "csharp") else 40
+    count = 20 if language in ("rust", "csharp") else 40
     first = make_variants(traps, language, count, cognate=BIN / "cognate")
     again = make_variants([row[1] for row in first.rows], language, count, seed=1, cognate=BIN / "cognate")
     assert first.unparsed == again.unparsed == 0

@@ -184,6 +184,7 @@ void annotate(Tree& tree) {
     const std::string_view type = tree.type(node);
     const std::string_view text = tree.text(node);
     if (tree.has(node, kComment)) tree.trim(node);
+    if (tree.has(node, kComment) && tree.is_inside(node, kVerbatim)) tree.mark(node, kDynamic);  // it may be text
     if (tree.has(node, kFunction) && !has_code(tree, node)) tree.unmark(node, kFunction);
     if (is_embedded(tree, node)) tree.mark(node, kScope);
     if (type == "invocation_expression" && reads_text(tree, node)) tree.mark(tree.child(node, "arguments"), kOpaque);

@@ -87,6 +87,7 @@ void annotate_comment(Tree& tree, NodeId comment, bool reflects) {
   if (text.starts_with("/**") && (reflects || has_annotation(text))) tree.mark(comment, kDocstring);
   // `?>` ends such a comment, also where the grammar reads on.
   if (!text.starts_with("/*") && mentions(text, "?>")) tree.mark(0, kVerbatim | kOpaque);
+  if (tree.is_inside(comment, kVerbatim)) tree.mark(0, kVerbatim | kOpaque);  // it may be the text of a string
 }
 
 /// All white space next to a tag is either output or needed.

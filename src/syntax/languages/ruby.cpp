@@ -106,12 +106,28 @@ void annotate_layout(Tree& tree) {
   }
 }
 
+/// Whether the grammar may have taken an operator for the start of a literal, as in `a%(b)`, or the other way round.
+bool is_misread(const Tree& tree, NodeId node) {
+  const std::string_view type = tree.type(node);
+  if (tree.has(node, kComment)) return tree.is_inside(node, kVerbatim);
+  if (type == "argument_list" && tree.type(node + 1) != "(") {
+    const bool is_value = is_any(tree.type(node - 1), {"self", "instance_variable", "class_variable", "global_variable"});
+    return is_value || (gap_before(tree, node).empty() && mentions("%/<?", tree.text(node).substr(0, 1)));
+  }
+  if (!is_any(type, {"%", "/", "<<", "?"}) || tree.has(tree.parent(node), kVerbatim) || node + 1 == tree.size()) {
+    return false;
+  }
+  const bool after_method = is_any(tree.type(node - 1), {"identifier", "constant"}) && !tree.has(node - 1, kName);
+  return after_method && !gap_before(tree, node).empty() && gap_before(tree, node + 1).empty();
+}
+
 void annotate(Tree& tree) {
   find_variables(tree);
   annotate_layout(tree);
   mark_descriptions(tree, {});
   for (NodeId node = 1; node < tree.size(); ++node) {
     const std::string_view text = tree.text(node);
+    if (is_misread(tree, node)) tree.mark(0, kVerbatim | kOpaque);
     if (tree.type(node) == "body_statement" && tree.has(tree.parent(node), kOwner)) tree.mark(node, kMembers);
     if (tree.type(node) == "string" && is_plain_string(text) && !mentions(text, "#")) {
       tree.mark(node, kAtom | kString | (tree[node + 1].traits & kKeepsGap));
