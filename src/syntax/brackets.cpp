@@ -156,10 +156,10 @@ bool Tokens::may_open_angle(int index) const {
   const std::string_view previous = (*this)[index - 1];
   const std::string_view next = (*this)[index + 1];
   if (previous == "template") return true;
-  if (previous == "operator" || is_literal(index - 1) || is_any(previous, {"<", ")"}) || is_any(next, {"=", "/"})) {
-    return false;
-  }
-  if (next == "<") return false;
+  const bool shifts = (previous == "<" && gap(index).empty()) || (next == "<" && gap(index + 1).empty());
+  const bool follows_value =
+      is_literal(index - 1) || (previous == ")" && (lexis_ != Lexis::kJavaScript || !gap(index).empty()));
+  if (previous == "operator" || shifts || follows_value || is_any(next, {"=", "/"})) return false;
   return gap(index).empty() || gap(index + 1).empty() || starts_line(index + 1);
 }
 

@@ -48,10 +48,11 @@ class ScriptScan {
       level.typed = tokens_.before(is_any(tokens_[index - 1], {"?", "!"}) ? index - 1 : index);
       return level.type_end = after_type(tokens_, index + 1);
     }
-    if (tokens_.opens(index, "<") && tokens_.gap(index).empty() && tokens_.is_word(index - 1))
+    if (tokens_.opens(index, "<") && tokens_.gap(index).empty() && ends_operand(tokens_, index - 1))
       return tokens_.after(index);
     if (!tokens_.is_word(index) || tokens_[index - 1] == ".") return index;
-    if (is_any(text, {"as", "satisfies"}) && ends_operand(tokens_, index - 1)) {
+    if (is_any(text, {"as", "satisfies"}) && ends_operand(tokens_, index - 1) && !tokens_.starts_line(index) &&
+        !is_member_modifier(tokens_[index - 1])) {
       const bool is_jsx = tokens_[index + 1] == "{" && is_any(tokens_[index + 3], {".", "("});
       return is_jsx ? index : after_type(tokens_, index + 1);
     }
@@ -83,6 +84,7 @@ class ScriptScan {
     if (asks(tokens_, index) && level.holds != Holds::kMembers) ++level.questions;
     if (asks(tokens_, index) && level.holds == Holds::kMembers && !tokens_.gap(index).empty()) ++level.questions;
     if (text == ":" || text == ";") level.questions = text == ";" ? 0 : std::max(level.questions - 1, 0);
+    if (text == "<" && index < level.signature_end) return tokens_.after(index);
     if (tokens_.partner(index) < index || text == "<") return index + 1;
     if (text == "{") {
       open_brace(index);
@@ -177,8 +179,9 @@ class ScriptScan {
     int owner = tokens_[declaration - 1] == "." && receiver != kNoToken ? declaration - 2 : kNoToken;
     if (tokens_[owner] == "prototype") owner -= 2;
     while (tokens_[declaration - 1] == "." && tokens_.is_word(declaration - 2)) declaration -= 2;
-    while (is_member_modifier(tokens_[declaration - 1]) ||
-           is_any(tokens_[declaration - 1], {"const", "let", "var", "export", "default"})) {
+    while (!tokens_.starts_line(declaration) &&
+           (is_member_modifier(tokens_[declaration - 1]) ||
+            is_any(tokens_[declaration - 1], {"const", "let", "var", "export", "default"}))) {
       --declaration;
     }
     if (add(first, name_span, declaration, signature_end, body) && tokens_.is_word(owner) &&

@@ -92,6 +92,7 @@ int after_type(const Tokens& tokens, int index) {
     const bool branches = conditions > 0 && is_any(next, {"?", ":"});
     if (!branches && !is_any(next, {"|", "&", "is", "extends"}) && !(is_function && next == "=>")) return index;
     if (is_any(next, {"|", "&"}) && tokens[index + 1] == next) return index;
+    if (next == "is" && tokens.starts_line(index)) return index;
     conditions += (next == "extends" ? 1 : 0) - (next == ":" ? 1 : 0);
     ++index;
   }
