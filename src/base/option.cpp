@@ -12,6 +12,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "base/variables.h"
+#include "base/yaml.h"
 
 namespace cognate {
 namespace {
@@ -54,16 +55,6 @@ std::string absolute_path(std::string text) {
   text = expand_home(std::move(text));
   while (text.starts_with("./") && text.size() > 2 && text[2] != '/') text.erase(0, 2);
   return std::filesystem::absolute(text).string();
-}
-
-std::string quote(const std::string& text) {
-  std::string quoted = "\"";
-  for (const char letter : text) {
-    if (letter == '"' || letter == '\\') quoted += '\\';
-    const auto byte = static_cast<unsigned char>(letter);
-    quoted += byte < 0x20 ? fmt::format("\\u{:04x}", byte) : std::string(1, letter);
-  }
-  return quoted + '"';
 }
 
 /// The shortest text that reads back exactly. It has a point, without which YAML 1.1 readers take 1e-06 for a string.
@@ -145,7 +136,7 @@ std::optional<int64_t> Option::parse_count(const std::string& word) const {
 
 std::string Option::show_count(int64_t count) const {
   if (all_or_none_ && (count == 0 || count == static_cast<int64_t>(most_))) return count == 0 ? "false" : "true";
-  if (bytes_ && count % 1'000'000 == 0) return quote(fmt::format("{}GB", static_cast<double>(count) / 1e9));
+  if (bytes_ && count % 1'000'000 == 0) return yaml_string(fmt::format("{}GB", static_cast<double>(count) / 1e9));
   return std::to_string(count);
 }
 
@@ -176,25 +167,26 @@ std::string Option::expectation() const {
 }
 
 std::string Option::value() const {
-  return std::visit(Overloads{
-                        [](bool* flag) -> std::string { return *flag ? "true" : "false"; },
-                        [](int64_t* number) { return std::to_string(*number); },
-                        [](double* number) { return show_real(*number); },
-                        [&](std::optional<int64_t>* number) { return *number ? show_count(**number) : quote("auto"); },
-                        [](std::optional<double>* number) { return *number ? show_real(**number) : quote("auto"); },
-                        [](std::string* text) { return text->empty() ? "null" : quote(*text); },
-                        [](std::vector<std::string>* items) {
-                          std::string list;
-                          for (const std::string& item : *items) list += (list.empty() ? "" : ", ") + quote(item);
-                          return "[" + list + "]";
-                        },
-                        [](std::vector<double>* numbers) {
-                          std::string list;
-                          for (const double number : *numbers) list += (list.empty() ? "" : ", ") + show_real(number);
-                          return "[" + list + "]";
-                        },
-                    },
-                    field_);
+  return std::visit(
+      Overloads{
+          [](bool* flag) -> std::string { return *flag ? "true" : "false"; },
+          [](int64_t* number) { return std::to_string(*number); },
+          [](double* number) { return show_real(*number); },
+          [&](std::optional<int64_t>* number) { return *number ? show_count(**number) : yaml_string("auto"); },
+          [](std::optional<double>* number) { return *number ? show_real(**number) : yaml_string("auto"); },
+          [](std::string* text) { return text->empty() ? "null" : yaml_string(*text); },
+          [](std::vector<std::string>* items) {
+            std::string list;
+            for (const std::string& item : *items) list += (list.empty() ? "" : ", ") + yaml_string(item);
+            return "[" + list + "]";
+          },
+          [](std::vector<double>* numbers) {
+            std::string list;
+            for (const double number : *numbers) list += (list.empty() ? "" : ", ") + show_real(number);
+            return "[" + list + "]";
+          },
+      },
+      field_);
 }
 
 bool Option::assign(const std::vector<std::string>& items) {

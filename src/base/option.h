@@ -49,7 +49,7 @@ class Option {
   bool is_auto() const { return value() == "\"auto\""; }
   /// What it takes, in words: "a whole number from 1 to 8".
   std::string expectation() const;
-  /// The current value, as text that is both YAML and JSON.
+  /// The current value, as YAML.
   std::string value() const;
   /// Stores the value written as `items`, which has one item unless this is a list. False if it is not allowed.
   bool assign(const std::vector<std::string>& items);

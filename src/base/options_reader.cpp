@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "base/options.h"
 #include "base/text.h"
+#include "base/yaml.h"
 
 namespace cognate {
 
@@ -36,7 +37,9 @@ class Options::Reader {
 
  private:
   void take_members(const std::string& key, const YAML::Node& map, const Place& place) {
+    constexpr size_t kMostProblems = 200;
     for (const auto& member : map) {
+      if (table_.problems_.size() >= kMostProblems) return;
       Place at = place;
       if (!place.command_line) at.line = member.first.Mark().line + 1;
       if (!member.first.IsScalar() || member.first.Scalar().empty()) {
@@ -61,10 +64,10 @@ class Options::Reader {
     }
     table_.places_[key] = place;
     std::vector<std::string> items;
-    if (node.IsScalar()) items.push_back(node.Scalar());
+    if (node.IsScalar()) items.push_back(bytes_of_scalar(node));
     const bool list = node.IsSequence() && option.is_list();
     if (list) {
-      for (const YAML::Node& item : node) items.push_back(item.IsScalar() ? item.Scalar() : "");
+      for (const YAML::Node& item : node) items.push_back(item.IsScalar() ? bytes_of_scalar(item) : "");
     }
     if ((node.IsScalar() || list) && option.assign(items)) return;
     table_.report(key, fmt::format("{} is {}; it takes {}", key, describe(node), option.expectation()));
@@ -114,7 +117,7 @@ void Options::read(const std::string& text, const std::string& source) {
   try {
     std::string decoded = decode_text(text);
     if (decoded.find('\n') == std::string::npos) std::ranges::replace(decoded, '\r', '\n');
-    documents = YAML::LoadAll(decoded);
+    documents = load_yaml(decoded);
   } catch (const YAML::Exception& error) {
     throw InputError(
         "{}:{}: not valid YAML: {}; check the brackets and quotes, and indent with spaces, not tabs or no-break spaces",
@@ -135,8 +138,8 @@ void Options::set(const std::string& assignment) {
   const std::string value = assignment.substr(equals + 1);
   try {
     // Anything but a list, a mapping, a quoted string or null is taken as typed, so a path may hold `: ` or ` #`.
-    const bool yaml = value == "null" || value.find_first_of("[{\"'") == 0;
-    Reader(*this).take(key, yaml ? YAML::Load(value) : YAML::Node(value), place);
+    const bool yaml = value == "null" || value.find_first_of("[{\"'") == 0 || value.starts_with("!!binary ");
+    Reader(*this).take(key, yaml ? load_yaml(value).at(0) : YAML::Node(value), place);
   } catch (const YAML::Exception& error) {
     problems_.push_back(
         {place, fmt::format("not valid YAML: {}; check the brackets and quotes", printable(error.msg))});

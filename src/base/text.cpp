@@ -1,8 +1,11 @@
 #include "base/text.h"
 
+#include <simdutf.h>
 #include <spdlog/fmt/fmt.h>
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cstdint>
 #include <numeric>
 
@@ -10,23 +13,12 @@ namespace cognate {
 namespace {
 
 std::string decode_utf16(std::string_view bytes, bool big_endian) {
-  const auto unit = [&](size_t at) -> uint32_t {
-    if (at + 1 >= bytes.size()) return 0;
-    const auto first = static_cast<uint8_t>(bytes[at]);
-    const auto second = static_cast<uint8_t>(bytes[at + 1]);
-    return big_endian ? first << 8 | second : second << 8 | first;
-  };
-  std::string text;
-  for (size_t at = 0; at + 1 < bytes.size(); at += 2) {
-    uint32_t point = unit(at);
-    if ((point & 0xfc00) == 0xd800 && (unit(at + 2) & 0xfc00) == 0xdc00) {
-      at += 2;
-      point = 0x10000 + ((point & 0x3ff) << 10 | (unit(at) & 0x3ff));
-    } else if ((point & 0xf800) == 0xd800) {
-      point = 0xfffd;
-    }
-    append_utf8(text, point);
-  }
+  std::u16string units(bytes.size() / 2, u'\0');
+  bytes.copy(reinterpret_cast<char*>(units.data()), 2 * units.size());
+  if (big_endian) simdutf::change_endianness_utf16(units.data(), units.size(), units.data());
+  simdutf::to_well_formed_utf16le(units.data(), units.size(), units.data());
+  std::string text(simdutf::utf8_length_from_utf16le(units.data(), units.size()), '\0');
+  text.resize(simdutf::convert_valid_utf16le_to_utf8(units.data(), units.size(), text.data()));
   return text;
 }
 
@@ -47,30 +39,20 @@ size_t edit_distance(std::string_view a, std::string_view b) {
 }  // namespace
 
 void append_utf8(std::string& text, uint32_t point) {
-  if (point < 0x80) {
-    text += static_cast<char>(point);
-    return;
-  }
-  const int trailing = point < 0x800 ? 1 : point < 0x10000 ? 2 : 3;
-  text += static_cast<char>((0xff80 >> trailing) | (point >> (6 * trailing)));
-  for (int i = trailing - 1; i >= 0; --i) text += static_cast<char>(0x80 | ((point >> (6 * i)) & 0x3f));
+  const char32_t letter = point;
+  std::array<char, 4> bytes{};
+  const size_t length = simdutf::convert_utf32_to_utf8(&letter, 1, bytes.data());
+  text += length > 0 ? std::string_view(bytes.data(), length) : "\ufffd";
 }
 
 size_t utf8_character_length(std::string_view bytes) {
   if (bytes.empty()) return 0;
-  const auto lead = static_cast<uint8_t>(bytes[0]);
-  if (lead < 0x80) return 1;
-  const size_t length = lead < 0xc2 ? 0 : lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : lead < 0xf5 ? 4 : 0;
-  if (length == 0 || bytes.size() < length) return 0;
-  uint32_t point = lead & (0x7f >> length);
-  for (size_t i = 1; i < length; ++i) {
-    if ((bytes[i] & 0xc0) != 0x80) return 0;
-    point = point << 6 | (bytes[i] & 0x3f);
-  }
-  const bool overlong = (length == 3 && point < 0x800) || (length == 4 && point < 0x10000);
-  const bool surrogate = point >= 0xd800 && point <= 0xdfff;
-  return overlong || surrogate || point > 0x10ffff ? 0 : length;
+  const size_t length = std::countl_one(static_cast<uint8_t>(bytes[0]));
+  if (length == 0) return 1;
+  return length <= bytes.size() && simdutf::validate_utf8(bytes.data(), length) ? length : 0;
 }
+
+bool is_utf8(std::string_view bytes) { return simdutf::validate_utf8(bytes.data(), bytes.size()); }
 
 std::string_view utf16_byte_order_mark(std::string_view bytes) {
   // Without a mark, UTF-16 shows as two ASCII characters that each have a zero byte on the same side.
@@ -90,17 +72,13 @@ std::string decode_text(std::string_view bytes) {
   if (bytes.starts_with("\xef\xbb\xbf")) bytes.remove_prefix(3);
   std::string text;
   text.reserve(bytes.size());
-  size_t copied = 0;
-  for (size_t at = 0; at < bytes.size();) {
-    if (const size_t length = (bytes[at] & 0x80) == 0 ? 1 : utf8_character_length(bytes.substr(at)); length > 0) {
-      at += length;
-      continue;
-    }
-    text.append(bytes, copied, at - copied);
-    append_utf8(text, static_cast<uint8_t>(bytes[at]));
-    copied = ++at;
+  while (true) {
+    const size_t valid = simdutf::validate_utf8_with_errors(bytes.data(), bytes.size()).count;
+    text.append(bytes, 0, valid);
+    if (valid == bytes.size()) return text;
+    append_utf8(text, static_cast<uint8_t>(bytes[valid]));
+    bytes.remove_prefix(valid + 1);
   }
-  return text.append(bytes, copied);
 }
 
 std::string lower_case(std::string_view text) {
@@ -140,6 +118,10 @@ std::string nearest_name(std::string_view name, const std::vector<std::string>& 
 
 std::string counted(int64_t count, std::string_view noun) {
   return std::to_string(count).append(" ").append(noun).append(count == 1 ? "" : "s");
+}
+
+std::string with_article(std::string_view noun) {
+  return fmt::format("{} {}", noun.find_first_of("aeiou") == 0 ? "an" : "a", noun);
 }
 
 std::string list_alternatives(const std::vector<std::string>& names) {

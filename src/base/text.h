@@ -8,10 +8,13 @@
 
 namespace cognate {
 
+/// What is no character, such as half of a surrogate pair, becomes U+FFFD.
 void append_utf8(std::string& text, uint32_t point);
 
 /// The length of the well-formed UTF-8 character that starts `bytes`, or 0.
 size_t utf8_character_length(std::string_view bytes);
+
+bool is_utf8(std::string_view bytes);
 
 /// The mark that text in UTF-16 starts with, or would if it had one; empty for other text.
 std::string_view utf16_byte_order_mark(std::string_view bytes);
@@ -37,6 +40,9 @@ std::string nearest_name(std::string_view name, const std::vector<std::string>& 
 
 /// "1 file", "2 files".
 std::string counted(int64_t count, std::string_view noun);
+
+/// "a file", "an empty file".
+std::string with_article(std::string_view noun);
 
 /// "a, b or c".
 std::string list_alternatives(const std::vector<std::string>& names);

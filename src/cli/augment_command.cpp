@@ -10,8 +10,8 @@
 #include "augment/preview.h"
 #include "base/console.h"
 #include "base/text.h"
-#include "cli/checks.h"
 #include "cli/commands.h"
+#include "cli/outputs.h"
 #include "data/corpus_reader.h"
 #include "data/languages.h"
 #include "formats/json_file.h"
@@ -82,13 +82,16 @@ void print_preview(const data::Record& record, const std::vector<std::string>& t
 }  // namespace
 
 int augment_corpus(const Arguments& arguments) {
-  if (!arguments.output.empty()) check_output(arguments.output, arguments.inputs);
   data::check_language(arguments.language, "--language");
   const augment::AugmentOptions options = chosen_transforms(arguments);
   data::CorpusReader reader(arguments.inputs, {.whole_files = arguments.whole_files,
                                                .whole_rows = true,
                                                .language = arguments.language,
                                                .include = arguments.include});
+  data::FileUses uses;
+  uses.read(reader);
+  uses.write(arguments.output, kVariants);
+  uses.check();
   LineOutput output(arguments.output);
 
   // The first examples lend their names to all.
@@ -123,8 +126,8 @@ int augment_corpus(const Arguments& arguments) {
   output.finish();
   note_broken(reader);
   print_counts(options, tally);
-  spdlog::info("wrote {} variants of {} examples; {} are the same as their original", examples * arguments.variants,
-               examples, unchanged);
+  spdlog::info("wrote {} of {}; {} {} the same as their original", counted(examples * arguments.variants, "variant"),
+               counted(examples, "example"), unchanged, unchanged == 1 ? "is" : "are");
   return 0;
 }
 

@@ -2,8 +2,8 @@
 #include <spdlog/spdlog.h>
 
 #include "base/console.h"
-#include "cli/checks.h"
 #include "cli/commands.h"
+#include "cli/outputs.h"
 #include "data/corpus_reader.h"
 #include "formats/json_file.h"
 #include "formats/load_model.h"
@@ -32,21 +32,19 @@ class RowsFile {
 }  // namespace
 
 int embed(const Arguments& arguments) {
-  check_output(arguments.output, arguments.inputs);
-  std::optional<RowsFile> rows;
-  if (!arguments.rows_file.empty()) {
-    check_output(arguments.rows_file, arguments.inputs);
-    if (fs::weakly_canonical(fs::absolute(arguments.rows_file)) ==
-        fs::weakly_canonical(fs::absolute(arguments.output))) {
-      throw InputError("--rows and --output both name {}; give two files", printable(arguments.output));
-    }
-    rows.emplace(arguments.rows_file);
-  }
   const formats::StoredModel stored = formats::open_model(arguments.source, {arguments.tokenizer, arguments.encoder});
-  const models::Model model = infer::load_encoder(stored, {arguments.device, arguments.precision}, arguments.pooling);
-  const std::string pooling = infer::choose_pooling(model, arguments.pooling);
   data::CorpusReader reader(arguments.inputs,
                             {.strict = !arguments.skip_broken, .whole_rows = true, .include = arguments.include});
+  data::FileUses uses = uses_of_model(arguments, stored);
+  uses.read(reader);
+  uses.write(arguments.output, kVectors);
+  if (!arguments.rows_file.empty()) uses.write(arguments.rows_file, kRowPlaces);
+  uses.check();
+
+  const models::Model model = infer::load_encoder(stored, {arguments.device, arguments.precision}, arguments.pooling);
+  const std::string pooling = infer::choose_pooling(model, arguments.pooling);
+  std::optional<RowsFile> rows;
+  if (!arguments.rows_file.empty()) rows.emplace(arguments.rows_file);
   formats::NpyWriter output(arguments.output, model.encoder().output_width(pooling));
 
   constexpr size_t kChunkPrograms = 1024;
@@ -68,22 +66,25 @@ int embed(const Arguments& arguments) {
   output.finish();
   if (rows) rows->finish();
   note_broken(reader);
-  spdlog::info("wrote {} rows of width {} ({} pooling) to {}; {} were truncated at {} tokens", output.rows(),
+  spdlog::info("wrote {} of width {} ({} pooling) to {}; {} {} truncated at {} tokens", counted(output.rows(), "row"),
                model.encoder().output_width(pooling), pooling, printable(arguments.output), truncated,
-               model.description().max_length);
+               truncated == 1 ? "was" : "were", model.description().max_length);
   return 0;
 }
 
 int train_tokenizer(const Arguments& arguments) {
-  check_output(arguments.output, arguments.inputs);
   data::CorpusReader reader(arguments.inputs, {.include = arguments.include});
+  data::FileUses uses;
+  uses.read(reader);
+  uses.write(arguments.output, kTokenizer);
+  uses.check();
   tokenize::TokenizerTrainer trainer(arguments.vocab_size);
   int64_t examples = 0;
   for (; const auto record = reader.next(); ++examples) {
     for (const std::string& program : record->programs()) trainer.add(program);
   }
   note_broken(reader);
-  spdlog::info("training a tokenizer on {} examples", examples);
+  spdlog::info("training a tokenizer on {}", counted(examples, "example"));
   const tokenize::Tokenizer tokenizer = trainer.train();
   write_file_atomically(arguments.output, tokenizer.serialized());
   spdlog::info("wrote {} pieces to {}", tokenizer.vocab_size(), printable(arguments.output));

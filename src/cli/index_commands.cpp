@@ -30,16 +30,18 @@ struct IndexedSources {
     const std::string place = hub::is_address(arguments.source)
                                   ? arguments.source
                                   : (fs::weakly_canonical(fs::absolute(arguments.source)) / "").string();
-    const infer::Indexer indexer(embedder,
-                                 fmt::format("{} {} {}{}", place, arguments.encoder, arguments.pooling,
-                                             model.compute().is_mixed() ? " " + arguments.precision : ""),
-                                 arguments.index, arguments.include);
+    const infer::Indexer indexer(
+        embedder,
+        fmt::format("{} {} {}{}", place, arguments.encoder, arguments.pooling,
+                    model.compute().is_mixed() ? " " + arguments.precision : ""),
+        arguments.index, arguments.include,
+        arguments.text.empty() ? infer::IndexedText::kCode : infer::IndexedText::kWithDescription);
     indexes = indexer.update(arguments.inputs);
     functions = infer::list_functions(indexes, arguments.min_lines);
     if (!functions.empty()) return;
     throw InputError("{} holds no function{}", printable(arguments.inputs.front()),
                      arguments.min_lines > 1 ? fmt::format(" of {} lines; lower --min-lines", arguments.min_lines)
-                                             : "; check the path");
+                                             : "; give other code");
   }
 
   models::Model model;
@@ -82,10 +84,11 @@ std::string read_query(const Arguments& arguments) {
 double rounded(float score) { return std::round(score * 1e6) / 1e6; }
 
 Json describe_place(const infer::Place& place) {
-  return {{"file", place.file->path},
-          {"line", place.function->line},
-          {"last_line", place.function->last_line},
-          {"name", place.function->name}};
+  const infer::IndexedFunction& function = *place.function;
+  Json entry{
+      {"file", place.file->path}, {"line", function.line}, {"last_line", function.last_line}, {"name", function.name}};
+  if (!function.qualified_name.empty()) entry["qualified_name"] = function.qualified_name;
+  return entry;
 }
 
 /// One array, with a line for each match.
@@ -120,10 +123,11 @@ void print_table(std::span<const infer::Match> matches) {
     if (match.places.size() > 1 && &match != matches.data()) fmt::print("\n");
     std::string score = fmt::format("{:.3f}", match.score);
     for (const infer::Place& place : shown(match)) {
-      const auto& [name, line, last_line, inner, hash, vectors] = *place.function;
-      fmt::print("{:>6}  {:{}}  {}({} line{})\n", std::exchange(score, ""), where(place),
-                 std::min(column, kWidestColumn), name.empty() ? "" : printable(name, 80) + " ", last_line - line + 1,
-                 last_line > line ? "s" : "");
+      const infer::IndexedFunction& function = *place.function;
+      const std::string& name = function.qualified_name.empty() ? function.name : function.qualified_name;
+      fmt::print("{:>6}  {:{}}  {}({})\n", std::exchange(score, ""), where(place), std::min(column, kWidestColumn),
+                 name.empty() ? "" : printable(name, 120) + " ",
+                 counted(function.last_line - function.line + 1, "line"));
     }
     if (match.places.size() > kMostPlaces) fmt::print("{:8}and {} more\n", "", match.places.size() - kMostPlaces);
   }

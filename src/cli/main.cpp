@@ -1,5 +1,7 @@
 #include <c10/util/Exception.h>
+#include <fcntl.h>
 #include <spdlog/spdlog.h>
+#include <unistd.h>
 
 #include <CLI/CLI.hpp>
 #include <csignal>
@@ -36,6 +38,13 @@ int run(int argc, char** argv) {
   return status;
 }
 
+/// A closed one would go to the next file that is opened, and the log with it. Its stand-in fails as it would have.
+void reserve_standard_descriptors() {
+  for (const int descriptor : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(descriptor, F_GETFD) < 0) open("/dev/null", descriptor == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+  }
+}
+
 /// Static objects are not destroyed. The threads that link a failed job's ranks may still be running, and CUDA's
 /// libraries page in tens of megabytes as they unload, which would pass the memory budget.
 [[noreturn]] void leave(int status) {
@@ -54,6 +63,7 @@ int run(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   using namespace cognate;
+  cli::reserve_standard_descriptors();
   start_console_log();
   kernels::use_memory_pool();
   kernels::keep_few_compiled_kernels();

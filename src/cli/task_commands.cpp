@@ -3,8 +3,8 @@
 
 #include "base/console.h"
 #include "base/json.h"
-#include "cli/checks.h"
 #include "cli/commands.h"
+#include "cli/outputs.h"
 #include "data/languages.h"
 #include "formats/load_model.h"
 #include "infer/embed.h"
@@ -56,10 +56,6 @@ class Session {
         model_(load()) {
     infer::move_to_device(model_, {arguments.device, arguments.precision});
     if (!arguments.pooling.empty()) infer::choose_pooling(model_, arguments.pooling);
-    if (arguments.output.empty()) return;
-    check_output(arguments.output, arguments.inputs);
-    check_output(arguments.output, arguments.known);
-    file_.emplace(staged_.emplace(arguments.output).path(), O_WRONLY | O_CREAT | O_EXCL);
   }
 
   const tasks::TaskKind& kind() const { return kind_; }
@@ -72,6 +68,16 @@ class Session {
              .language = std::string(language.empty() ? arguments_.language : language),
              .include = arguments_.include,
              .purpose = kind_.purpose(use_)}};
+  }
+
+  /// Comes before any of them is read.
+  void open_output(std::initializer_list<const data::CorpusReader*> readers) {
+    data::FileUses uses = uses_of_model(arguments_, stored_);
+    for (const data::CorpusReader* reader : readers) uses.read(*reader);
+    uses.write(arguments_.output, kPredictions);
+    uses.check();
+    if (arguments_.output.empty()) return;
+    file_.emplace(staged_.emplace(arguments_.output).path(), O_WRONLY | O_CREAT | O_EXCL);
   }
 
   tasks::Scores run(std::span<const data::Record> records, std::span<const data::Record> known = {}) {
@@ -88,10 +94,11 @@ class Session {
 
   void finish() {
     if (const int64_t count = count_of(tally_, "truncated"); count > 0) {
-      spdlog::info("{} inputs were truncated at {} tokens", count, model_.description().max_length);
+      spdlog::info("{} {} truncated at {} tokens", counted(count, "input"), count == 1 ? "was" : "were",
+                   model_.description().max_length);
     }
     if (const int64_t count = count_of(tally_, "unparsed"); count > 0) {
-      spdlog::warn("{} programs did not parse, and so were not transformed", count);
+      spdlog::warn("{} did not parse, and so got no transforms", counted(count, "program"));
     }
     if (staged_) staged_->commit();
   }
@@ -160,14 +167,16 @@ void print_scores(Json facts, const tasks::Scores& scores, bool json) {
 
 int evaluate(const Arguments& arguments) {
   Session session(arguments, data::Use::kScoring);
-  const auto read_all = [&](const std::vector<std::string>& inputs) {
-    data::CorpusReader reader = session.open(inputs);
+  data::CorpusReader scored = session.open(arguments.inputs);
+  data::CorpusReader known = session.open(arguments.known);
+  session.open_output({&scored, &known});
+  const auto read_all = [&](data::CorpusReader& reader) {
     std::vector<data::Record> records = read_records(reader);
     note_broken(reader);
     return records;
   };
-  const std::vector<data::Record> records = read_all(arguments.inputs);
-  const tasks::Scores scores = session.run(records, read_all(arguments.known));
+  const std::vector<data::Record> records = read_all(scored);
+  const tasks::Scores scores = session.run(records, read_all(known));
   if (scores.empty()) {
     throw InputError("{}: scoring {} takes {}; give more data", printable(arguments.inputs.front()),
                      session.kind().name, session.kind().needs);
@@ -181,6 +190,7 @@ int predict(const Arguments& arguments) {
   constexpr size_t kChunkRecords = 512;
   Session session(arguments, data::Use::kPredicting);
   data::CorpusReader reader = session.open(arguments.inputs);
+  session.open_output({&reader});
   const size_t chunk = session.kind().predicts_singly ? kChunkRecords : SIZE_MAX;
   for (std::vector<data::Record> records; !(records = read_records(reader, chunk)).empty();) {
     session.run(records);

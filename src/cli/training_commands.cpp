@@ -4,9 +4,11 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "cli/checks.h"
+#include "base/yaml.h"
 #include "cli/commands.h"
+#include "cli/outputs.h"
 #include "distributed/launcher.h"
+#include "formats/checkpoint.h"
 #include "report/page.h"
 #include "train/forecast.h"
 #include "train/hardware.h"
@@ -28,7 +30,8 @@ int conclude(const train::RunSummary& summary, const train::Config& config) {
                  progress.step, train::is_out_of_patience(config, progress) ? "validation.patience" : "train.steps");
     return 0;
   }
-  fmt::print("{}: {} steps, {} tokens in {:.1f} s\n", folder, progress.step, progress.tokens, progress.seconds);
+  fmt::print("{}: {}, {} tokens in {:.1f} s\n", folder, counted(progress.step, "step"), progress.tokens,
+             progress.seconds);
   const auto show = [&](std::string_view when, const tasks::Scores& scores) {
     if (scores.empty()) return;
     fmt::print("held-out {} {:7} {}\n", config.task_kind().empty() ? "retrieval" : "scores", when,
@@ -47,6 +50,14 @@ int conclude(const train::RunSummary& summary, const train::Config& config) {
                  first->first);
   }
   return 0;
+}
+
+/// A live run may delete a checkpoint while it is read.
+tasks::Scores scores_at_start(const fs::path& run) try {
+  const std::vector<fs::path> checkpoints = formats::list_checkpoints(run);
+  return checkpoints.empty() ? tasks::Scores() : train::Progress::read(checkpoints.back()).first_validation;
+} catch (const InputError&) {
+  return {};
 }
 
 distributed::Placement take_place() {
@@ -88,7 +99,7 @@ int resume(const Arguments& arguments) {
   if (!arguments.config.empty()) {
     if (fs::is_directory(arguments.source)) throw InputError("a run folder has its own config; leave out --config");
     std::vector<std::string> settings = arguments.settings;
-    settings.push_back("resume_from=" + Json(arguments.source).dump(-1, ' ', false, Json::error_handler_t::replace));
+    settings.push_back("resume_from=" + yaml_string(arguments.source));
     return train_or_launch(train::request_new_run(arguments.config, settings, train::Command::kPretrain, take_place()),
                            arguments);
   }
@@ -119,11 +130,14 @@ int write_report(const Arguments& arguments) {
   train::RunFolder::check(run);
   const std::string output = arguments.output.empty() ? (run / "report.html").string() : arguments.output;
   if (output == "-") {
-    fmt::print("{}", report::make_page(run));
+    fmt::print("{}", report::make_page(run, scores_at_start(run)));
     return 0;
   }
-  check_output(output, {run / report::kConfigFile, run / report::kMetricsFile, run / report::kSamplesFile});
-  write_file_atomically(output, report::make_page(run));
+  data::FileUses uses;
+  for (const char* name : {report::kConfigFile, report::kMetricsFile, report::kSamplesFile}) uses.read(run / name);
+  uses.write(output, kReport);
+  uses.check();
+  write_file_atomically(output, report::make_page(run, scores_at_start(run)));
   fmt::print("{}\n", printable(output, 4096));
   return 0;
 }

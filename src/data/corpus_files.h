@@ -14,7 +14,7 @@ struct CorpusFile {
   std::string path;
   /// Which of the inputs it came from.
   size_t input = 0;
-  /// Of source code; empty for a file of rows.
+  /// Of source code, as `source_kind` gives it; empty for a file of rows.
   std::string_view language;
   /// It was found in a folder or by a glob, and not named.
   bool found = false;
@@ -37,12 +37,12 @@ bool is_glob(const std::string& input);
 
 /// The files of a corpus's input with this number. A folder or a glob gives its source files, or else its files of
 /// rows. An input that gives no file is an InputError.
-InputFiles list_input(const std::string& input, size_t number, Included include);
+InputFiles list_input(const std::string& input, size_t number, Included include, Edition edition = Edition::kSecond);
 
 /// The source files under a folder, whatever else it holds; or one such file. None is an InputError.
 InputFiles list_sources(const std::filesystem::path& place, Included include);
 
-/// "1 binary file, 2 vendored folders".
+/// "1 binary file, 2 vendored folders, 3 files of other kinds (2 .md, 1 .txt)".
 std::string describe_skipped(const Tally& skipped);
 /// For the message about an input that gives nothing: what was skipped, and what to do.
 std::string advise_on_empty(const Tally& skipped);

@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "base/hash.h"
 #include "base/text.h"
+#include "data/reading_memory.h"
 
 namespace cognate::data {
 
@@ -25,6 +26,7 @@ CorpusReader::CorpusReader(std::vector<std::string> inputs, ReadOptions options)
     }
   }
   unfinished_ = parts_.size();
+  if (options_.memory_room != INT64_MAX) reading_bytes_ = estimate_reading(files(), options_);
 }
 
 int64_t CorpusReader::broken() const {
@@ -33,12 +35,20 @@ int64_t CorpusReader::broken() const {
   return count;
 }
 
+std::vector<const CorpusFile*> CorpusReader::files() const {
+  std::vector<const CorpusFile*> all;
+  for (const Part& part : parts_) {
+    for (const CorpusFile& file : part.reader->files()) all.push_back(&file);
+  }
+  return all;
+}
+
 uint64_t CorpusReader::stamp() const {
   const ReadOptions& o = options_;
   uint64_t stamp = hash_bytes(fmt::format("{} {} {} {} {} {} {} {} {} {}", o.interleave, o.held_out_share, o.held_out,
                                           o.whole_files, o.whole_rows, o.language, o.include.minified, o.by_repository,
                                           o.drop_duplicates, fmt::join(o.weights, " ")));
-  if (!o.purpose.task.empty()) stamp = hash_bytes(o.purpose.task, stamp);
+  stamp = hash_bytes(fmt::format("{} {} {}", o.purpose.task, static_cast<int>(o.edition), o.longest_text), stamp);
   for (const Part& part : parts_) {
     const uint64_t files = stamp_of(part.reader->files());
     if (files == 0) return 0;
@@ -75,8 +85,19 @@ bool CorpusReader::admit(size_t index, const InputReader::Found& found) {
     if (part.passes == 0) ++dropped_;
     return false;
   }
+  if (options_.by_repository && options_.edition != Edition::kFirst) check_group_is_whole(found);
   if (!found.held_out) ++part.taken;
   return options_.held_out ? found.held_out && part.passes == 0 : !found.held_out;
+}
+
+void CorpusReader::check_group_is_whole(const InputReader::Found& found) {
+  const auto& [record, held_out] = found;
+  if (!record.fields.contains("group")) return;
+  if (held_out_groups_.try_emplace(hash_bytes(record.text("group")), held_out).first->second == held_out) return;
+  throw InputError(
+      "{}:{}: the class {} has members in several repositories, and would be both trained on and held out; set "
+      "data.split_by to file, which holds out whole classes",
+      printable(record.file), record.line, printable(record.text("group"), 60));
 }
 
 void CorpusReader::finish_pass(size_t index) {
@@ -105,8 +126,13 @@ void CorpusReader::report() const {
   if (!skipped.empty()) spdlog::info("skipped {}", describe_skipped(skipped));
   for (size_t index = 0; index < options_.weights.size(); ++index) {
     const Part& part = parts_[index];
-    spdlog::info("{} has {} examples, and gives {} in each epoch", printable(inputs_[index]), part.size, part.taken);
+    spdlog::info("{} has {}, and gives {} in each epoch", printable(inputs_[index]),
+                 counted(static_cast<int64_t>(part.size), "example"), part.taken);
   }
+}
+
+std::string describe_broken(int64_t count) {
+  return count == 1 ? "1 broken row or file was skipped" : fmt::format("{} broken rows or files were skipped", count);
 }
 
 }  // namespace cognate::data

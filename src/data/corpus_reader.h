@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "data/duplicates.h"
@@ -23,6 +24,13 @@ class CorpusReader {
 
   /// Rows and source files skipped so far.
   int64_t broken() const;
+  const std::vector<std::string>& inputs() const { return inputs_; }
+  /// Those that it may read. They are its own, and keep their order until the first `next`.
+  std::vector<const CorpusFile*> files() const;
+
+  /// An estimate of the most that reading source files holds. It is made only if the options limit that.
+  int64_t reading_bytes() const { return reading_bytes_; }
+
   /// Identifies the files as they are now, and the options. Zero if that cannot be done.
   uint64_t stamp() const;
 
@@ -43,6 +51,7 @@ class CorpusReader {
   size_t choose_part() const;
   /// Counts what a part has given, and says whether to yield it.
   bool admit(size_t index, const InputReader::Found& found);
+  void check_group_is_whole(const InputReader::Found& found);
   void finish_pass(size_t index);
   void report() const;
 
@@ -51,8 +60,13 @@ class CorpusReader {
   std::vector<Part> parts_;
   size_t unfinished_ = 0;  // parts that have not been read through
   Duplicates duplicates_;
+  std::unordered_map<uint64_t, bool> held_out_groups_;  // only when the split is by repository
+  int64_t reading_bytes_ = 0;
   int64_t dropped_ = 0;
   uint64_t records_ = 0;
 };
+
+/// "2 broken rows or files were skipped".
+std::string describe_broken(int64_t count);
 
 }  // namespace cognate::data

@@ -6,11 +6,28 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "data/other_formats.h"
 
 namespace cognate::data {
 
+namespace {
+
+InputStream open_table(const std::string& path) {
+  InputStream stream(path);
+  refuse_other_format(stream.peek(), path);
+  return stream;
+}
+
+bool starts_formula(std::string_view text) {
+  const bool is_number =
+      text.size() > 1 && text[0] == '-' && text.find_first_not_of("0123456789", 1) == std::string::npos;
+  return !is_number && (text.find_first_of("\t\r") == 0 || trimmed(text).find_first_of("=+-@") == 0);
+}
+
+}  // namespace
+
 CsvReader::CsvReader(const std::string& path, const std::vector<std::string>& required)
-    : path_(path), lines_(InputStream(path)) {
+    : path_(path), lines_(open_table(path)) {
   next();
   for (const std::string& cell : cells_) columns_.push_back(lower_case(trimmed(cell)));
   for (const std::string& name : required) {
@@ -62,8 +79,9 @@ std::string_view CsvReader::operator[](std::string_view column) const {
 }
 
 std::string csv_cell(std::string_view text) {
-  if (text.find_first_of(",\"\r\n") == std::string_view::npos) return std::string(text);
-  std::string cell = "\"";
+  const std::string guard = starts_formula(text) ? "'" : "";
+  if (text.find_first_of(",;\t\"\r\n") == std::string_view::npos) return guard + std::string(text);
+  std::string cell = '"' + guard;
   for (const char letter : text) cell.append(letter == '"' ? 2 : 1, letter);
   return cell + '"';
 }

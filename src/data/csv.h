@@ -32,7 +32,7 @@ class CsvReader {
   std::vector<std::string> cells_;
 };
 
-/// In quotes if it needs them.
+/// In quotes if it needs them, and after an apostrophe if a spreadsheet would take it for a formula.
 std::string csv_cell(std::string_view text);
 
 }  // namespace cognate::data

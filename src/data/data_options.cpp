@@ -6,6 +6,7 @@
 #include <unordered_set>
 
 #include "base/text.h"
+#include "data/file_uses.h"
 #include "data/languages.h"
 #include "data/samples.h"
 #include "tokenize/trainer.h"
@@ -41,6 +42,11 @@ void DataOptions::declare_corpus(Section section) {
   section.add("include_vendored", &include.vendored, "Also read folders such as `node_modules`.").fixed();
   section.add("include_minified", &include.minified, "Also read minified source files.").fixed();
 
+  section
+      .add("edition", &edition,
+           "The rules by which files become examples. A run whose config names none resumes with 1.")
+      .range(1, 2)
+      .fixed();
   section.check({"train"}, [this]() -> std::string {
     return train.empty() ? "data.train is missing; give a source folder or a JSON Lines file" : "";
   });
@@ -50,8 +56,8 @@ void DataOptions::declare_corpus(Section section) {
   section.check({"weights", "train"}, [this]() -> std::string {
     if (weights.empty()) return "";
     if (weights.size() != train.size()) {
-      return fmt::format("data.weights has {} numbers, but data.train has {} entries; give one for each",
-                         weights.size(), train.size());
+      return fmt::format("data.weights has {}, but data.train has {}; give one for each",
+                         counted(std::ssize(weights), "number"), counted(std::ssize(train), "input"));
     }
     if (std::ranges::max(weights) <= kWidestWeights * std::ranges::min(weights)) return "";
     return fmt::format("data.weights differ by over {} times; bring them closer, or drop the lightest input",
@@ -102,7 +108,29 @@ ReadOptions DataOptions::read_options(const fs::path& scratch) const {
           .drop_duplicates = drop_duplicates,
           .weights = weights,
           .scratch = scratch,
-          .purpose = purpose};
+          .purpose = purpose,
+          .edition = static_cast<Edition>(edition),
+          .longest_text = longest_text(),
+          .memory_room = memory_room};
+}
+
+size_t DataOptions::longest_text() const {
+  constexpr size_t kLongestText = 128 << 10;
+  constexpr size_t kAmpleBytesPerToken = 8;
+  return is_first_edition() || kAmpleBytesPerToken * max_length > kLongestText ? SIZE_MAX : kLongestText;
+}
+
+void DataOptions::check_pipes(int ranks) const {
+  FileUses uses;
+  const auto read = [&](const std::vector<std::string>& inputs, bool twice) {
+    for (const std::string& input : inputs) {
+      uses.read(input);
+      if (twice) uses.read(input);
+    }
+  };
+  read(train, valid_fraction > 0);
+  read(valid, ranks > 1);
+  uses.check();
 }
 
 CorpusReader DataOptions::read_training_corpus(const fs::path& scratch) const { return {train, read_options(scratch)}; }
@@ -120,7 +148,8 @@ std::vector<Record> DataOptions::read_held_out(size_t count) const {
   if (!options.held_out) options.purpose.use = Use::kScoring;
   CorpusReader reader(options.held_out ? train : valid, options);
   if (purpose.layout == Layout::kClasses) return sample_classes(reader, count);
-  if (purpose.layout == Layout::kTraceTables) return sample_links(reader, count);
+  if (purpose.layout == Layout::kTraceTables) return sample_pairs(reader, count, "issue", "commit");
+  if (purpose.layout == Layout::kDocumented) return sample_pairs(reader, count, "docstring", "code");
   std::unordered_set<uint64_t> seen;
   while (records.size() < count) {
     auto record = reader.next();

@@ -27,9 +27,19 @@ struct DataOptions {
   bool shuffle = true;
   double subword_alpha = 0.1;
   std::optional<int64_t> workers;
-  Purpose purpose;  // no key sets it
+  int64_t edition = 2;
+  // No key sets these.
+  Purpose purpose;
+  int64_t memory_room = INT64_MAX;  // for reading, and for training a tokenizer
 
   void declare(Section section);
+
+  bool is_first_edition() const { return edition == 1; }
+  /// Of one example's code, in bytes.
+  size_t longest_text() const;
+
+  /// Refuses a pipe that would be read twice: the held-out share has a reader of its own, and each rank reads `valid`.
+  void check_pipes(int ranks) const;
 
   /// `scratch` is the folder for temporary files.
   CorpusReader read_training_corpus(const fs::path& scratch = {}) const;

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "data/folder_walk.h"
+#include "data/other_formats.h"
 
 namespace cognate::data {
 
@@ -21,6 +22,7 @@ std::unique_ptr<FileReader> open_corpus_file(const CorpusFile& file, const ReadO
   if (!file.language.empty()) return open_source_file(file, options);
   InputStream stream(file.path);
   const std::string_view start = stream.peek();
+  if (options.edition != Edition::kFirst) refuse_other_format(start, file.path);
   const bool names_protocol = start.size() >= 2 && start[0] == '\x80' && start[1] >= 2 && start[1] <= 5;
   if (names_protocol || is_named_as_pickle(file.path)) return open_pickled_list(std::move(stream), options);
   if (layout == Layout::kClasses && starts_solution_lists(start))

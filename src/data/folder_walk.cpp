@@ -1,5 +1,7 @@
 #include "data/folder_walk.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <array>
 #include <optional>
@@ -10,6 +12,7 @@
 #include "base/text.h"
 #include "data/gitignore.h"
 #include "data/languages.h"
+#include "data/own_files.h"
 
 namespace cognate::data {
 namespace {
@@ -33,7 +36,8 @@ bool is_vendored(const fs::path& folder) {
 
 class Walk {
  public:
-  Walk(const std::vector<PathPattern>& patterns, Included include) : patterns_(patterns), include_(include) {}
+  Walk(const std::vector<PathPattern>& patterns, Included include, Edition edition)
+      : patterns_(patterns), include_(include), edition_(edition) {}
 
   FolderListing run(const fs::path& root) {
     pending_.push_back({root,
@@ -74,6 +78,10 @@ class Walk {
       may_follow |= (whole || below) && names.size() <= pattern.fixed_depth();
     }
     const bool chosen = (folder.chosen && !name.starts_with('.')) || matched;
+    if (is_name_in_run(name) && is_run_folder(folder.path)) {
+      if (chosen && name == "config.yaml") ++listing_.skipped["run folder"];
+      return;
+    }
     std::error_code dangling;
     if (!entry.is_directory(dangling)) {
       if (chosen) add_file(folder, entry, name, matched);
@@ -85,6 +93,10 @@ class Walk {
       ++listing_.skipped["vendored folder"];
     } else if (folder.rules.ignores(name, true)) {
       ++listing_.skipped["ignored folder"];
+    } else if (::access(entry.path().c_str(), R_OK | X_OK) != 0) {
+      ++listing_.skipped["unreadable folder"];
+    } else if (edition_ != Edition::kFirst && is_export_with_code(entry.path())) {
+      ++listing_.skipped["exported model"];
     } else {
       const std::string prefix = folder.prefix + name + '/';
       const bool starts_repository = is_repository(entry.path()) || !folder.repository_length;
@@ -98,11 +110,12 @@ class Walk {
     FoundFile file{folder.prefix + name, folder.repository_length.value_or(0)};
     if (std::error_code dangling; !entry.is_regular_file(dangling)) {
       ++listing_.skipped[entry.is_symlink() ? "broken link" : "special file"];
-    } else if (has_ending(name, {".jsonl", ".jsonl.gz", ".ndjson", ".json.gz"})) {
+    } else if (is_named_as_json_lines(name)) {
       listing_.json_lines.push_back(std::move(file));
     } else if (is_named_as_pickle(name)) {
       listing_.pickles.push_back(std::move(file));
-    } else if (language_by_extension(name).empty()) {
+    } else if (source_kind(name, edition_).empty()) {
+      ++listing_.skipped[std::string(kUnknownKind) + lower_case(entry.path().extension().string())];
       if (matched) listing_.matched.push_back(std::move(file));
     } else if (folder.rules.ignores(name, false)) {
       ++listing_.skipped["ignored file"];
@@ -113,19 +126,25 @@ class Walk {
 
   const std::vector<PathPattern>& patterns_;
   Included include_;
+  Edition edition_;
   std::vector<Folder> pending_;
   FolderListing listing_;
 };
 
 }  // namespace
 
+bool is_named_as_json_lines(std::string_view name) {
+  return has_ending(name, {".jsonl", ".jsonl.gz", ".ndjson", ".json.gz"});
+}
+
 bool is_named_as_pickle(std::string_view name) {
   return has_ending(name, {".pickle", ".pickle.gz", ".pkl", ".pkl.gz"});
 }
 
-FolderListing walk_folder(const fs::path& root, const std::vector<PathPattern>& patterns, Included include) {
+FolderListing walk_folder(const fs::path& root, const std::vector<PathPattern>& patterns, Included include,
+                          Edition edition) {
   try {
-    return Walk(patterns, include).run(root);
+    return Walk(patterns, include, edition).run(root);
   } catch (const fs::filesystem_error& error) {
     throw InputError("{}: cannot list its files: {}; check the permissions of its folders", printable(root.string()),
                      printable(error.what(), 400));

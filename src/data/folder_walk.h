@@ -28,9 +28,15 @@ struct FolderListing {
 };
 
 /// The files under `root`, in no order. With patterns, only those that one matches, or that lie in a folder that one
-/// matches. Hidden names are passed over. A link to a folder is followed only where a pattern bounds the depth.
-FolderListing walk_folder(const std::filesystem::path& root, const std::vector<PathPattern>& patterns,
-                          Included include);
+/// matches. Hidden names and Cognate's own files are passed over. A link to a folder is followed only where a pattern
+/// bounds the depth.
+FolderListing walk_folder(const std::filesystem::path& root, const std::vector<PathPattern>& patterns, Included include,
+                          Edition edition);
+
+/// What a key of `skipped` starts with if it counts the files of an unknown extension, which follows.
+constexpr std::string_view kUnknownKind = "unknown ";
+
+bool is_named_as_json_lines(std::string_view name);
 
 /// Whether the name ends in .pickle or .pkl, perhaps with .gz.
 bool is_named_as_pickle(std::string_view name);

@@ -9,16 +9,36 @@
 #include "base/hash.h"
 #include "base/random.h"
 #include "base/text.h"
+#include "data/languages.h"
 #include "syntax/language.h"
 
 namespace cognate::data {
 namespace {
 
-constexpr size_t kFilesInterleaved = 16;
 constexpr int64_t kBrokenNamed = 20;
 constexpr int64_t kSkippedNamed = 5;  // of each kind
 /// An input is judged as soon as this many of its rows are broken, so that a wrong file is refused at once.
 constexpr int64_t kBrokenBeforeJudging = 1000;
+
+bool is_cut_into_pieces(std::string_view kind) {
+  return kind != kComponent && kind != kNotebook && syntax::language_named(kind) == nullptr;
+}
+
+/// At the end of a line if there is one late enough, and else of a character.
+void cut_long_texts(Record& record, size_t longest) {
+  for (const char* field : {"code", "variants", "docstring"}) {
+    const auto found = record.fields.find(field);
+    if (found == record.fields.end()) continue;
+    for (std::string& text : found->second) {
+      if (text.size() <= longest) continue;
+      size_t end = text.rfind('\n', longest);
+      if (end == std::string::npos || end < longest / 8 * 7) end = longest;
+      while (end > 0 && (text[end] & 0xc0) == 0x80) --end;
+      text = text.substr(0, end);
+      text.shrink_to_fit();
+    }
+  }
+}
 
 }  // namespace
 
@@ -26,7 +46,7 @@ void InputReader::add_input(const std::string& input, size_t number) {
   const Purpose& purpose = options_.purpose;
   auto [files, skipped] = purpose.layout == Layout::kTraceTables
                               ? InputFiles{{list_trace_tables(input, number, purpose.use != Use::kPredicting)}, {}}
-                              : list_input(input, number, options_.include);
+                              : list_input(input, number, options_.include, options_.edition);
   if (!skipped.empty() && !options_.held_out)
     spdlog::info("{}: skipped {}", printable(input), describe_skipped(skipped));
   Health& health = health_of(files.front());
@@ -76,7 +96,7 @@ void InputReader::open_files() {
   while (opened_ < files_.size() && open_.size() < (options_.interleave ? kFilesInterleaved : 1)) {
     const CorpusFile& file = files_[opened_++];
     if (!file.language.empty() && !options_.whole_files && !options_.held_out &&
-        languages_.insert(file.language).second && syntax::language_named(file.language) == nullptr) {
+        languages_.insert(file.language).second && is_cut_into_pieces(file.language)) {
       spdlog::info("there is no grammar for {}, so its files are cut at blank lines and not into functions",
                    file.language);
     }
@@ -89,6 +109,7 @@ std::optional<Item> InputReader::next_item(OpenFile& open) {
   while (open.refined.empty()) {
     auto item = open.reader->next();
     auto* record = item ? std::get_if<Record>(&*item) : nullptr;
+    if (record != nullptr && purpose.layout != Layout::kTypedLines) cut_long_texts(*record, options_.longest_text);
     if (record == nullptr || !purpose.refine) return item;
     record->id = refined_++;
     open.refined = purpose.refine(std::move(*record), purpose.use);
@@ -133,10 +154,12 @@ void InputReader::rewind() {
 
 void InputReader::note_skipped(const CorpusFile& file, const Skipped& skipped) {
   if (again_ || options_.held_out) return;
-  const std::string noun(skipped.noun);
-  ++health_of(file).skipped[noun];
-  if (++skipped_[noun] <= kSkippedNamed && !file.language.empty() && noun != "empty file") {
-    spdlog::info("{}: a {}; skipped", printable(file.path), noun);
+  const auto& [noun, count] = skipped;
+  health_of(file).skipped[noun] += count;
+  skipped_[noun] += count;
+  const bool is_usual = !noun.ends_with(" file") || noun == "empty file" || noun == "functionless file";
+  if (skipped_[noun] <= kSkippedNamed && !file.language.empty() && !is_usual) {
+    spdlog::info("{}: {}; skipped", printable(file.path), with_article(noun));
   }
 }
 

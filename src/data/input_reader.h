@@ -21,6 +21,8 @@ class InputReader {
     bool held_out;
   };
 
+  static constexpr size_t kFilesInterleaved = 16;
+
   explicit InputReader(ReadOptions options) : options_(std::move(options)) {}
 
   /// Only before the first `next`.

@@ -16,9 +16,10 @@ struct Broken {
   std::string file{};  // if it is not the one being read
 };
 
-/// A row or a source file that is not meant to give any.
+/// Rows, source files or functions that are not meant to give any.
 struct Skipped {
-  std::string_view noun;  // such as "minified file"
+  std::string noun;  // such as "minified file"
+  int64_t count = 1;
 };
 
 using Item = std::variant<Record, Broken, Skipped>;

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/text.h"
+#include "data/json_repair.h"
 #include "data/line_reader.h"
 #include "data/rows.h"
 
@@ -11,22 +12,6 @@ namespace cognate::data {
 namespace {
 
 using simdjson::dom::element;
-
-/// JSON writers escape half of a surrogate pair when a string holds one, but it has no UTF-8 form.
-void replace_lone_surrogates(std::string& row) {
-  const auto half_at = [&](size_t at) {
-    const std::string escape = at + 6 <= row.size() ? lower_case(row.substr(at, 4)) : "";
-    if (!escape.starts_with("\\ud") || escape[3] < '8') return 0;
-    return escape[3] < 'c' ? 1 : 2;
-  };
-  for (size_t at = row.find('\\'); at != std::string::npos; at = row.find('\\', at + 2)) {
-    if (half_at(at) == 1 && half_at(at + 6) == 2) {
-      at += 6;
-    } else if (half_at(at) != 0) {
-      row.replace(at, 6, "\\ufffd");
-    }
-  }
-}
 
 Row::Texts strings_of(const element& list) {
   if (!list.is_array()) return std::nullopt;
@@ -36,6 +21,23 @@ Row::Texts strings_of(const element& list) {
     texts.emplace_back(std::string_view(item));
   }
   return texts;
+}
+
+/// For the faults that the start of a row does not show.
+std::string_view explain_json_error(simdjson::error_code error) {
+  switch (error) {
+    case simdjson::UNCLOSED_STRING:
+      return " (a string is never closed)";
+    case simdjson::UNESCAPED_CHARS:
+      return " (a string holds a tab or another control character that is not escaped)";
+    case simdjson::STRING_ERROR:
+      return " (a string holds a backslash that starts no escape)";
+    case simdjson::NUMBER_ERROR:
+    case simdjson::BIGINT_ERROR:
+      return " (a number is malformed)";
+    default:
+      return "";
+  }
 }
 
 class JsonRow final : public Row {
@@ -50,6 +52,11 @@ class JsonRow final : public Row {
     return std::optional<std::string>(get<std::string_view>(key));
   }
   std::optional<int64_t> integer(std::string_view key) const override { return get<int64_t>(key); }
+  std::optional<std::string> other_number(std::string_view key) const override {
+    if (const auto large = get<uint64_t>(key)) return std::to_string(*large);
+    const auto real = get<double>(key);
+    return real ? std::optional(fmt::format("{}", *real)) : std::nullopt;
+  }
   Texts texts(std::string_view key) const override {
     const auto list = get<element>(key);
     return list ? strings_of(*list) : std::nullopt;
@@ -70,7 +77,8 @@ class JsonLines final : public FileReader {
   JsonLines(InputStream stream, const ReadOptions& options)
       : rows_(stream.path(), options),
         lines_(std::move(stream)),
-        takes_typed_lines_(options.purpose.layout == Layout::kTypedLines) {}
+        takes_typed_lines_(options.purpose.layout == Layout::kTypedLines),
+        edition_(options.edition) {}
 
  private:
   bool read_more(Items& items) override {
@@ -90,18 +98,17 @@ class JsonLines final : public FileReader {
   void read_row(std::string& text, int64_t line, Items& items) {
     element row;
     simdjson::error_code error = parser_.parse(text).get(row);
-    if (error == simdjson::STRING_ERROR) {
+    if (error != simdjson::SUCCESS) {
       replace_lone_surrogates(text);
-      error = parser_.parse(text).get(row);
+      error = parser_.parse(edition_ == Edition::kFirst ? text : repair_json(text)).get(row);
     }
     if (error == simdjson::DEPTH_ERROR) {
       items.emplace_back(Broken{line, fmt::format("JSON nested over {} deep", parser_.max_depth())});
     } else if (error == simdjson::SUCCESS ? row.is_array() && row.at(0).is_object() : line == 1 && text == "[") {
       items.emplace_back(Broken{line, "this is a JSON array, not JSON Lines; `jq -c '.[]'` puts one row on each line"});
     } else if (error != simdjson::SUCCESS) {
-      items.emplace_back(Broken{
-          line, fmt::format("{}: {}", takes_typed_lines_ ? "it does not start with <s>" : "not one valid JSON value",
-                            printable(text, 40))});
+      const std::string why = takes_typed_lines_ ? "it does not start with <s>" : "not one valid JSON value";
+      items.emplace_back(Broken{line, fmt::format("{}: {}{}", why, printable(text, 40), explain_json_error(error))});
     } else if (row.is_array()) {
       items.push_back(rows_.read_variants(strings_of(row), line));
     } else if (row.is_object()) {
@@ -114,6 +121,7 @@ class JsonLines final : public FileReader {
   RowReader rows_;
   LineReader lines_;
   bool takes_typed_lines_;
+  Edition edition_;
   simdjson::dom::parser parser_;
 };
 

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "data/first_edition.h"
 #include "syntax/language.h"
 
 namespace cognate::data {
@@ -42,6 +43,13 @@ std::string_view language_by_extension(const std::filesystem::path& path) {
     return language.extensions.find(extension) != std::string_view::npos;
   });
   return found == kPlainLanguages.end() ? "" : found->name;
+}
+
+std::string_view source_kind(const std::filesystem::path& path, Edition edition) {
+  const std::string extension = lower_case(path.extension().string());
+  if (edition == Edition::kFirst) return first_edition::is_source(extension) ? language_by_extension(path) : "";
+  if (extension == ".vue" || extension == ".svelte") return kComponent;
+  return extension == ".ipynb" ? kNotebook : language_by_extension(path);
 }
 
 std::string_view language_by_name(std::string_view name) {

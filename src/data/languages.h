@@ -4,11 +4,18 @@
 
 #include <filesystem>
 #include <string_view>
+#include "data/read_options.h"
 
 namespace cognate::data {
 
 /// Empty if the file is not source code.
 std::string_view language_by_extension(const std::filesystem::path& path);
+constexpr std::string_view kComponent = "component";  // of Vue or Svelte
+constexpr std::string_view kNotebook = "notebook";
+
+/// The file's language; or kComponent or kNotebook, which hold code in others. Empty if it is none of them.
+std::string_view source_kind(const std::filesystem::path& path, Edition edition = Edition::kSecond);
+
 /// The usual name, given any spelling such as "C++". Empty if it is not known.
 std::string_view language_by_name(std::string_view name);
 /// Refuses a name that is neither empty, known nor `other`. The message calls it `option`.

@@ -16,6 +16,10 @@ struct Included {
   bool minified = false;
 };
 
+/// The rules by which files become examples. A run keeps the edition that it began with, so that it resumes on the same
+/// examples. docs/data.md lists the differences.
+enum class Edition : uint8_t { kFirst = 1, kSecond = 2 };
+
 /// What a task's files may hold, besides code.
 enum class Layout : uint8_t {
   kCode,
@@ -62,6 +66,13 @@ struct ReadOptions {
   /// The folder for nameless temporary files; see `open_nameless_file`.
   std::filesystem::path scratch{};
   Purpose purpose{};
+  Edition edition = Edition::kSecond;
+  /// Functions of source files come with their `qualified_name`, `header` and `docstring`.
+  bool describe = false;
+  /// Of longer code or text, only the start is kept.
+  size_t longest_text = SIZE_MAX;
+  /// The memory that reading may take. Source code that would need more is an InputError, before it is parsed.
+  int64_t memory_room = INT64_MAX;
 };
 
 }  // namespace cognate::data

@@ -11,7 +11,7 @@
 namespace cognate::data {
 
 /// One example as the corpus holds it. Its fields are `code` or `variants`, and any of `language`, `name`, `docstring`,
-/// `label`, `index`, `repository` and `path` (within that repository). A fine-tuning task may add others;
+/// `label`, `index`, `repository` and `path` (within that repository). A reader or a fine-tuning task may add others;
 /// records with the same `group` are held out together.
 struct Record {
   /// Its place among the corpus's records, from 0.

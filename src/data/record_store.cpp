@@ -16,7 +16,7 @@ namespace cognate::data {
 namespace {
 
 /// Raise it when the layout of the files changes, or what the readers make of a corpus.
-constexpr int kCacheVersion = 3;
+constexpr int kCacheVersion = 4;
 constexpr size_t kFlushBytes = 1 << 18;
 
 void put(std::string& bytes, uint64_t number) { bytes.append(reinterpret_cast<const char*>(&number), sizeof number); }
@@ -46,8 +46,8 @@ File open_in(const fs::path& folder, const char* name) {
 }
 
 void announce(uint64_t records, int64_t broken) {
-  spdlog::info("the corpus holds {} examples{}", records,
-               broken > 0 ? fmt::format("; {} broken rows or files were skipped", broken) : "");
+  spdlog::info("the corpus holds {}{}", counted(static_cast<int64_t>(records), "example"),
+               broken > 0 ? "; " + describe_broken(broken) : "");
 }
 
 }  // namespace
@@ -68,6 +68,12 @@ RecordStore::RecordStore(CorpusReader reader, const fs::path& folder)
 RecordStore::RecordStore(const fs::path& folder)
     : folder_(folder), records_(folder / "records", O_RDONLY), index_(folder / "index", O_RDONLY) {
   start([this](const std::stop_token& stop) { follow(stop); });
+}
+
+void RecordStore::remove_copy(const fs::path& folder) {
+  std::error_code ignored;
+  for (const char* name : {"complete", "index", "records"}) fs::remove(folder / name, ignored);
+  if (!fs::is_symlink(folder, ignored)) fs::remove(folder, ignored);  // if it is empty
 }
 
 void RecordStore::start(std::function<void(const std::stop_token&)> work) {

@@ -21,11 +21,17 @@ class RecordStore {
   /// constructed the folder may be deleted.
   explicit RecordStore(const fs::path& folder);
 
+  /// Deletes the files that a store made in `folder`, and the folder unless it holds others.
+  static void remove_copy(const fs::path& folder);
+
   /// Waits for `count` records and returns that, or the size of the corpus if it is less.
   /// Throws what the reader threw, however far ahead that was.
   uint64_t wait_for(uint64_t count) const;
   /// Known once the corpus has been read through.
   std::optional<uint64_t> size() const;
+
+  /// See CorpusReader::reading_bytes; 0 for a store that follows.
+  int64_t reading_bytes() const { return reader_ ? reader_->reading_bytes() : 0; }
 
   /// These take what `wait_for` has granted.
   Record at(uint64_t id) const;

@@ -8,7 +8,9 @@
 
 #include "base/text.h"
 #include "data/languages.h"
+#include "data/reading_memory.h"
 #include "data/source_text.h"
+#include "data/split_source.h"
 #include "syntax/language.h"
 
 namespace cognate::data {
@@ -33,12 +35,35 @@ std::string_view take(const Row& row, Keys keys, Record& record, const char* fie
   return "";
 }
 
-/// Labels and indices are written as strings or as integers.
-void take_tag(const Row& row, Keys keys, Record& record, const char* field) {
+/// Labels and indices are written as strings or as numbers.
+void take_tag(const Row& row, Keys keys, Record& record, const char* field, Edition edition) {
   if (!take(row, keys, record, field).empty()) return;
   for (const std::string_view key : keys) {
     if (const auto number = row.integer(key)) record.fields.insert({field, {std::to_string(*number)}});
+    if (const auto number = row.other_number(key); number && edition != Edition::kFirst) {
+      record.fields.insert({field, {*number}});
+    }
   }
+}
+
+std::string_view language_of_path(std::string_view path, Edition edition) {
+  return source_kind(path, edition).empty() ? "" : language_by_extension(path);
+}
+
+/// Whether the code defines the function `main` as C and C++ do.
+bool defines_c_main(std::string_view code) {
+  const std::vector<std::string_view> words = syntax::words_of(code);
+  for (size_t i = 0; i < words.size(); ++i) {
+    if (words[i] != "main" || (i > 0 && syntax::is_any(words[i - 1], {"def", "fn", "fun", "func", "function"})))
+      continue;
+    const std::string_view rest = trimmed(code.substr(words[i].data() + words[i].size() - code.data()));
+    const size_t close = rest.find(')');
+    if (!rest.starts_with('(') || close == std::string_view::npos) continue;
+    const bool is_java = rest.substr(0, close).find("String") != std::string_view::npos;
+    const bool is_typed = i > 0 && syntax::is_any(words[i - 1], {"int", "void"});
+    if (!is_java && (is_typed || trimmed(rest.substr(close + 1)).starts_with('{'))) return true;
+  }
+  return false;
 }
 
 Item with_variants(Record record, Row::Texts variants) {
@@ -64,7 +89,8 @@ void restore_function_keyword(std::string& code, std::optional<std::string_view>
 }
 
 RowReader::RowReader(const std::string& path, ReadOptions options)
-    : options_(std::move(options)),
+    : path_(path),
+      options_(std::move(options)),
       language_(options_.language.empty() ? language_of_table(path) : options_.language) {}
 
 Record RowReader::describe(const Row& row, int64_t line) const {
@@ -78,11 +104,11 @@ Record RowReader::describe(const Row& row, int64_t line) const {
   take(row, {"docstring", "func_documentation_string", "docstring_tokens"}, record, "docstring");
   take(row, {"repo", "repo_name", "repository", "repository_name", "nwo"}, record, "repository");
   take(row, {"path", "func_path_in_repository"}, record, "path");
-  take_tag(row, {"label"}, record, "label");
-  take_tag(row, {"index", "idx"}, record, "index");
+  take_tag(row, {"label"}, record, "label", options_.edition);
+  take_tag(row, {"index", "idx"}, record, "index", options_.edition);
   const std::string named = row.text("language").value_or("");
   std::string_view language = language_by_name(named);
-  if (language.empty()) language = is_blank(named) ? language_by_extension(record.text("path")) : named;
+  if (language.empty()) language = is_blank(named) ? language_of_path(record.text("path"), options_.edition) : named;
   if (language.empty()) language = language_;
   if (!language.empty()) record.fields["language"] = {std::string(language)};
   return record;
@@ -113,8 +139,11 @@ Items RowReader::read_object(const Row& row, int64_t line) const {
     return {Broken{line, "the row has no `code`, `function`, `content` or `code_tokens` with text in it"}};
   if (key == "function") restore_function_keyword(record.fields["code"].front(), record.text("name"));
   // POJ-104 names no language, and each of its rows is a program in C or C++.
-  if (row.has("label") && row.has("index") && record.text("code").find("main") != std::string_view::npos) {
-    record.fields.insert({"language", {"cpp"}});
+  if (row.has("label") && row.has("index")) {
+    const std::string_view code = record.text("code");
+    if (options_.edition == Edition::kFirst ? code.find("main") != std::string_view::npos : defines_c_main(code)) {
+      record.fields.insert({"language", {"cpp"}});
+    }
   }
   items.emplace_back(std::move(record));
   return items;
@@ -123,9 +152,14 @@ Items RowReader::read_object(const Row& row, int64_t line) const {
 Items RowReader::read_content(const Record& file) const {
   const std::string_view text = file.text("code");
   if (is_binary(text)) return {Skipped{"binary file"}};
-  if (!options_.include.minified && is_minified(file.text("path"), text)) return {Skipped{"minified file"}};
-  const std::string_view named = file.text("language");
-  Items items = split_source(text, named.empty() ? syntax::default_language().name : named, options_.whole_files);
+  std::string_view kind = source_kind(file.text("path"), options_.edition);
+  if (!options_.include.minified && kind != kNotebook && is_minified(file.text("path"), text)) {
+    return {Skipped{"minified file"}};
+  }
+  if (kind != kNotebook && kind != kComponent) kind = file.text("language");
+  if (kind.empty()) kind = syntax::default_language().name;
+  check_room_to_split(fmt::format("{}:{}", path_, file.line), text.size(), kind, options_);
+  Items items = split_source(text, kind, options_);
   for (Item& item : items) {
     if (auto* record = std::get_if<Record>(&item)) {
       record->line = file.line;

@@ -20,6 +20,8 @@ class Row {
   /// These give nothing for a value of another type.
   virtual std::optional<std::string> text(std::string_view key) const = 0;
   virtual std::optional<int64_t> integer(std::string_view key) const = 0;
+  /// A number that is no `integer`, as text. The 1.0 that pandas makes of a 1 gives "1".
+  virtual std::optional<std::string> other_number(std::string_view /*key*/) const { return std::nullopt; }
   virtual Texts texts(std::string_view key) const = 0;
 };
 
@@ -37,6 +39,7 @@ class RowReader {
   Record describe(const Row& row, int64_t line) const;
   Items read_content(const Record& file) const;
 
+  std::string path_;
   ReadOptions options_;
   std::string language_;  // of rows that name none
 };

@@ -37,16 +37,16 @@ std::vector<Record> sample_classes(CorpusReader& reader, size_t count) {
   return records;
 }
 
-std::vector<Record> sample_links(CorpusReader& reader, size_t count) {
-  std::vector<Record> links;
+std::vector<Record> sample_pairs(CorpusReader& reader, size_t count, std::string_view query, std::string_view answer) {
+  std::vector<Record> pairs;
   std::vector<Record> others;
-  for (std::optional<Record> record; links.size() < count && (record = reader.next());) {
-    std::vector<Record>& kind = record->fields.contains("issue") && record->fields.contains("commit") ? links : others;
+  for (std::optional<Record> record; pairs.size() < count && (record = reader.next());) {
+    std::vector<Record>& kind = record->fields.contains(query) && record->fields.contains(answer) ? pairs : others;
     if (kind.size() < count) kind.push_back(std::move(*record));
   }
-  others.resize(std::min(others.size(), count - links.size()));
-  std::ranges::move(others, std::back_inserter(links));
-  return links;
+  others.resize(std::min(others.size(), count - pairs.size()));
+  std::ranges::move(others, std::back_inserter(pairs));
+  return pairs;
 }
 
 }  // namespace cognate::data

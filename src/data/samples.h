@@ -12,7 +12,7 @@ namespace cognate::data {
 /// a corpus that is sorted by `label` gives many classes, and one of small classes gives whole ones.
 std::vector<Record> sample_classes(CorpusReader& reader, size_t count);
 
-/// The first links, and if they are fewer than `count`, the first issues and commits that have none.
-std::vector<Record> sample_links(CorpusReader& reader, size_t count);
+/// The first records that have both fields, and if they are fewer than `count`, the first that lack one.
+std::vector<Record> sample_pairs(CorpusReader& reader, size_t count, std::string_view query, std::string_view answer);
 
 }  // namespace cognate::data

@@ -5,7 +5,9 @@
 
 #include "base/files.h"
 #include "data/file_reader.h"
+#include "data/languages.h"
 #include "data/source_text.h"
+#include "data/split_source.h"
 #include "syntax/tree.h"
 
 namespace cognate::data {
@@ -13,7 +15,7 @@ namespace {
 
 class SourceFile final : public FileReader {
  public:
-  SourceFile(CorpusFile file, bool whole) : file_(std::move(file)), whole_(whole) {}
+  SourceFile(CorpusFile file, ReadOptions options) : file_(std::move(file)), options_(std::move(options)) {}
 
  private:
   bool read_more(Items& items) override {
@@ -29,21 +31,21 @@ class SourceFile final : public FileReader {
     if (is_binary(text))
       return {file_.found ? Item(Skipped{"binary file"}) : Broken{1, "the file is binary, not text"}};
     if (file_.skip_if_minified && is_minified(file_.path, text)) return {Skipped{"minified file"}};
-    if (fs::file_size(file_.path) > syntax::kMaxSourceBytes) {
-      return {Broken{1, fmt::format("the file is over {} MiB", syntax::kMaxSourceBytes >> 20)}};
+    if (const size_t limit = source_limit(file_.path); fs::file_size(file_.path) > limit) {
+      return {Broken{1, fmt::format("the file is over {} MiB", limit >> 20)}};
     }
-    return split_source(text, file_.language, whole_);
+    return split_source(text, file_.language, options_);
   }
 
   CorpusFile file_;
-  bool whole_;
+  ReadOptions options_;
   bool done_ = false;
 };
 
 }  // namespace
 
 std::unique_ptr<FileReader> open_source_file(const CorpusFile& file, const ReadOptions& options) {
-  return std::make_unique<SourceFile>(file, options.whole_files);
+  return std::make_unique<SourceFile>(file, options);
 }
 
 }  // namespace cognate::data

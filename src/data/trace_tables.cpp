@@ -34,8 +34,8 @@ std::string joined(std::string_view first, const std::vector<std::string>& rest)
 
 class TraceTables final : public FileReader {
  public:
-  TraceTables(const CorpusFile& file, bool with_unlinked)
-      : file_(file), with_unlinked_(with_unlinked), commits_(file.path, {"commit_id", "summary"}) {}
+  TraceTables(const CorpusFile& file, bool with_unlinked, Edition edition)
+      : file_(file), with_unlinked_(with_unlinked), edition_(edition), commits_(file.path, {"commit_id", "summary"}) {}
 
  private:
   struct Link {
@@ -55,7 +55,7 @@ class TraceTables final : public FileReader {
     const bool is_literal =
         diff.starts_with('[') || diff.starts_with("{'") || diff.starts_with("{\"") || diff == "set()";
     const auto lines = is_literal ? parse_python_list(diff) : std::vector{std::string(diff)};
-    auto linked = links_.extract(id);
+    auto linked = links_.extract(whole_id(id));
     if (commits_.overflows() || id.empty() || !lines) {
       items.emplace_back(Broken{commits_.line(), commits_.overflows() ? kUnquoted
                                                  : id.empty()         ? "commit_id is empty"
@@ -69,6 +69,21 @@ class TraceTables final : public FileReader {
     if (linked.empty()) return true;
     for (const Link& link : linked.mapped()) items.emplace_back(with_issue(record, link.issue));
     return true;
+  }
+
+  /// pandas writes the id 1 as 1.0 if its column has a gap.
+  std::string whole_id(const std::string& id) const {
+    const size_t point = id.find_first_not_of("0123456789");
+    const bool has_zero_fraction = point > 0 && point != std::string::npos && id.substr(point) == ".0";
+    return has_zero_fraction && edition_ != Edition::kFirst ? id.substr(0, point) : id;
+  }
+
+  /// As the table of issues spells it, if that has it.
+  std::string issue_id(const std::string& id) const {
+    for (const std::string& spelling : {id, whole_id(id), id + ".0"}) {
+      if (issues_.contains(spelling) && whole_id(spelling) == whole_id(id)) return spelling;
+    }
+    return id;
   }
 
   Record with_issue(Record record, const std::string& issue) {
@@ -90,8 +105,8 @@ class TraceTables final : public FileReader {
   void read_links(Items& items) {
     std::set<std::pair<std::string, std::string>> seen;
     for (CsvReader rows(file_.companions[1], {"issue_id", "commit_id"}); rows.next();) {
-      const std::string issue(trimmed(rows["issue_id"]));
-      const std::string commit(trimmed(rows["commit_id"]));
+      const std::string issue = issue_id(std::string(trimmed(rows["issue_id"])));
+      const std::string commit = whole_id(std::string(trimmed(rows["commit_id"])));
       if (!issues_.contains(issue)) {
         items.emplace_back(Broken{rows.line(), "there is no issue " + printable(issue), file_.companions[1]});
       } else if (seen.emplace(issue, commit).second) {
@@ -112,6 +127,7 @@ class TraceTables final : public FileReader {
 
   CorpusFile file_;
   bool with_unlinked_;
+  Edition edition_;
   CsvReader commits_;
   std::map<std::string, std::string> issues_;
   std::map<std::string, std::vector<Link>> links_;  // by commit, until that is read
@@ -140,7 +156,7 @@ CorpusFile list_trace_tables(const std::string& folder, size_t number, bool need
 }
 
 std::unique_ptr<FileReader> open_trace_tables(const CorpusFile& file, const ReadOptions& options) {
-  return std::make_unique<TraceTables>(file, options.purpose.use != Use::kTraining);
+  return std::make_unique<TraceTables>(file, options.purpose.use != Use::kTraining, options.edition);
 }
 
 }  // namespace cognate::data

@@ -62,7 +62,7 @@ int launch(const std::vector<std::string>& arguments, int ranks) {
   sigset_t awaited;
   sigset_t before;
   sigemptyset(&awaited);
-  for (const int signal : {SIGINT, SIGTERM, SIGCHLD}) sigaddset(&awaited, signal);
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGCHLD}) sigaddset(&awaited, signal);
   std::signal(SIGCHLD, SIG_DFL);  // if it were ignored, there would be no status to wait for
   pthread_sigmask(SIG_BLOCK, &awaited, &before);
 

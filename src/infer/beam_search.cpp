@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "infer/finite.h"
 #include "kernels/device.h"
 #include "models/decoder.h"
 
@@ -75,6 +76,7 @@ class Beams {
         const int64_t parent = source * rows_each + indices[source][rank] / vocabulary;
         const auto id = static_cast<int32_t>(indices[source][rank] % vocabulary);
         const double score = values[source][rank];
+        if (std::isnan(score)) throw NotFinite();  // `topk` puts it first
         if (id != roles_.after.back()) {
           open.push_back({open_[parent].ids, score});
           open.back().ids.push_back(id);

@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "base/console.h"
+#include "infer/finite.h"
 #include "infer/matches.h"
 #include "kernels/product.h"
 #include "kernels/unit_rows.h"
@@ -38,6 +39,7 @@ at::Tensor mean_vectors(std::span<const Copies> texts, int64_t width) {
     }
     row += width;
   }
+  require_finite(means);  // an index may hold such vectors
   for (const at::Tensor& part : means.split(kTile)) part.copy_(kernels::unit_rows(part));
   return means;
 }

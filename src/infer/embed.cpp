@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "formats/load_model.h"
+#include "infer/finite.h"
 #include "kernels/autocast.h"
 #include "kernels/device.h"
 
@@ -84,6 +85,7 @@ at::Tensor embed_ids(const models::Model& model, const models::Encoder& encoder,
     const models::Sequences input = inputs[i];
     vectors.index_copy_(0, input.rows, encoder.encode(input, pooling));
   }
+  require_finite(vectors);
   return vectors;
 }
 

@@ -37,7 +37,7 @@ Embeddings embed_text(const models::Model& model, std::span<const std::string> t
 std::vector<tokenize::Encoded> encode_all(const models::Description& description, std::span<const std::string> texts);
 /// It refers to `encoded`.
 std::vector<std::span<const int32_t>> ids_of(std::span<const tokenize::Encoded> encoded);
-/// [sequences, width], on the model's device.
+/// [sequences, width], on the model's device. Vectors that are not finite throw NotFinite, here and in all above.
 at::Tensor embed_ids(const models::Model& model, const models::Encoder& encoder, data::TokenLists sequences,
                      std::string_view pooling);
 

@@ -19,14 +19,15 @@ constexpr std::string_view kIndexFormat = "cognate-index";
 constexpr int kIndexVersion = 1;
 constexpr size_t kHeaderBytes = 16 << 10;
 
-enum FileField : uint8_t { kPath = 1, kStamp, kFault, kFunction, kSkipped };
-enum FunctionField : uint8_t { kName = 1, kLine, kLastLine, kInner, kHash, kFirstRow, kRows };
+enum FileField : uint8_t { kPath = 1, kStamp, kFault, kFunction, kSkippedAs, kSkipped };
+enum SkippedField : uint8_t { kNoun = 1, kCount };
+enum FunctionField : uint8_t { kName = 1, kLine, kLastLine, kInner, kHash, kFirstRow, kRows, kQualifiedName };
 
 std::string encode_function(const IndexedFunction& function, int64_t first_row, int64_t rows) {
   return protobuf::bytes(kName, function.name) + protobuf::integer(kLine, function.line) +
          protobuf::integer(kLastLine, function.last_line) + protobuf::integer(kInner, function.inner) +
          protobuf::integer(kHash, static_cast<int64_t>(function.hash)) + protobuf::integer(kFirstRow, first_row) +
-         protobuf::integer(kRows, rows);
+         protobuf::integer(kRows, rows) + protobuf::bytes(kQualifiedName, function.qualified_name);
 }
 
 IndexedFunction decode_function(std::string_view message, std::span<const float> vectors, size_t width) {
@@ -35,6 +36,7 @@ IndexedFunction decode_function(std::string_view message, std::span<const float>
   uint64_t rows = 0;
   while (const auto field = protobuf::take_field(message, "the table")) {
     if (field->number == kName) function.name = field->bytes;
+    if (field->number == kQualifiedName) function.qualified_name = field->bytes;
     if (field->number == kLine) function.line = static_cast<int32_t>(field->integer);
     if (field->number == kLastLine) function.last_line = static_cast<int32_t>(field->integer);
     if (field->number == kInner) function.inner = static_cast<int32_t>(field->integer);
@@ -48,13 +50,20 @@ IndexedFunction decode_function(std::string_view message, std::span<const float>
   return function;
 }
 
+void decode_skipped(std::string_view message, Tally& skipped) {
+  const auto noun = protobuf::find_field(message, kNoun, "the table");
+  const auto count = protobuf::find_field(message, kCount, "the table");
+  if (noun && count) skipped[std::string(noun->bytes)] = static_cast<int32_t>(count->integer);
+}
+
 IndexedFile decode_file(std::string_view message, std::span<const float> vectors, size_t width) {
   IndexedFile file;
   while (const auto field = protobuf::take_field(message, "the table")) {
     if (field->number == kPath) file.path = field->bytes;
     if (field->number == kStamp) file.stamp = field->integer;
     if (field->number == kFault) file.fault = field->bytes;
-    if (field->number == kSkipped) file.skipped = field->bytes;
+    if (field->number == kSkippedAs && !field->bytes.empty()) file.skipped[std::string(field->bytes)] = 1;
+    if (field->number == kSkipped) decode_skipped(field->bytes, file.skipped);
     if (field->number == kFunction) file.functions.push_back(decode_function(field->bytes, vectors, width));
   }
   return file;
@@ -103,7 +112,10 @@ void write_index(const Index& index, const IndexOrigin& origin, const fs::path& 
   for (const IndexedFile& file : index.files) {
     std::string message = protobuf::bytes(kPath, file.path) +
                           protobuf::integer(kStamp, static_cast<int64_t>(file.stamp)) +
-                          protobuf::bytes(kFault, file.fault) + protobuf::bytes(kSkipped, file.skipped);
+                          protobuf::bytes(kFault, file.fault);
+    for (const auto& [noun, count] : file.skipped) {
+      message += protobuf::bytes(kSkipped, protobuf::bytes(kNoun, noun) + protobuf::integer(kCount, count));
+    }
     for (const IndexedFunction& function : file.functions) {
       const int64_t chunks = std::ssize(function.vectors) / index.width;
       const auto [place, is_new] = first_rows.try_emplace(function.hash, rows);

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/files.h"
+#include "base/tally.h"
 
 namespace cognate::infer {
 
@@ -20,13 +21,14 @@ struct IndexedFunction {
   uint64_t hash = 0;  // of its text
   /// [chunks, width], each of length 1, in the index's storage.
   std::span<const float> vectors;
+  std::string qualified_name{};  // empty if it is just `name`
 };
 
 struct IndexedFile {
-  std::string path;     // within the folder
-  uint64_t stamp = 0;   // from before it was read
-  std::string fault;    // "LINE: reason" if it could not be read or parsed
-  std::string skipped;  // what it is, such as "minified file", if it is not meant to be read
+  std::string path;    // within the folder
+  uint64_t stamp = 0;  // from before it was read
+  std::string fault;   // "LINE: reason" if it could not be read or parsed
+  Tally skipped;       // itself, as a "minified file", or some of its functions
   std::vector<IndexedFunction> functions;
 };
 

@@ -20,10 +20,15 @@ namespace {
 /// Brings an index up to date one file at a time. After each `flush` it is whole, and can be saved.
 class Update {
  public:
-  Update(const ChunkEmbedder& embedder, Index& index, std::span<const IndexedFile> gone)
-      : embedder_(embedder), index_(index) {
+  /// `other` is the same folder's index of the other kind of text, which shares the functions without a description.
+  Update(const ChunkEmbedder& embedder, IndexedText text, Index& index, std::span<const IndexedFile> gone,
+         const Index& other)
+      : embedder_(embedder), text_(text), index_(index) {
     remember(index.files);
     remember(gone);  // they may have been renamed
+    if (other.width != index.width) return;
+    remember(other.files);
+    index.storage.insert(index.storage.end(), other.storage.begin(), other.storage.end());
   }
 
   void read(const data::CorpusFile& source, IndexedFile& file) {
@@ -31,28 +36,30 @@ class Update {
     file.fault.clear();
     file.skipped.clear();
     std::vector<std::pair<size_t, std::string>> outer;  // each with its place in `functions`
-    const auto reader = data::open_source_file(source, {});
+    const auto reader = data::open_source_file(source, {.describe = true});
     while (const auto item = reader->next()) {
       if (const auto* broken = std::get_if<data::Broken>(&*item)) {
         file.fault = fmt::format("{}: {}", broken->line, broken->reason);
       }
-      if (const auto* skipped = std::get_if<data::Skipped>(&*item)) file.skipped = skipped->noun;
+      if (const auto* skipped = std::get_if<data::Skipped>(&*item)) file.skipped[skipped->noun] += skipped->count;
       const auto* record = std::get_if<data::Record>(&*item);
       if (record == nullptr) continue;
       const std::string_view code = record->text("code");
+      const std::string text = std::string(text_ == IndexedText::kCode ? "" : record->text("header")).append(code);
       IndexedFunction function{std::string(record->text("name")),
                                record->line,
                                record->line + std::ranges::count(code, '\n'),
                                0,
-                               hash_bytes(code),
+                               hash_bytes(text),
                                {}};
+      if (record->text("qualified_name") != function.name) function.qualified_name = record->text("qualified_name");
       while (!outer.empty() && (file.functions[outer.back().first].last_line < function.last_line ||
                                 outer.back().second.find(code, 1) == std::string::npos)) {
         outer.pop_back();
       }
       for (const auto& around : outer) ++file.functions[around.first].inner;
       outer.emplace_back(file.functions.size(), code);
-      if (known_.try_emplace(function.hash).second) wait_for_vectors(code);
+      if (known_.try_emplace(function.hash).second) wait_for_vectors(text);
       file.functions.push_back(std::move(function));
     }
     unfinished_.push_back(&file);
@@ -96,6 +103,7 @@ class Update {
   }
 
   const ChunkEmbedder& embedder_;
+  IndexedText text_;
   Index& index_;
   std::unordered_map<uint64_t, std::span<const float>> known_;  // by the text's hash; empty while it waits
   std::vector<std::string> waiting_;
@@ -150,7 +158,8 @@ fs::path root_of(const fs::path& place) { return fs::weakly_canonical(fs::absolu
 /// Zero if it is unknown. Another release may split a file differently.
 uint64_t stamp_of(const data::CorpusFile& file) {
   const uint64_t stamp = data::stamp_of({file});
-  return stamp == 0 ? 0 : hash_bytes(version(), stamp);
+  const auto edition = static_cast<int>(data::ReadOptions().edition);
+  return stamp == 0 ? 0 : hash_bytes(fmt::format("{} {}", version(), edition), stamp);
 }
 
 void report_faults(const Index& index) {
@@ -165,12 +174,14 @@ void report_faults(const Index& index) {
 
 }  // namespace
 
-Indexer::Indexer(const ChunkEmbedder& embedder, std::string model_name, const fs::path& store, data::Included include)
+Indexer::Indexer(const ChunkEmbedder& embedder, std::string model_name, const fs::path& store, data::Included include,
+                 IndexedText text)
     : embedder_(embedder),
       model_name_(std::move(model_name)),
       fingerprint_(embedder.fingerprint()),
       store_(store.empty() ? path_in({"COGNATE_CACHE"}, user_cache_folder() / "cognate") / "indexes" : store),
-      include_(include) {
+      include_(include),
+      text_(text) {
   if (std::error_code missing; fs::exists(store, missing) && !fs::is_directory(store)) {
     throw InputError("--index is {}, which is a file; give a folder", printable(store.string()));
   }
@@ -186,13 +197,16 @@ std::vector<Index> Indexer::update(std::span<const std::string> places) const {
   return indexes;
 }
 
+fs::path Indexer::path_of_index(const fs::path& root, IndexedText text) const {
+  const uint64_t choice =
+      include_.ignored + 2 * include_.minified + 4 * include_.vendored + 8 * static_cast<uint64_t>(text);
+  return store_ / fmt::format("{}-{}.index", to_hex(hash_bytes(root.native(), choice)), to_hex(fingerprint_));
+}
+
 Index Indexer::update(const fs::path& place, const data::InputFiles& listed) const {
   constexpr double kSecondsBetweenSaves = 60;
   const fs::path root = root_of(place);
-  const uint64_t choice = include_.ignored + 2 * include_.minified + 4 * include_.vendored;
-  const Shelf shelf{
-      store_ / fmt::format("{}-{}.index", to_hex(hash_bytes(root.native(), choice)), to_hex(fingerprint_)),
-      {root.string(), model_name_, fingerprint_}};
+  const Shelf shelf{path_of_index(root, text_), {root.string(), model_name_, fingerprint_}};
   Index index = read_index(shelf.path, fingerprint_).value_or(Index());
   if (index.width != embedder_.width()) index = {embedder_.width(), {}, {}};
   const std::vector<IndexedFile> gone = align(index, listed.files, root);
@@ -204,7 +218,11 @@ Index Indexer::update(const fs::path& place, const data::InputFiles& listed) con
   for (size_t i = 0; i < listed.files.size(); functions += std::ssize(index.files[i++].functions)) {
     const uint64_t stamp = infer::stamp_of(listed.files[i]);
     if (std::exchange(index.files[i].stamp, stamp) == stamp && stamp != 0) continue;
-    if (!update) update.emplace(embedder_, index, gone);
+    if (!update) {
+      const IndexedText other = text_ == IndexedText::kCode ? IndexedText::kWithDescription : IndexedText::kCode;
+      update.emplace(embedder_, text_, index, gone,
+                     read_index(path_of_index(root, other), fingerprint_).value_or(Index()));
+    }
     update->read(listed.files[i], index.files[i]);
     ++files_read;
     show_status(
@@ -222,7 +240,7 @@ Index Indexer::update(const fs::path& place, const data::InputFiles& listed) con
   Tally skipped = listed.skipped;
   for (IndexedFile& file : index.files) {
     file.path = (file.path.empty() ? place : place / file.path).string();
-    if (!file.skipped.empty()) ++skipped[file.skipped];
+    add_to(skipped, file.skipped);
   }
   report_faults(index);
   spdlog::info("{}: {} in {}; read {} and embedded {}{}{}", printable(place.string()), counted(functions, "function"),

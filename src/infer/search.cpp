@@ -5,6 +5,7 @@
 #include <numeric>
 #include <set>
 
+#include "infer/finite.h"
 #include "infer/matches.h"
 
 namespace cognate::infer {
@@ -21,7 +22,11 @@ float score_chunks(std::span<const float> query, std::span<const float> function
   float sum = 0;
   for (size_t q = 0; q < query.size(); q += width) {
     float best = -1;
-    for (size_t f = 0; f < function.size(); f += width) best = std::max(best, dot(&query[q], &function[f], width));
+    for (size_t f = 0; f < function.size(); f += width) {
+      const float cosine = dot(&query[q], &function[f], width);
+      if (std::isnan(cosine)) throw NotFinite();  // an index may hold such vectors
+      best = std::max(best, cosine);
+    }
     sum += std::min(best, 1.0F);
   }
   return sum * static_cast<float>(width) / static_cast<float>(query.size());

@@ -1,23 +1,24 @@
 #include "metrics/pair_scores.h"
 
+#include <hwy/contrib/sort/vqsort.h>
+
 #include <algorithm>
 #include <cmath>
 #include <functional>
 
 namespace cognate::metrics {
 
-void PairScores::add(float score, bool right) {
-  if (std::isnan(score)) score = right ? -INFINITY : INFINITY;
-  Kind& kind = kinds_[right ? 1 : 0];
-  if (++kind.seen <= most_) {
-    kind.scores.push_back(score);
-  } else if (const uint64_t slot = random_.below(kind.seen); slot < most_) {
-    kind.scores[slot] = score;
+void PairScores::keep(Kind& kind, float score, bool right) {
+  if (kind.scores.size() == most_) {
+    std::erase_if(kind.scores, [&](float /*score*/) { return random_.chance(0.5); });
+    kind.mean_gap *= 2;
   }
+  kind.scores.push_back(!std::isnan(score) ? score : right ? -INFINITY : INFINITY);
+  kind.next_kept += kind.mean_gap == 1 ? 1 : 1 + random_.below(2 * kind.mean_gap - 1);
 }
 
 Separation PairScores::separation() {
-  for (Kind& kind : kinds_) std::ranges::sort(kind.scores, std::greater());
+  for (Kind& kind : kinds_) hwy::VQSort(kind.scores.data(), kind.scores.size(), hwy::SortDescending());
   const auto& [wrong, right] = kinds_;
   const auto share = [](size_t count, const Kind& kind) {
     return static_cast<double>(count) / static_cast<double>(kind.scores.size());

@@ -17,12 +17,16 @@ struct Separation {
   double best_f2 = 0;
 };
 
-/// Gathers the scores of pairs in bounded memory: beyond `most` of a kind, it keeps an even sample of that kind.
+/// Gathers the scores of pairs in bounded memory: beyond `most` of a kind, it keeps an even sample of half as many or
+/// more.
 class PairScores {
  public:
   explicit PairScores(size_t most = 1 << 25) : most_(most) {}
 
-  void add(float score, bool right);
+  void add(float score, bool right) {
+    Kind& kind = kinds_[right ? 1 : 0];
+    if (++kind.seen == kind.next_kept) keep(kind, score, right);
+  }
   /// Needs pairs of both kinds.
   bool can_separate() const { return !kinds_[0].scores.empty() && !kinds_[1].scores.empty(); }
   Separation separation();
@@ -31,7 +35,11 @@ class PairScores {
   struct Kind {
     std::vector<float> scores;
     uint64_t seen = 0;
+    uint64_t next_kept = 1;
+    uint64_t mean_gap = 1;  // between the pairs that are kept
   };
+
+  void keep(Kind& kind, float score, bool right);
 
   size_t most_;
   std::array<Kind, 2> kinds_;  // wrong, right

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
-#include <tuple>
 #include <utility>
 
 namespace cognate::metrics {
@@ -15,18 +14,23 @@ float ordered(float score, Relevance relevance) {
 
 }  // namespace
 
-std::vector<int64_t> ranks_of_right(std::span<const float> scores, std::span<const Relevance> relevance) {
+std::vector<int64_t> ranks_of_right(std::span<const float> scores, std::span<const Relevance> relevance, size_t depth) {
   std::vector<float> right;
   for (size_t i = 0; i < scores.size(); ++i) {
     if (relevance[i] == Relevance::kRight) right.push_back(ordered(scores[i], relevance[i]));
   }
   std::ranges::sort(right, std::greater());
+  right.resize(std::min(right.size(), depth));
   // First, how many wrong candidates stand just before each right one.
   std::vector<int64_t> ranks(right.size());
+  size_t last_place = right.size();
   for (size_t i = 0; i < scores.size() && !right.empty(); ++i) {
-    const float score = ordered(scores[i], relevance[i]);
-    if (relevance[i] != Relevance::kWrong || score < right.back()) continue;
-    ++ranks[std::ranges::lower_bound(right, score, std::greater()) - right.begin()];
+    if (scores[i] < right.back() || relevance[i] != Relevance::kWrong) continue;
+    ++ranks[std::ranges::lower_bound(right, ordered(scores[i], relevance[i]), std::greater()) - right.begin()];
+    if (++last_place <= depth) continue;
+    last_place -= ranks.back() + 1;
+    ranks.pop_back();
+    right.pop_back();
   }
   int64_t place = 0;
   for (int64_t& rank : ranks) rank = place += rank + 1;
@@ -47,14 +51,14 @@ int64_t hits_in_first(std::span<const int64_t> ranks, int64_t places) {
   return std::ranges::upper_bound(ranks, places) - ranks.begin();
 }
 
-std::vector<size_t> best_candidates(std::span<const float> scores, std::span<const Relevance> relevance, size_t count) {
+std::vector<size_t> best_candidates(std::span<const float> scores, size_t count, const std::vector<bool>& excluded) {
   std::vector<size_t> order;
   for (size_t i = 0; i < scores.size(); ++i) {
-    if (relevance[i] != Relevance::kIgnored) order.push_back(i);
+    if (excluded.empty() || !excluded[i]) order.push_back(i);
   }
   count = std::min(count, order.size());
   std::ranges::partial_sort(order, order.begin() + static_cast<ptrdiff_t>(count), {},
-                            [&](size_t i) { return std::tuple(-ordered(scores[i], relevance[i]), relevance[i], i); });
+                            [&](size_t i) { return std::pair(std::isnan(scores[i]) ? INFINITY : -scores[i], i); });
   order.resize(count);
   return order;
 }

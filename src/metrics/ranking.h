@@ -12,7 +12,9 @@ enum class Relevance : uint8_t { kWrong, kRight, kIgnored };
 
 /// The place of each right candidate among those that are not ignored, from 1 and in order. NaN ranks as badly as it
 /// can: last for a right candidate, and first for a wrong one.
-std::vector<int64_t> ranks_of_right(std::span<const float> scores, std::span<const Relevance> relevance);
+/// Places beyond `depth` are left out, which is faster.
+std::vector<int64_t> ranks_of_right(std::span<const float> scores, std::span<const Relevance> relevance,
+                                    size_t depth = SIZE_MAX);
 
 /// These take such `ranks`, of which there may be fewer than `right` candidates if the ranking was cut short.
 /// The sum of the precision at each hit in the first `depth` places, over `right`. With a depth of `right` it is AP@R.
@@ -20,7 +22,9 @@ double average_precision(std::span<const int64_t> ranks, size_t right, size_t de
 double reciprocal_rank(std::span<const int64_t> ranks);
 int64_t hits_in_first(std::span<const int64_t> ranks, int64_t places);
 
-/// The first `count` candidates, in the order that `ranks_of_right` counts in.
-std::vector<size_t> best_candidates(std::span<const float> scores, std::span<const Relevance> relevance, size_t count);
+/// The first `count` candidates that are not `excluded`, which is empty or has an entry for each. It needs no answer:
+/// of equal scores, the earlier candidate comes first.
+std::vector<size_t> best_candidates(std::span<const float> scores, size_t count,
+                                    const std::vector<bool>& excluded = {});
 
 }  // namespace cognate::metrics

@@ -56,6 +56,13 @@ TfIdf::TfIdf(std::span<const std::string> documents) {
     by_document_[document] = weigh(std::move(by_document_[document]));
     for (const auto& [term, value] : by_document_[document]) by_term_[term].push_back({document, value});
   }
+  constexpr size_t kCommonShare = 8;
+  for (uint32_t term = 0; term < by_term_.size(); ++term) {
+    if (kCommonShare * by_term_[term].size() < documents.size()) continue;
+    std::vector<float>& column = common_terms_[term];
+    column.resize(documents.size());
+    for (const auto& [document, value] : std::exchange(by_term_[term], {})) column[document] = value;
+  }
 }
 
 TfIdf::Vector TfIdf::count(std::vector<uint32_t> terms) {
@@ -91,6 +98,10 @@ std::vector<float> TfIdf::similarities(const Vector& query) const {
   std::vector<float> row(by_document_.size());
   for (const auto& [term, own] : query) {
     for (const auto& [other, theirs] : by_term_[term]) row[other] += own * theirs;
+    const auto common = common_terms_.find(term);
+    if (common == common_terms_.end()) continue;
+    std::ranges::transform(row, common->second, row.begin(),
+                           [own = own](float sum, float theirs) { return sum + own * theirs; });
   }
   return row;
 }

@@ -39,6 +39,8 @@ class TfIdf {
   std::vector<double> rarities_;     // by term
   std::vector<Vector> by_document_;  // indexed by term
   std::vector<Vector> by_term_;      // indexed by document
+  /// Instead of `by_term_`, a weight for every document, which is faster to add.
+  std::unordered_map<uint32_t, std::vector<float>> common_terms_;
 };
 
 }  // namespace cognate::metrics

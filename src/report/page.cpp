@@ -90,8 +90,15 @@ std::string show_samples(const Samples& samples) {
 
 }  // namespace
 
-std::string make_page(const fs::path& run) {
-  const Curves curves = read_metrics(run / kMetricsFile);
+std::string make_page(const fs::path& run, const std::map<std::string, double>& scores_at_start) {
+  Curves curves = read_metrics(run / kMetricsFile);
+  if (!curves.empty() && !scores_at_start.empty()) {
+    const auto prepend = [&](const std::string& key, double value) {
+      curves[key].insert(curves[key].begin(), {0, value});
+    };
+    prepend("step", 0);
+    for (const auto& [name, score] : scores_at_start) prepend("valid_" + name, score);
+  }
   return fmt::format(R"(<!doctype html>
 <html lang="en">
 <head>

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 
 #include "base/files.h"
@@ -7,6 +8,7 @@
 namespace cognate::report {
 
 /// A run's curves, samples and config as one HTML page, which has no script and loads nothing.
-std::string make_page(const fs::path& run);
+/// `scores_at_start` are the held-out scores of step 0, which the run's metrics lack.
+std::string make_page(const fs::path& run, const std::map<std::string, double>& scores_at_start);
 
 }  // namespace cognate::report

@@ -21,7 +21,7 @@ class Moco final : public Contrastive {
       : Contrastive(model, pairs),
         options_(std::move(options)),
         key_encoder_(model.add_encoder("key_encoder")),
-        queue_(options_.queue, width()) {
+        queue_(options_.queue.value(), width()) {
     if (options_.kind == "hybrid") masking_.emplace(model, options_.mask_probability);
   }
 

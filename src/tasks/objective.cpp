@@ -32,7 +32,10 @@ void ObjectiveOptions::declare(Section section) {
            "recovers hidden names.")
       .choices(kinds)
       .fixed();
-  section.add("queue", &queue, "How many earlier keys serve as negatives.")
+  section
+      .add("queue", &queue,
+           "How many earlier keys serve as negatives. `auto` is a tenth of the examples that the run takes, from 64 to "
+           "107,520.")
       .range(1, 1 << 26)
       .only_for("kind", {"moco", "hybrid"})
       .fixed();

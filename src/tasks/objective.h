@@ -11,7 +11,7 @@ namespace cognate::tasks {
 
 struct ObjectiveOptions {
   std::string kind = "moco";
-  int64_t queue = 107520;
+  std::optional<int64_t> queue;
   double momentum = 0.999;
   double temperature = 0.07;
   double mask_probability = 0.15;
@@ -19,6 +19,7 @@ struct ObjectiveOptions {
   double obfuscation = 0.5;
 
   void declare(Section section);
+  bool has_queue() const { return kind == "moco" || kind == "hybrid"; }
   /// And so trains a projection head.
   bool is_contrastive() const { return kind != "mlm" && kind != "deobfuscate"; }
 };

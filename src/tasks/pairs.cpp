@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "tasks/partner_scores.h"
 
 namespace cognate::tasks {
@@ -86,8 +87,9 @@ Scores Pairs::evaluate(std::span<const data::Record> records, const distributed:
 std::vector<std::string> Pairs::describe(const Tally& tally, int64_t views) const {
   const int64_t pairs = count_of(tally, "pairs");
   const std::string made =
-      views == 1 ? "examples" : fmt::format("pairs: {} had the same text twice", count_of(tally, "identical"));
-  std::vector<std::string> lines{fmt::format("{} {}; {} of {} views were truncated at {} tokens", pairs, made,
+      views == 1 ? counted(pairs, "example")
+                 : fmt::format("{}: {} had the same text twice", counted(pairs, "pair"), count_of(tally, "identical"));
+  std::vector<std::string> lines{fmt::format("{}; {} of {} views were truncated at {} tokens", made,
                                              count_of(tally, "truncated"), views * pairs,
                                              model_.description().max_length)};
   std::ranges::move(describe_augmentation(augment_, tally), std::back_inserter(lines));

@@ -53,6 +53,11 @@ void TokenizerTrainer::add_line(std::string_view line) {
   }
 }
 
+int64_t TokenizerTrainer::training_bytes() const {
+  constexpr int64_t kBytesPerSampleByte = 30;
+  return kBytesPerSampleByte * static_cast<int64_t>(bytes_);
+}
+
 Tokenizer TokenizerTrainer::train() const {
   std::vector<std::string> sentences;
   sentences.reserve(lines_.size());

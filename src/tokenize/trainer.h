@@ -20,6 +20,9 @@ class TokenizerTrainer {
   explicit TokenizerTrainer(int64_t vocab_size) : vocab_size_(vocab_size) {}
 
   void add(std::string_view text);
+  /// An estimate of the memory that `train` takes.
+  int64_t training_bytes() const;
+
   /// The model has fewer pieces than asked if the text is too small to give that many.
   Tokenizer train() const;
 

@@ -131,7 +131,9 @@ void Config::resolve() {
   if (!trains_projection()) model.projection = 0;
   if (model.kind == "bert" && !model.positions) model.positions = data.max_length + model.position_padding_id + 1;
   model.resolve();
-  if (!task_kind().empty()) data.purpose = tasks::task_kind(task_kind()).purpose(data::Use::kTraining);
+  if (!task_kind().empty())
+    data.purpose =
+        tasks::task_kind(task_kind()).purpose(data::Use::kTraining, static_cast<data::Edition>(data.edition));
   if (task_shape().has_decoder()) decoder.resolve(model, task_kind());
   run.dir = std::filesystem::absolute(run.dir).string();
 

@@ -9,6 +9,7 @@
 #include "kernels/tile.h"
 #include "models/kinds.h"
 #include "train/data_workers.h"
+#include "train/set_up_room.h"
 
 namespace cognate::train {
 namespace {
@@ -17,22 +18,27 @@ constexpr int64_t kMB = 1'000'000;
 /// Of sequences as short as four tokens, as many as the grid of an attention kernel has room for.
 constexpr int64_t kMostGpuTokens = 262'112;
 
-/// The program as it works. It is rounded, and has a floor, so that one machine always makes the same plan.
-int64_t program_bytes(const Hardware& hardware) {
-  constexpr int64_t kUnit = 32 * kMB;
-  constexpr int64_t kFloor = 128 * kMB;
-  constexpr int64_t kCodeTouchedLater = 30 * kMB;
-  return std::max(kFloor, (hardware.idle_bytes + kUnit - 1) / kUnit * kUnit) + kCodeTouchedLater;
-}
-
-/// To prepare the largest of the corpus's first examples: parsing and augmenting take about 175 times its text, and the
-/// heaps of other workers may hold more.
-int64_t largest_example_bytes(const data::RecordStore& store) {
+/// To prepare one example: parsing and augmenting take about 175 times its text, and the heaps of other workers may
+/// hold more.
+int64_t largest_example_bytes(const Job& job) {
+  constexpr int64_t kToAugment = 200;
+  constexpr int64_t kToTokenize = 30;
+  const data::RecordStore& store = job.order.store();
   uint64_t largest = 0;
   for (uint64_t id = 1; id < store.wait_for(data::ExampleOrder::kFirstWindow); ++id) {
     if (store.program_bytes(id) > store.program_bytes(largest)) largest = id;
   }
-  return static_cast<int64_t>(store.program_bytes(largest)) * (store.at(largest).values("variants").empty() ? 200 : 30);
+  const int64_t factor = store.at(largest).values("variants").empty() ? kToAugment : kToTokenize;
+  int64_t bytes = static_cast<int64_t>(store.program_bytes(largest)) * factor;
+  if (job.config.data.is_first_edition()) return bytes;
+  if (const size_t longest = job.config.data.longest_text(); is_read_alongside(store) && longest != SIZE_MAX) {
+    bytes = static_cast<int64_t>(longest) * factor;
+  }
+  for (const data::Record& record : job.held_out) {
+    const bool is_parsed = job.config.task.kind.empty();
+    bytes = std::max(bytes, std::ssize(record.text("code")) * (is_parsed ? kToAugment : kToTokenize));
+  }
+  return bytes;
 }
 
 /// What the CPU holds besides tensors: the program, each thread's buffers, the tokenizer, batches, held-out text
@@ -54,16 +60,21 @@ int64_t host_bytes(const Job& job, const Hardware& hardware, double share, int r
   return job.task->needs().on_host + std::min<int64_t>(8 * pairs, 400 * kMB) + program_bytes(hardware) +
          kernels::kProductBufferBytes + *config.run.threads * per_thread + workers.threads * kMB +
          400 * job.model.description().tokenizer.vocab_size() +
-         std::llround(examples * (4 * job.lengths.mean() + 300)) + 16 * held_out +
-         largest_example_bytes(job.order.store()) + *config.model.layers * kMB / 2 + (ranks > 1 ? 16 * kMB : 0) +
+         std::llround(examples * (4 * job.lengths.mean() + 300)) + 16 * held_out + largest_example_bytes(job) +
+         (is_read_alongside(job.order.store()) ? job.order.store().reading_bytes() : 0) +
+         *config.model.layers * kMB / 2 + (ranks > 1 ? 16 * kMB : 0) +
          (hardware.precision == at::kFloat ? 0 : kernels::kCompiledKernelBytes);
 }
 
-/// SentencePiece's trainer holds many times its sample, whose size follows the vocabulary's.
-int64_t tokenizer_training_bytes(const Job& job, const Hardware& hardware) {
-  const Config& config = job.config;
-  if (config.initial || !config.data.tokenizer.empty()) return 0;
-  return program_bytes(hardware) + 9'000 * job.model.description().tokenizer.vocab_size();
+/// The peak of reading the corpus's start and of training a tokenizer.
+int64_t set_up_bytes(const Job& job, const Hardware& hardware) {
+  constexpr int64_t kTrainingBytesPerPiece = 9'000;
+  const bool trains_tokenizer = !job.config.initial && job.config.data.tokenizer.empty();
+  const int64_t training =
+      trains_tokenizer ? kTrainingBytesPerPiece * job.model.description().tokenizer.vocab_size() : 0;
+  const int64_t reading = job.order.store().reading_bytes();
+  return program_bytes(hardware) +
+         (is_read_alongside(job.order.store()) ? training + reading : std::max(training, reading));
 }
 
 bool pads_attention(const Config& config, const Hardware& hardware) {
@@ -87,7 +98,7 @@ Demand estimate_demand(const Job& job, const Hardware& hardware, int ranks) {
   Demand demand;
   // On a GPU: the kernels as they load, and the workspaces of cuBLAS, cuDNN and NCCL.
   demand.base = gpu ? hardware.idle_bytes + (ranks > 1 ? 1000 : 500) * kMB : host_bytes(job, hardware, share, ranks);
-  demand.set_up = gpu ? 0 : tokenizer_training_bytes(job, hardware);
+  demand.set_up = gpu ? 0 : set_up_bytes(job, hardware);
   demand.slack = gpu ? 0.25 : 0.06;
   for (const auto& entry : job.model.modules()) demand.weights += models::bytes_of(entry.second->named_parameters());
   demand.gradients = models::bytes_of(job.task->trained_parameters());

@@ -3,6 +3,7 @@
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
+#include "base/text.h"
 
 namespace cognate::train {
 namespace {
@@ -14,9 +15,9 @@ std::string remedy_for_data(const Circumstances& run) {
     return fmt::format("raise data.workers from {}", run.workers);
   }
   return fmt::format(
-      "with {} cores, more data.workers will not help: make the variants beforehand with `cognate augment`, set "
+      "with {}, more data.workers will not help: make the variants beforehand with `cognate augment`, set "
       "data.subword_alpha to 0, or put data.train and run.dir on a faster disk",
-      run.processors);
+      counted(run.processors, "core"));
 }
 
 std::string remedy_for_compute(const Circumstances& run) {
@@ -27,7 +28,7 @@ std::string remedy_for_compute(const Circumstances& run) {
     return run.precision == at::kFloat ? "set train.precision to auto, or raise run.ranks with more GPUs"
                                        : "raise run.ranks with more GPUs, or lower data.max_length";
   }
-  if (run.threads > run.processors) return fmt::format("lower run.threads to the {} cores", run.processors);
+  if (run.threads > run.processors) return fmt::format("lower run.threads to the {}", counted(run.processors, "core"));
   if (run.precision != at::kFloat) return "most CPUs are faster with train.precision at fp32";
   // Half the processors may be second threads of the same cores.
   if (2 * run.threads < run.processors || (run.threads == 1 && run.processors > 1)) {

@@ -2,6 +2,8 @@
 
 #include "kernels/autocast.h"
 #include "train/demand.h"
+#include "train/length_defaults.h"
+#include "train/set_up_room.h"
 #include "train/shared_corpus.h"
 
 namespace cognate::train {
@@ -11,7 +13,10 @@ formats::Json forecast(Config config) {
   const distributed::Group alone;
   const int ranks = config.run.ranks ? static_cast<int>(*config.run.ranks) : count_ranks(config);
   config.run.threads = config.run.threads.value_or(std::max<int64_t>(1, share_of_cores(alone) / ranks));
+  config.data.check_pipes(1);
+  config.data.memory_room = set_up_room(config, hardware, ranks);
   const auto store = open_shared_corpus(config.data, std::nullopt, alone);
+  choose_queue_size(config, *store);
   const Job job(config, std::nullopt, *store, alone);
 
   job.check();
@@ -40,7 +45,8 @@ formats::Json forecast(Config config) {
           {"examples_per_step", static_cast<double>(examples) / steps_per_epoch},
           {"steps_per_epoch", steps_per_epoch},
           {"steps", steps},
-          {"epochs", static_cast<double>(steps) / steps_per_epoch}};
+          {"epochs", config.train.epochs ? static_cast<double>(*config.train.epochs)
+                                         : static_cast<double>(steps) / steps_per_epoch}};
 }
 
 }  // namespace cognate::train

@@ -9,6 +9,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "base/text.h"
 #include "kernels/autocast.h"
 #include "kernels/device.h"
 
@@ -73,13 +74,14 @@ Hardware open_hardware(const Config& config, int local_rank) {
   }
   // A launcher may show each rank its own GPU alone.
   if (local_rank >= gpus && (gpus > 1 || std::getenv("CUDA_VISIBLE_DEVICES") == nullptr)) {
-    throw InputError("this host has {} GPUs, but more ranks; start one rank for each GPU", gpus);
+    throw InputError("this host has {}, but more ranks; start one rank for each GPU", counted(gpus, "GPU"));
   }
   const at::Device device(at::kCUDA, static_cast<at::DeviceIndex>(local_rank % gpus));
   const kernels::Gpu gpu = kernels::open_gpu(device);
   const at::ScalarType precision = choose_precision(config, gpu.capability);
-  if (precision == at::kBFloat16 && gpu.capability < kAmpere) {
-    throw InputError("train.precision is bf16, which {} does not have; use fp16 or auto", gpu.name);
+  if (std::ranges::count(kernels::gpu_precisions(gpu.capability), precision) == 0) {
+    throw InputError("train.precision is {}, which {} does not have; use fp16 or auto", config.train.precision,
+                     gpu.name);
   }
   at::globalContext().setSDPUseFlash(config.run.attention == "auto");
   if (precision == at::kFloat) at::globalContext().setAllowTF32CuDNN(false);

@@ -3,6 +3,7 @@
 #include <spdlog/spdlog.h>
 
 #include "base/memory.h"
+#include "base/text.h"
 #include "formats/load_model.h"
 #include "formats/model_folder.h"
 #include "formats/task_description.h"
@@ -12,6 +13,7 @@
 #include "models/type_head.h"
 #include "tasks/finetune/typed_code.h"
 #include "tokenize/trainer.h"
+#include "train/set_up_room.h"
 
 namespace cognate::train {
 namespace {
@@ -19,13 +21,14 @@ namespace {
 /// From the first examples of the run, which need no more of the corpus than its first step does.
 tokenize::Tokenizer train_tokenizer(const Config& config, const data::RecordStore& store) {
   const uint64_t count = store.wait_for(data::ExampleOrder::kFirstWindow);
-  spdlog::info("training a tokenizer on {} examples", count);
   tokenize::TokenizerTrainer trainer(config.data.vocab_size.value_or(tokenize::kDefaultVocabSize));
   for (uint64_t id = 0; id < count; ++id) {
     const data::Record record = store.at(id);
     for (const std::string& program : record.programs()) trainer.add(program);
     if (!config.task.kind.empty()) trainer.add(record.text("docstring"));
   }
+  check_room_for_tokenizer(trainer.training_bytes(), config, store);
+  spdlog::info("training a tokenizer on {}", counted(static_cast<int64_t>(count), "example"));
   return trainer.train();
 }
 

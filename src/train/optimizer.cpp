@@ -27,7 +27,10 @@ void OptimizerOptions::declare(Section section) {
   section.add("clip_norm", &clip_norm, "The largest L2 norm of all gradients together; 0 is no limit.").range(0);
   section.add("schedule", &schedule, "How the rate falls after the warm-up.")
       .choices({"linear", "cosine", "inverse_sqrt", "constant"});
-  section.add("warmup_steps", &warmup_steps, "Steps over which the rate rises in a line from 0.").range(0);
+  section
+      .add("warmup_steps", &warmup_steps,
+           "Steps over which the rate rises in a line from 0. `auto` is a fifth of the run, up to 5,000.")
+      .range(0);
   section.add("decay_steps", &decay_steps, "The last step with a rate above 0; `auto` is the run's last.")
       .range(1)
       .only_for("schedule", {"linear", "cosine"});
@@ -35,8 +38,8 @@ void OptimizerOptions::declare(Section section) {
 
 double OptimizerOptions::rate(int64_t step, int64_t total_steps) const {
   const auto now = static_cast<double>(step);
-  const auto warmup = static_cast<double>(warmup_steps);
-  if (step <= warmup_steps) return lr * now / warmup;
+  const auto warmup = static_cast<double>(warmup_steps.value());
+  if (now <= warmup) return lr * now / warmup;
   if (schedule == "constant") return lr;
   if (schedule == "inverse_sqrt") return lr * std::sqrt(std::max(warmup, 1.0) / now);
   const auto last = static_cast<double>(decay_steps.value_or(total_steps));

@@ -20,7 +20,7 @@ struct OptimizerOptions {
   double weight_decay = 0;
   double clip_norm = 0;
   std::string schedule = "linear";
-  int64_t warmup_steps = 5000;
+  std::optional<int64_t> warmup_steps;
   std::optional<int64_t> decay_steps;
 
   void declare(Section section);

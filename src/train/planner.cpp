@@ -70,7 +70,9 @@ void Planner::refuse() const {
     remedy = fmt::format("set train.micro_batch_tokens and train.gradient_checkpointing to auto, which needs {}",
                          as_budget(demand_.peak(leanest)));
   } else if (demand_.set_up == demand_.peak(allowed)) {
-    remedy = "give data.tokenizer, since training one takes the most";
+    remedy =
+        "give data.tokenizer and leave out the largest source files, since the work before the first step takes the "
+        "most";
   }
   throw InputError(
       "this job does not fit in {}: the smallest budget that would do is {} (weights {}, gradients {}, optimizer {}, "

@@ -9,6 +9,8 @@ namespace cognate::train {
 namespace {
 
 constexpr uint64_t kMaxConfigBytes = 4 << 20;
+/// A run's own config has every key that its release knew.
+constexpr int64_t kEditionWithoutKey = 1;
 
 void read_into(Options& table, const fs::path& file, const std::vector<std::string>& settings) {
   table.read(read_file(file, kMaxConfigBytes), file.string());
@@ -71,10 +73,12 @@ Config read_resumed_config(const fs::path& run, const std::optional<fs::path>& c
                            const std::vector<std::string>& settings) {
   Config before;
   Options before_table = before.table();
+  before.data.edition = kEditionWithoutKey;
   read_into(before_table, checkpoint.value_or(run) / RunFolder::kConfigFile, {});
 
   Config config;
   Options table = config.table();
+  config.data.edition = kEditionWithoutKey;
   read_into(table, run / RunFolder::kConfigFile, {});
   before.run.dir = config.run.dir = fs::absolute(run).string();  // the folder may have moved
   for (const std::string& setting : settings) table.set(setting);

@@ -5,8 +5,10 @@
 
 #include "formats/checkpoint.h"
 #include "kernels/autocast.h"
+#include "train/length_defaults.h"
 #include "train/memory_setup.h"
 #include "train/read_config.h"
+#include "train/set_up_room.h"
 #include "train/shared_corpus.h"
 
 namespace cognate::train {
@@ -15,16 +17,17 @@ namespace {
 void announce(const Job& job, const Hardware& hardware, int ranks, const Progress& start, const Length& length,
               bool takes_over) {
   const Config& config = job.config;
-  spdlog::info("{} of {} layers, width {}: {:.2f} M parameters, {} pieces; {} on {}, {}{} threads", config.model.kind,
-               *config.model.layers, config.model.width,
+  spdlog::info("{} of {}, width {}: {:.2f} M parameters, {} pieces; {} on {}, {}{}", config.model.kind,
+               counted(*config.model.layers, "layer"), config.model.width,
                static_cast<double>(job.model.encoder().parameter_count()) / 1e6,
                job.model.description().tokenizer.vocab_size(), kernels::precision_name(hardware.precision),
-               hardware.name, ranks > 1 ? fmt::format("{} ranks of ", ranks) : "", *config.run.threads);
+               hardware.name, ranks > 1 ? fmt::format("{} ranks of ", ranks) : "",
+               counted(*config.run.threads, "thread"));
   const double examples = job.batching.examples_per_step();
   spdlog::info("training steps {} to {}, each of {}", start.step + 1, length.steps,
-               config.train.batch_tokens
-                   ? fmt::format("{} tokens, which is about {:.0f} examples", *config.train.batch_tokens, examples)
-                   : fmt::format("{} examples", *config.train.batch_size));
+               config.train.batch_tokens ? fmt::format("{} tokens, which is about {}", *config.train.batch_tokens,
+                                                       counted(std::llround(examples), "example"))
+                                         : counted(*config.train.batch_size, "example"));
   const bool half_on_gpu = hardware.precision == at::kHalf && hardware.device.is_cuda();
   if (config.model.kind == "lstm" && hardware.precision != at::kFloat && !half_on_gpu) {
     spdlog::warn("the LSTM's layers take 16 bits only as fp16 on a GPU; here only the head does");
@@ -37,11 +40,15 @@ void announce(const Job& job, const Hardware& hardware, int ranks, const Progres
         rate);
   }
   if (config.log.profile > length.steps) spdlog::warn("the run ends before log.profile, so it records no profile");
+  if (config.log.profile > 0 && config.log.profile <= start.step &&
+      !fs::exists(RunFolder::profile_file(config.run.dir))) {
+    spdlog::warn("the run is past log.profile, so it records no profile; set that to {} or more", start.step + 1);
+  }
   if (config.optimizer.warmup_steps > length.steps) {
     spdlog::warn(
-        "the run ends before its warm-up of {} steps, so the rate never reaches optimizer.lr; "
+        "the run ends before its warm-up of {}, so the rate never reaches optimizer.lr; "
         "for a short run, lower optimizer.warmup_steps",
-        config.optimizer.warmup_steps);
+        counted(*config.optimizer.warmup_steps, "step"));
   }
 }
 
@@ -68,8 +75,10 @@ RunSummary train_rank(Request& request, const Hardware& hardware, const distribu
   if (config.train.steps && *config.train.steps <= start.step) return had_finished();
   if (is_out_of_patience(config, start)) return had_finished();
 
+  config.data.memory_room = set_up_room(config, hardware, group.local_size());
   const auto store =
       open_shared_corpus(config.data, folder ? std::optional(folder->cache_folder()) : std::nullopt, group);
+  choose_queue_size(config, *store);
   Job job(config, checkpoint, *store, group);
   compare_inputs(job, group);
   job.check();
@@ -82,6 +91,7 @@ RunSummary train_rank(Request& request, const Hardware& hardware, const distribu
   const Length length = job.length(start);
   if (length.steps <= start.step) return had_finished();
 
+  choose_warm_up(config, length.steps);
   const Planner planner = set_up_memory(job, hardware, group, start);
   Trainer trainer(job, planner, group, folder ? &*folder : nullptr, start);
   if (checkpoint) {
@@ -124,6 +134,7 @@ RunSummary carry_out(Request& request) {
     spdlog::warn("run.ranks is {}, but the launcher has started {}; its number holds", *config.run.ranks,
                  placement.ranks);
   }
+  config.data.check_pipes(placement.ranks);
   const Hardware hardware = open_hardware(config, placement.local_rank);
   const distributed::Group group(placement, hardware.device, std::chrono::seconds(config.run.timeout),
                                  /*even_alone=*/config.run.collectives == "always");
@@ -131,11 +142,11 @@ RunSummary carry_out(Request& request) {
   at::set_num_threads(static_cast<int>(*config.run.threads));
 
   const bool is_new = group.leads() && !folder;
-  if (is_new)
-    folder.emplace(RunFolder::create(config.run.dir)).write_config(config.to_yaml());  // now it can be resumed
+  if (is_new) folder.emplace(RunFolder::create(config)).write_config(config.to_yaml());  // now it can be resumed
+  if (folder && config.log.profile > 0) folder->check_profile_is_ours();
   try {
     RunSummary summary = train_rank(request, hardware, group);
-    if (folder && summary.outcome.finished) fs::remove_all(folder->cache_folder());
+    if (folder && summary.outcome.finished) data::RecordStore::remove_copy(folder->cache_folder());
     return summary;
   } catch (const InputError&) {
     if (is_new) folder->abandon_if_unsaved();

@@ -9,7 +9,7 @@
 namespace cognate::train {
 namespace {
 
-constexpr std::array kSignals{SIGINT, SIGTERM};
+constexpr std::array kSignals{SIGINT, SIGTERM, SIGHUP};
 std::atomic<bool> stop_asked = false;
 std::atomic<bool> notice_due = false;
 
@@ -30,7 +30,11 @@ StopSignal::StopSignal(bool with_notice) {
   struct sigaction action{};
   action.sa_handler = ask_to_stop;
   action.sa_flags = SA_RESTART;
-  for (size_t i = 0; i < kSignals.size(); ++i) sigaction(kSignals[i], &action, &previous_[i]);
+  for (size_t i = 0; i < kSignals.size(); ++i) {
+    sigaction(kSignals[i], nullptr, &previous_[i]);
+    const bool under_nohup = kSignals[i] == SIGHUP && previous_[i].sa_handler == SIG_IGN;
+    if (!under_nohup) sigaction(kSignals[i], &action, nullptr);
+  }
 }
 
 StopSignal::~StopSignal() {

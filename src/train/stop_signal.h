@@ -5,8 +5,8 @@
 
 namespace cognate::train {
 
-/// While this lasts, SIGINT and SIGTERM ask for a stop and do not end the process. Any number may come: schedulers and
-/// `timeout` send one signal both to a process and to its group.
+/// While this lasts, SIGINT, SIGTERM and SIGHUP ask for a stop and do not end the process. Any number may come:
+/// schedulers and `timeout` send one signal both to a process and to its group.
 class StopSignal {
  public:
   explicit StopSignal(bool with_notice);
@@ -17,7 +17,7 @@ class StopSignal {
   bool received() const;
 
  private:
-  std::array<struct sigaction, 2> previous_{};
+  std::array<struct sigaction, 3> previous_{};
 };
 
 }  // namespace cognate::train

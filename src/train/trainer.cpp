@@ -6,9 +6,11 @@
 #include <cmath>
 
 #include "base/memory.h"
+#include "base/text.h"
 #include "formats/checkpoint.h"
 #include "formats/model_folder.h"
 #include "formats/safetensors.h"
+#include "infer/finite.h"
 #include "train/data_workers.h"
 #include "train/hardware.h"
 #include "train/initial_model.h"
@@ -18,7 +20,6 @@
 namespace cognate::train {
 
 constexpr const char* kStateFile = "state.safetensors";
-constexpr const char* kProfileFile = "profile.json";
 
 bool is_out_of_patience(const Config& config, const Progress& progress) {
   return config.validation.patience > 0 && progress.validations_since_best >= config.validation.patience;
@@ -43,7 +44,7 @@ Outcome Trainer::run(const Length& length) {
                       {static_cast<uint64_t>(config.run.seed), progress_.cursor, length.positions, workers.threads,
                        group_.rank(), group_.size(), job_.model.encoder().quadratic_work(), workers.ahead});
   const StopSignal stop(/*with_notice=*/group_.leads());
-  Profiler profiler(fs::path(config.run.dir) / kProfileFile, group_.leads() ? config.log.profile : 0, device);
+  Profiler profiler(RunFolder::profile_file(config.run.dir), group_.leads() ? config.log.profile : 0, device);
   if (folder_ != nullptr) {
     reporter_.emplace(folder_->path(), progress_, length.steps, config.log.every,
                       Diagnosis(config, job_.model.compute(), processors, workers.threads));
@@ -111,7 +112,12 @@ void Trainer::forget_scores_of_other_examples() {
 
 /// Every rank gets the same scores, so all run out of patience together.
 tasks::Scores Trainer::validate() {
-  tasks::Scores scores = job_.task->evaluate(job_.held_out, group_, held_out_memo_);
+  tasks::Scores scores;
+  try {
+    scores = job_.task->evaluate(job_.held_out, group_, held_out_memo_);
+  } catch (const infer::NotFinite&) {
+    stop_as_diverged("give vectors that are not finite");
+  }
   if (scores.empty()) return scores;
   const double score = scores.at(job_.task->main_score());
   ++progress_.validations_since_best;
@@ -153,8 +159,12 @@ void Trainer::announce_epochs(const Length& length) {
   if (epochs_announced_ || !group_.leads() || !job_.order.store().size()) return;
   epochs_announced_ = true;
   const double steps = job_.batching.steps_per_epoch();
-  spdlog::info("an epoch is {:.1f} steps, so {} steps are {:.2f} epochs", steps, length.steps,
-               static_cast<double>(length.steps) / steps);
+  // The last batch of a run of whole epochs is cut short.
+  const std::optional<int64_t>& whole = job_.config.train.epochs;
+  spdlog::info(
+      "an epoch is {:.1f} steps, so the run's {} {} {}", steps, counted(length.steps, "step"),
+      length.steps == 1 ? "is" : "are",
+      whole ? counted(*whole, "epoch") : fmt::format("{:.2f} epochs", static_cast<double>(length.steps) / steps));
 }
 
 models::NamedTensors Trainer::state() const {
@@ -164,14 +174,27 @@ models::NamedTensors Trainer::state() const {
   return tensors;
 }
 
-void Trainer::save() {
-  if (!saver_ || progress_.step == saved_step_) return;
+void Trainer::stop_as_diverged(std::string_view symptom) {
+  if (saver_) saver_->finish();
+  throw std::runtime_error(fmt::format("the weights have diverged by step {} and {}, so training stops; {}",
+                                       progress_.step, symptom, kRemedyForDivergence));
+}
+
+/// One update can leave weights that are finite, and too large to give a vector.
+void Trainer::check_weights() {
   const at::NoGradGuard no_grad;
   const std::vector<at::Tensor> weights = models::tensors_of(job_.task->trained_parameters());
-  if (!at::stack(at::_foreach_norm(weights)).isfinite().all().item<bool>()) {
-    throw std::runtime_error(fmt::format("the weights have diverged by step {}, so training stops; {}", progress_.step,
-                                         kRemedyForDivergence));
+  if (!at::stack(at::_foreach_norm(weights)).isfinite().all().item<bool>()) stop_as_diverged("are not finite");
+  try {
+    infer::require_finite_output(job_.model);
+  } catch (const infer::NotFinite&) {
+    stop_as_diverged("give vectors that are not finite");
   }
+}
+
+void Trainer::save() {
+  if (!saver_ || progress_.step == saved_step_) return;
+  check_weights();
   reporter_->sync();
   formats::TensorFiles tensors{{kStateFile, state()}};
   for (const auto& [name, module] : job_.model.modules())

@@ -35,6 +35,8 @@ class Trainer {
   bool keeps_best() const { return !job_.model.description().task.kind.empty(); }
   void announce_epochs(const Length& length);
   models::NamedTensors state() const;
+  [[noreturn]] void stop_as_diverged(std::string_view symptom);
+  void check_weights();
   void save();
 
   Job& job_;

@@ -22,6 +22,7 @@ class Classes {
     std::map<uint64_t, std::set<uint64_t>> by_text;
     for (const data::Record& record : records) {
       labels_.push_back(record.text("label").empty() ? labels_.size() : hash_bytes(record.text("label")));
+      members_[labels_.back()].push_back(labels_.size() - 1);
       by_text[record.programs_hash()].insert(labels_.back());
     }
     for (size_t i = 0; i < records.size(); ++i) {
@@ -33,6 +34,7 @@ class Classes {
   }
 
   size_t size() const { return labels_.size(); }
+  size_t mates(size_t query) const { return members_.at(labels_[query]).size() - 1; }
 
   /// A text that stands in several classes is no negative for a member of any of them.
   std::vector<Relevance> relevance(size_t query) const {
@@ -40,17 +42,20 @@ class Classes {
     for (const auto& [other, labels] : in_several_) {
       if (labels->contains(labels_[query])) all[other] = Relevance::kIgnored;
     }
-    const auto own = in_several_.find(query);
-    for (size_t other = 0; other < size(); ++other) {
-      if (own != in_several_.end() && own->second->contains(labels_[other])) all[other] = Relevance::kIgnored;
-      if (labels_[other] == labels_[query]) all[other] = Relevance::kRight;
+    const auto mark = [&](uint64_t label, Relevance relevance) {
+      for (const size_t member : members_.at(label)) all[member] = relevance;
+    };
+    if (const auto own = in_several_.find(query); own != in_several_.end()) {
+      for (const uint64_t label : *own->second) mark(label, Relevance::kIgnored);
     }
+    mark(labels_[query], Relevance::kRight);
     all[query] = Relevance::kIgnored;
     return all;
   }
 
  private:
   std::vector<uint64_t> labels_;
+  std::map<uint64_t, std::vector<size_t>> members_;
   std::map<uint64_t, std::set<uint64_t>> shared_;  // the labels of each text that has several
   std::map<size_t, const std::set<uint64_t>*> in_several_;
 };
@@ -65,9 +70,9 @@ Scores clone_scores(const Classes& classes, const ScoreRows& rows, const std::st
     for (size_t other = query + 1; other < row.size(); ++other) {
       if (relevance[other] != Relevance::kIgnored) pairs.add(row[other], relevance[other] == Relevance::kRight);
     }
-    const std::vector<int64_t> ranks = metrics::ranks_of_right(row, relevance);
-    if (ranks.empty()) return;
-    sum += metrics::average_precision(ranks, ranks.size(), ranks.size());
+    const size_t mates = classes.mates(query);
+    if (mates == 0) return;
+    sum += metrics::average_precision(metrics::ranks_of_right(row, relevance, mates), mates);
     ++queries;
   });
   if (!pairs.can_separate()) return {};
@@ -135,14 +140,13 @@ Scores lexical_clone_scores(const Classes& classes, std::span<const std::string>
 void write_clone_answers(const Trial& trial, const Classes& classes, const ScoreRows& rows) {
   constexpr int64_t kUsualAnswers = 10;
   for_each_row(classes.size(), classes.size(), rows, [&](size_t query, std::span<const float> row) {
-    std::vector<Relevance> relevance = classes.relevance(query);
-    const int64_t mates = std::ranges::count(relevance, Relevance::kRight);
-    std::ranges::replace(relevance, Relevance::kIgnored, Relevance::kWrong);
-    relevance[query] = Relevance::kIgnored;
+    const auto mates = static_cast<int64_t>(classes.mates(query));
+    std::vector<bool> is_query(row.size());
+    is_query[query] = true;
     const data::Record& record = trial.records[query];
     Json line{{"index", index_of(record)}, {"file", record.file}, {"line", record.line}, {"answers", Json::array()}};
     for (const size_t best :
-         metrics::best_candidates(row, relevance, trial.top > 0 ? trial.top : std::max(mates, kUsualAnswers))) {
+         metrics::best_candidates(row, trial.top > 0 ? trial.top : std::max(mates, kUsualAnswers), is_query)) {
       line["answers"].push_back(index_of(trial.records[best]));
     }
     trial.write(to_text(line, -1));

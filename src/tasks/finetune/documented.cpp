@@ -3,14 +3,14 @@
 #include <algorithm>
 
 #include "syntax/language.h"
+#include "syntax/outline.h"
 #include "tasks/finetune/finetuning.h"
 
 namespace cognate::tasks {
 namespace {
 
-/// Code may hold its docstring, as Python's does, which would give the answer away. It is found by its words, since
-/// data sets change its indentation and punctuation, and may keep only its start.
-void remove_docstring(std::string& code, std::string_view docstring) {
+/// For Edition::kFirst, whose runs resume by it.
+void remove_docstring_by_words(std::string& code, std::string_view docstring) {
   const std::vector<std::string_view> words = syntax::words_of(code);
   const auto found = std::ranges::search(words, syntax::words_of(docstring));
   if (found.empty()) return;
@@ -30,12 +30,29 @@ void remove_docstring(std::string& code, std::string_view docstring) {
 
 }  // namespace
 
-data::Items refine_documented(data::Record record, data::Use use) {
+/// A function without a text is a candidate for the others' texts.
+data::Items refine_searchable(data::Record record, data::Use use) {
   keep_first_variant(record);
-  if (record.text("docstring").empty() && use != data::Use::kPredicting)
-    return {data::Skipped{"undocumented function"}};
+  const std::string_view docstring = record.text("docstring");
+  if (docstring.empty() && use == data::Use::kTraining) return {data::Skipped{"undocumented function"}};
   record.fields.insert({"index", {std::to_string(record.id)}});  // so that skipped rows shift none
-  remove_docstring(record.fields["code"].front(), record.text("docstring"));
+  record.fields.erase("header");
+  // Code may hold its description, as Python's does, which would give the answer away.
+  std::string& code = record.fields["code"].front();
+  if (!docstring.empty())
+    code = syntax::without_description(code, syntax::language_named(record.text("language")), docstring);
+  return {std::move(record)};
+}
+
+data::Items refine_documented(data::Record record, data::Use use) {
+  return refine_searchable(std::move(record), use == data::Use::kScoring ? data::Use::kTraining : use);
+}
+
+data::Items refine_documented_first_edition(data::Record record, data::Use /*use*/) {
+  keep_first_variant(record);
+  if (record.text("docstring").empty()) return {data::Skipped{"undocumented function"}};
+  record.fields.insert({"index", {std::to_string(record.id)}});
+  remove_docstring_by_words(record.fields["code"].front(), record.text("docstring"));
   return {std::move(record)};
 }
 

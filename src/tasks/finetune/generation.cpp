@@ -83,7 +83,7 @@ class Generation final : public Finetuning {
                                 count_of(tally, "cut target") + count_of(tally, "whole target"),
                                 *decoder_.options().max_length));
     if (const int64_t empty = count_of(tally, "no target"); empty > 0) {
-      lines.push_back(fmt::format("{} examples did not parse or had no name to hide, and were left out", empty));
+      lines.push_back(fmt::format("left out {} that did not parse or had no name to hide", counted(empty, "example")));
     }
     return lines;
   }

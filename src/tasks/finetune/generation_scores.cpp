@@ -41,11 +41,9 @@ std::vector<std::string> copy_from_nearest(const Trial& trial, std::span<const s
   const metrics::TfIdf index(programs);
   std::vector<std::string> outputs;
   for_each_row(sources.size(), known.size(), tfidf_rows(index, sources), [&](size_t query, std::span<const float> row) {
-    std::vector relevance(known.size(), metrics::Relevance::kWrong);
-    for (size_t i = 0; i < known.size() && trial.known.empty(); ++i) {
-      if (programs[i] == sources[query]) relevance[i] = metrics::Relevance::kIgnored;
-    }
-    const std::vector<size_t> best = metrics::best_candidates(row, relevance, 1);
+    std::vector<bool> is_copy(known.size());
+    for (size_t i = 0; i < known.size() && trial.known.empty(); ++i) is_copy[i] = programs[i] == sources[query];
+    const std::vector<size_t> best = metrics::best_candidates(row, 1, is_copy);
     outputs.emplace_back(best.empty() ? "" : known[best[0]].text(field));
   });
   return outputs;

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "base/json.h"
+#include "data/file_uses.h"
 #include "data/line_reader.h"
 #include "metrics/overlap.h"
 #include "metrics/ranking.h"
@@ -86,6 +87,11 @@ Scores score_clone_answers(const Answers& answers, data::CorpusReader& rows) {
 }  // namespace
 
 Scores score_prediction_file(const std::string& task, const std::string& predictions, const std::string& data) {
+  data::FileUses uses;
+  uses.read(predictions);
+  uses.read(data);
+  if (task == "summaries") uses.read(data);  // once to tell its layout
+  uses.check();
   const Answers answers(predictions, /*json=*/task != "summaries");
   Scores sums;
   size_t count = 0;
@@ -106,6 +112,7 @@ Scores score_prediction_file(const std::string& task, const std::string& predict
       add_summary(index, record->text("docstring"));
       continue;
     }
+    if (record->text("docstring").empty()) continue;  // a candidate only
     const std::string query = answers.has(record->text("url")) ? std::string(record->text("url")) : index;
     sums["mrr"] += metrics::reciprocal_rank(ranks_among(answers.of(query), {index}));
     ++count;

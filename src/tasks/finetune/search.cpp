@@ -32,14 +32,11 @@ class Decoys {
   std::vector<size_t> draw(const data::Record& record, size_t count, Random random) const {
     constexpr size_t kDrawnFrom = 8;
     const data::Tags own = tags_of(record);
-    std::vector<metrics::Relevance> relevance;
-    relevance.reserve(tags_.size());
-    for (const data::Tags& other : tags_) {
-      const bool related = other.group == own.group || other.content == own.content;
-      relevance.push_back(related ? metrics::Relevance::kIgnored : metrics::Relevance::kWrong);
-    }
+    std::vector<bool> related;
+    related.reserve(tags_.size());
+    for (const data::Tags& other : tags_) related.push_back(other.group == own.group || other.content == own.content);
     std::vector<size_t> ids =
-        metrics::best_candidates(index_->similarities_to(record.text("docstring")), relevance, kDrawnFrom * count);
+        metrics::best_candidates(index_->similarities_to(record.text("docstring")), kDrawnFrom * count, related);
     random.shuffle(ids);
     ids.resize(std::min(count, ids.size()));
     return ids;

@@ -75,7 +75,7 @@ struct TaskKind {
   /// Each prediction is made from one record, by a head that any other model lacks.
   bool predicts_singly;
 
-  data::Purpose purpose(data::Use use) const { return {std::string(name), layout, use, refine}; }
+  data::Purpose purpose(data::Use use, data::Edition edition = data::Edition::kSecond) const;
 };
 
 /// Also "deobfuscate".

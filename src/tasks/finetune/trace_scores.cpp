@@ -3,6 +3,7 @@
 #include "base/console.h"
 #include "data/csv.h"
 #include "infer/embed.h"
+#include "infer/finite.h"
 #include "metrics/pair_scores.h"
 #include "metrics/ranking.h"
 #include "tasks/finetune/trace.h"
@@ -68,6 +69,7 @@ ScoreRows cross_rows(const Trial& trial, const Links& links) {
     return model.part<models::LinkHead>().score(vectors).unsqueeze(1);
   });
   show_status("");
+  infer::require_finite(odds);
   return [all = odds.view({std::ssize(issues), -1})](int64_t first, int64_t end) { return all.slice(0, first, end); };
 }
 
@@ -82,7 +84,9 @@ ScoreRows link_rows(const Trial& trial, const Links& links) {
   const at::Tensor commits = embed(model.encoder(), links.commits);
   if (model.description().task.kind != "trace") return cosine_rows(issues, commits);
   return [=, &head = model.part<models::LinkHead>()](int64_t first, int64_t end) {
-    return head.score_all(issues.slice(0, first, end), commits);
+    at::Tensor odds = head.score_all(issues.slice(0, first, end), commits);
+    infer::require_finite(odds);
+    return odds;
   };
 }
 
@@ -123,8 +127,7 @@ Scores evaluate_trace(const Trial& trial) {
     trial.write("issue_id,commit_id,score\n");
     for_each_row(links.issues.ids.size(), links.commits.ids.size(), ours,
                  [&](size_t issue, std::span<const float> row) {
-                   for (const size_t commit :
-                        metrics::best_candidates(row, links.relevance(issue), trial.top > 0 ? trial.top : row.size())) {
+                   for (const size_t commit : metrics::best_candidates(row, trial.top > 0 ? trial.top : row.size())) {
                      trial.write(fmt::format("{},{},{}\n", data::csv_cell(links.issues.ids[issue]),
                                              data::csv_cell(links.commits.ids[commit]), row[commit]));
                    }

@@ -1,6 +1,7 @@
 #include <ATen/ATen.h>
 
 #include "base/json.h"
+#include "infer/finite.h"
 #include "models/type_head.h"
 #include "tasks/finetune/task_kinds.h"
 #include "tasks/finetune/type_baseline.h"
@@ -70,7 +71,9 @@ std::vector<TypeGuess> guess_types(const models::Model& model, const data::Recor
     }
     const at::Tensor pooled = head.pool(model.encoder().states(input).tokens, names);
     const ScoreRows rows = [&](int64_t first, int64_t end) {
-      return head.logits(pooled.slice(0, first, end)).log_softmax(1);
+      const at::Tensor logits = head.logits(pooled.slice(0, first, end));
+      infer::require_finite(logits);
+      return logits.log_softmax(1);
     };
     for_each_row(
         names.size(), model.description().task.types.size(), rows, [&](size_t name, std::span<const float> row) {
