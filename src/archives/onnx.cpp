@@ -170,6 +170,14 @@ void OnnxGraph::write(const fs::path& path, const std::map<std::string, std::str
   file.write(tail);
 }
 
+bool OnnxGraph::wrote(const File& file) {
+  // A Protocol Buffers library writes fields by their numbers, and so a graph's nodes before its name.
+  const Mapping whole(file);
+  const std::string& source = file.path().native();
+  std::string_view graph = protobuf::find_field(whole.bytes(), kGraph, source).value_or(protobuf::Field{}).bytes;
+  return protobuf::take_field(graph, source).value_or(protobuf::Field{}).number == kGraphName;
+}
+
 TensorFile read_onnx(const SharedFile& file) {
   const std::string& source = file->path().native();
   const std::string mark = protobuf::bytes(kProducer, kOurName);

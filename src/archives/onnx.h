@@ -38,6 +38,8 @@ class OnnxGraph {
 
   /// A model of over 2 GiB, the most that the format holds, is an InputError.
   void write(const fs::path& path, const std::map<std::string, std::string>& metadata) const;
+  /// False once another program has saved the ONNX `file` again.
+  static bool wrote(const File& file);
 
  private:
   Name constant(const ElementType& type, const std::vector<int64_t>& shape, std::string_view data);

@@ -76,4 +76,10 @@ void TorchWriter::finish() {
   zip_.finish();
 }
 
+bool TorchWriter::wrote(const File& file) {
+  // Every PyTorch that records the byte order also adds an id.
+  const std::map<std::string, ZipEntry> entries = list_zip(file);
+  return entries.contains("model/byteorder") && !entries.contains("model/.data/serialization_id");
+}
+
 }  // namespace cognate::archives

@@ -23,6 +23,9 @@ class TorchWriter {
   void add_tensor(std::string_view key, const ElementType& type, std::span<const int64_t> shape, std::string_view data);
   void finish();
 
+  /// False once PyTorch has saved the zip `file` again.
+  static bool wrote(const File& file);
+
  private:
   ZipWriter zip_;
   std::string pickle_;

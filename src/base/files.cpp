@@ -45,8 +45,13 @@ size_t transfer(size_t size, std::string_view verb, const fs::path& path, const 
   return done;
 }
 
+/// A name that nothing has yet.
 fs::path hidden_sibling(const fs::path& path, std::string_view tag) {
-  return path.parent_path() / fmt::format(".{}.{}{}{}", path.filename().string(), tag, getpid(), kStagedSuffix);
+  for (int taken = 0;; ++taken) {
+    fs::path name = path.parent_path() / fmt::format(".{}.{}{}{}{}", path.filename().string(), tag, getpid(),
+                                                     taken == 0 ? "" : fmt::format("-{}", taken), kStagedSuffix);
+    if (std::error_code unseen; !fs::exists(fs::symlink_status(name, unseen))) return name;
+  }
 }
 
 void sync_path(const fs::path& path) { File(path, O_RDONLY).sync(); }
@@ -123,7 +128,6 @@ Staged::Staged(const fs::path& target) : target_(fs::weakly_canonical(fs::absolu
   }
   make_folder(target_.parent_path());
   staged_ = hidden_sibling(target_, "");
-  fs::remove_all(staged_);
 }
 
 Staged::~Staged() {

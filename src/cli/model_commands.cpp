@@ -7,6 +7,23 @@
 #include "models/kinds.h"
 
 namespace cognate::cli {
+namespace {
+
+void set_exported_length(formats::StoredModel& stored, int64_t length) {
+  if (length > stored.options.longest_input()) {
+    throw InputError("--max-length is {}, but the model has positions for {} tokens; lower it", length,
+                     stored.options.longest_input());
+  }
+  const models::Description before = stored.description();
+  const tokenize::Roles& markers = before.tokenizer.roles();
+  if (const int64_t count = std::ssize(markers.before) + std::ssize(markers.after); length <= count) {
+    throw InputError("--max-length is {}, but the tokenizer adds {} markers to every text; raise it", length, count);
+  }
+  stored.inherited = before.inherited;
+  stored.max_length = length;
+}
+
+}  // namespace
 
 int export_model(const Arguments& arguments) {
   if (std::error_code missing; fs::equivalent(arguments.source, arguments.output, missing)) {
@@ -19,6 +36,7 @@ int export_model(const Arguments& arguments) {
     options.update({{"pooling", arguments.pooling}, {"projection", 0}});
     stored.set_options(options, "--pool");
   }
+  if (arguments.max_length > 0) set_exported_length(stored, arguments.max_length);
   // Only our own format has room for a head, and another pooling would not suit it.
   const bool whole = stored.task_problem.empty() && arguments.pooling.empty() &&
                      (arguments.format == "safetensors" || !stored.task.has_head());

@@ -134,6 +134,8 @@ void declare_commands(CLI::App& app, Arguments& arguments, Command& chosen) {
   sub->add_option("--pool", arguments.pooling,
                   "Instead of the model's own pooling; the projection head is then left out")
       ->check(CLI::IsMember({"mean", "max", "cls", "hidden"}));
+  sub->add_option("--max-length", arguments.max_length, "Instead of the model's own limit on an input's tokens")
+      ->check(CLI::Range(3, 65536));
   add_output(sub, "The folder to write; or for pytorch and onnx, one .pth, .pt or .onnx file");
 
   sub = command("inspect", inspect, "Check a model and describe it");

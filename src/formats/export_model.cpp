@@ -1,14 +1,18 @@
 #include "formats/export_model.h"
 
 #include <ATen/ATen.h>
+#include <spdlog/fmt/ranges.h>
+#include <spdlog/spdlog.h>
 
 #include <algorithm>
 #include <array>
 
 #include "archives/torch_writer.h"
+#include "formats/earlier_export.h"
 #include "formats/exporters.h"
 #include "formats/model_folder.h"
 #include "formats/safetensors.h"
+#include "formats/sentence_settings.h"
 #include "formats/stored_tensors.h"
 
 namespace cognate::formats {
@@ -61,23 +65,33 @@ const std::array kExportFormats{
     ExportFormat{"onnx", write_onnx, {".onnx"}},
 };
 
-bool is_earlier_export(const fs::path& path) try {
-  if (fs::is_empty(path)) return true;
-  if (!fs::is_directory(path)) return archives::read_tensor_file(path).notes.contains("config.json");
-  std::set<fs::path> ours{"config.json",        "model.safetensors",         "model.pth",      "model.onnx",
-                          kProjectionFile,      "tokenizer.model",           "tokenizer.json", "tokenizer_config.json",
-                          "modules.json",       "sentence_bert_config.json", "1_Pooling",      "1_Pooling/config.json",
-                          "modeling_cognate.py"};
-  for (const char* module : {"text_encoder", "link_head", "type_head", "decoder"}) ours.insert(weights_file(module));
-  for (const auto& entry : fs::recursive_directory_iterator(path)) {
-    if (!ours.contains(entry.path().lexically_relative(path))) return false;
+/// Beside a PyTorch or ONNX file, for programs that do not look inside it.
+void write_companions(const models::Description& description, const fs::path& folder) {
+  write_description(description, folder);
+  const auto json = description.tokenizer.to_json(description.max_length);
+  if (!json) {
+    spdlog::warn(
+        "only a unigram SentencePiece model can be written as a tokenizer.json; use tokenizer.model with "
+        "sentencepiece");
+    return;
   }
-  // transformers adds its version when it saves a model, which is then no longer ours to replace.
-  return with_json_file(path / "config.json", [&](const Json& config) {
-    return !config.contains("transformers_version") && (config.contains(kOurKey) || is_model_folder(path));
-  });
-} catch (const InputError&) {
-  return false;
+  write_file_atomically(folder / "tokenizer.json", *json);
+  write_tokenizer_config(description, folder);
+}
+
+/// Says where the export will not behave as the model that it came from.
+void announce_differences(const models::Description& description, const std::string& format) {
+  const models::Inherited& inherited = description.inherited;
+  if (inherited.max_length > description.max_length) {
+    spdlog::warn(
+        "the export cuts inputs at {0} tokens, but the model that it came from took {1}; --max-length {1} restores "
+        "that",
+        description.max_length, inherited.max_length);
+  }
+  const std::vector<std::string> settings = SentenceSettings::from_text(inherited.sentence_settings).in_effect();
+  if (settings.empty() || format == "huggingface") return;
+  spdlog::info("these settings of sentence-transformers are recorded, but only a huggingface export applies them: {}",
+               fmt::join(settings, ", "));
 }
 
 models::NamedTensors weights_to_export(const models::Module& module, bool half) {
@@ -98,26 +112,24 @@ void export_model(const models::Model& model, const ExportOptions& options, cons
   if (format == kExportFormats.end()) throw std::logic_error("no export format is called " + options.format);
   const std::vector<std::string>& extensions = format->extensions;
   const bool one_file = std::ranges::count(extensions, path.extension().string()) > 0 && !fs::is_directory(path);
-  if (fs::exists(path) && (one_file == fs::is_directory(path) || fs::is_other(path) || !is_earlier_export(path))) {
-    throw InputError("{} exists and holds more than an earlier export; choose another path", printable(path.string()));
-  }
+  const fs::path target = replaceable_target(path, one_file);
   const models::Description& description = model.description();
   Exported exported{description, model.encoder(), weights_to_export(model.encoder(), options.half), options.step, {}};
   for (const auto& [name, module] : model.modules()) {
     if (name != models::Model::kMainModule) exported.heads[name] = weights_to_export(*module, options.half);
   }
-  Staged staged(path);
+  Staged staged(target);
   if (!one_file) make_folder(staged.path());
   if (one_file || extensions.empty()) {
     format->write(exported, staged.path());
   } else {
     format->write(exported, staged.path() / ("model" + extensions[0]));
-    write_description(description, staged.path());
-    if (const auto json = description.tokenizer.to_json(description.max_length)) {
-      write_file_atomically(staged.path() / "tokenizer.json", *json);
-    }
+    write_companions(description, staged.path());
   }
+  if (!one_file) list_files_in_config(staged.path());
+  replaceable_target(target, one_file);  // a file may have come meanwhile
   staged.commit();
+  announce_differences(description, options.format);
 }
 
 }  // namespace cognate::formats

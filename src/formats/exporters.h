@@ -18,5 +18,7 @@ struct Exported {
 /// Into a folder that exists.
 void write_hugging_face(const Exported& model, const fs::path& folder);
 void write_onnx(const Exported& model, const fs::path& file);
+/// What transformers needs beside a tokenizer.json to pad and cut texts.
+void write_tokenizer_config(const models::Description& description, const fs::path& folder);
 
 }  // namespace cognate::formats

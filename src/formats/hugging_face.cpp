@@ -8,55 +8,10 @@
 #include "formats/importers.h"
 #include "formats/load_model.h"
 #include "formats/model_folder.h"
+#include "formats/sentence_folder.h"
 
 namespace cognate::formats {
 namespace {
-
-/// What sentence-transformers adds to a model.
-struct SentenceModules {
-  std::string within;  // the transformer's folder: empty, or ending with a slash
-  std::string pooling = "mean";
-};
-
-std::string read_sentence_pooling(const Json& config, const fs::path& path) {
-  std::vector<std::string> modes;
-  for (const Json& mode : config.value("pooling_mode", Json())) modes.push_back(mode.get<std::string>());
-  constexpr std::string_view kOlderKey = "pooling_mode_";
-  for (const auto& [key, chosen] : config.items()) {
-    if (key.starts_with(kOlderKey) && chosen == true) modes.push_back(key.substr(kOlderKey.size()));
-  }
-  for (const char* ours : {"mean", "max", "cls"}) {
-    for (const char* ending : {"", "_token", "_tokens"}) {
-      if (modes == std::vector{std::string(ours) + ending}) return ours;
-    }
-  }
-  throw InputError("{}: the pooling {} is not supported; use mean, max or cls", printable(path.string()),
-                   printable(Json(modes).dump()));
-}
-
-SentenceModules read_sentence_modules(const ModelFiles& files) {
-  SentenceModules found;
-  if (!files.has("modules.json")) return found;
-  const fs::path path = files.folder() / "modules.json";
-  with_json_file(path, [&](const Json& modules) {
-    for (const Json& module : modules) {
-      const auto type = module.at("type").get<std::string>();
-      std::string within = module.at("path").get<std::string>();
-      if (!within.empty()) within += '/';
-      if (type.ends_with(".Transformer")) {
-        found.within = within;
-      } else if (type.ends_with(".Pooling")) {
-        files.has(within + "config.json");
-        const fs::path file = files.folder() / within / "config.json";
-        found.pooling = with_json_file(file, [&](const Json& config) { return read_sentence_pooling(config, file); });
-      } else if (!type.ends_with(".Normalize")) {
-        throw InputError("{}: the module {} is not supported; to use the transformer alone, remove it from this file",
-                         printable(path.string()), printable(type));
-      }
-    }
-  });
-  return found;
-}
 
 void add_tensors_of(const fs::path& path, archives::TensorFile& into) {
   archives::TensorFile file = archives::read_tensor_file(path);
@@ -86,21 +41,34 @@ archives::TensorFile read_hugging_face_weights(const ModelFiles& files, const st
                    printable(files.name()));
 }
 
-/// As sentence-transformers has it, or else the tokenizer. The position table also limits it.
-int64_t stated_length(const ModelFiles& files, const std::string& within) {
-  for (const auto& [file, key] :
-       {std::pair{"sentence_bert_config.json", "max_seq_length"}, {"tokenizer_config.json", "model_max_length"}}) {
-    if (!files.has(within + file)) continue;
-    const fs::path path = files.folder() / within / file;
-    const double length = with_json_file(path, [&](const Json& config) {
-      if (key == std::string_view("max_seq_length") && value_or(config, "do_lower_case", false)) {
-        throw InputError("{}: do_lower_case is not supported here; set it in the tokenizer", printable(path.string()));
-      }
-      return value_or(config, key, 0.0);
-    });
-    if (length >= 3) return static_cast<int64_t>(std::min(length, 1e9));
+SentenceFolder read_supported_folder(const ModelFiles& files) {
+  SentenceFolder sentence = read_sentence_folder(files);
+  if (!sentence.problem.empty()) throw InputError("{}", sentence.problem);
+  return sentence;
+}
+
+/// sentence-transformers' do_lower_case, which it also makes the tokenizer's first step.
+tokenize::Tokenizer with_lower_casing(const tokenize::Tokenizer& tokenizer, const std::string& model) {
+  if (tokenizer.kind() == "sentencepiece") {
+    throw InputError("{}: do_lower_case is not supported with SentencePiece; remove it from sentence_bert_config.json",
+                     printable(model));
   }
-  return INT64_MAX;
+  SortedJson document = SortedJson::parse(tokenizer.serialized());
+  SortedJson& normalizer = document["normalizer"];
+  SortedJson steps = SortedJson::array();
+  if (!normalizer.is_null()) steps = normalizer.value("normalizers", SortedJson::array({normalizer}));
+  const SortedJson lower{{"type", "Lowercase"}};
+  if (std::ranges::find(steps, lower) != steps.end()) return tokenizer;
+  steps.insert(steps.begin(), lower);
+  normalizer = {{"type", "Sequence"}, {"normalizers", steps}};
+  return {document.dump(), model};
+}
+
+void adopt_sentence_settings(StoredModel& stored, const SentenceFolder& sentence, const fs::path& config) {
+  if (sentence.lower_case && stored.tokenizer) stored.tokenizer = with_lower_casing(*stored.tokenizer, stored.path);
+  stored.inherited =
+      with_json_file(config, [](const Json& keys) { return read_inherited(value_or(keys, kOurKey, Json::object())); });
+  stored.inherited.sentence_settings = sentence.settings.to_text();
 }
 
 void finish_bert(StoredModel& stored, Json options, int64_t length, const std::string& source) {
@@ -138,7 +106,7 @@ bool lost_its_sentencepiece(const ModelFiles& files, const std::string& within) 
 }  // namespace
 
 StoredModel open_hugging_face(const ModelFiles& files, const std::string& tokenizer) {
-  const SentenceModules sentence = read_sentence_modules(files);
+  const SentenceFolder sentence = read_supported_folder(files);
   const std::string& within = sentence.within;
   files.has(within + "config.json");
   const fs::path config = files.folder() / within / "config.json";
@@ -157,14 +125,14 @@ StoredModel open_hugging_face(const ModelFiles& files, const std::string& tokeni
     stored.tokenizer = load_tokenizer(tokenizer);
   }
   refuse_decoder(stored, is_decoder, config);
-  const int64_t length = stated_length(files, within);
+  adopt_sentence_settings(stored, sentence, config);
   stored.contents = read_hugging_face_weights(files, within);
   if (!find_bert_modules(stored)) {
     throw InputError(
         "{}: the tensor embeddings.word_embeddings.weight is missing; give the weights of a BERT or RoBERTa",
         printable(stored.path));
   }
-  finish_bert(stored, options, length, config.string());
+  finish_bert(stored, options, sentence.max_length, config.string());
   return stored;
 }
 
@@ -186,8 +154,10 @@ bool import_bert_weights(StoredModel& stored, const std::string& tokenizer) {
     auto [options, is_decoder] = read_bert_config(config);
     refuse_decoder(stored, is_decoder, config);
     const bool own = &place == &places.front();
-    if (own) options["pooling"] = read_sentence_modules(place).pooling;
-    finish_bert(stored, options, own ? stated_length(place, "") : INT64_MAX, config.string());
+    const SentenceFolder sentence = own ? read_supported_folder(place) : SentenceFolder();
+    options["pooling"] = sentence.pooling;
+    adopt_sentence_settings(stored, sentence, config);
+    finish_bert(stored, options, sentence.max_length, config.string());
     return true;
   }
   finish_bert(stored, infer_bert_options(stored), INT64_MAX, stored.path);

@@ -8,6 +8,7 @@
 #include "formats/exporters.h"
 #include "formats/model_folder.h"
 #include "formats/safetensors.h"
+#include "formats/sentence_folder.h"
 
 namespace cognate::formats {
 namespace {
@@ -23,52 +24,8 @@ void write_tokenizer_files(const models::Description& description, const fs::pat
     throw InputError("only a unigram SentencePiece model can be written as a tokenizer.json; use another format");
   }
   write_new_file(folder / "tokenizer.json", *json);
-  const bool sentencepiece = tokenizer.kind() == "sentencepiece";
-  if (sentencepiece) write_new_file(folder / tokenizer.file_name(), tokenizer.serialized());
-
-  Json config{{"tokenizer_class", "PreTrainedTokenizerFast"},  // which takes tokenizer.json as it is
-              {"model_max_length", description.max_length},
-              {"model_input_names", Json::array({"input_ids", "attention_mask"})},
-              {"split_special_tokens", sentencepiece}};  // there, text that spells one stays text
-  const tokenize::Roles& roles = tokenizer.roles();
-  const int32_t end = roles.after.empty() ? -1 : roles.after.back();
-  for (const auto& [role, id] : {std::pair{"bos_token", roles.before.front()},
-                                 {"cls_token", roles.before.front()},
-                                 {"eos_token", end},
-                                 {"sep_token", end},
-                                 {"unk_token", roles.unknown},
-                                 {"mask_token", roles.mask},
-                                 {"pad_token", roles.pad >= 0       ? roles.pad
-                                               : roles.unknown >= 0 ? roles.unknown
-                                                                    : roles.before.front()}}) {
-    if (id >= 0) config[role] = tokenizer.piece(id);
-  }
-  write_new_file(folder / "tokenizer_config.json", to_text(config));
-}
-
-void write_sentence_modules(const Exported& model, const fs::path& folder) {
-  const models::ModelOptions& options = model.description.options;
-  const auto module = [](int index, const char* path, const std::string& type) -> Json {
-    return {{"idx", index},
-            {"name", std::to_string(index)},
-            {"path", path},
-            {"type", "sentence_transformers.models." + type}};
-  };
-  write_new_file(folder / "modules.json",
-                 to_text(Json::array({module(0, "", "Transformer"), module(1, "1_Pooling", "Pooling")})));
-
-  // Where its pooling cannot do what ours does, our modelling file gives every token the pooled vector.
-  const bool own = options.pooling == "hidden" || (options.pooling == "max" && options.unattended_id >= 0);
-  const std::string pooling = own ? "cls" : options.pooling;
-  Json transformer{{"max_seq_length", model.description.max_length}, {"do_lower_case", false}};
-  if (own) transformer["config_args"] = {{"repeat_pooled", true}};
-  write_new_file(folder / "sentence_bert_config.json", to_text(transformer));
-  make_folder(folder / "1_Pooling");
-  write_new_file(folder / "1_Pooling" / "config.json",
-                 to_text({{"word_embedding_dimension", model.encoder.output_width(options.pooling)},
-                          {"pooling_mode_cls_token", pooling == "cls"},
-                          {"pooling_mode_mean_tokens", pooling == "mean"},
-                          {"pooling_mode_max_tokens", pooling == "max"}}));
+  if (tokenizer.kind() == "sentencepiece") write_new_file(folder / tokenizer.file_name(), tokenizer.serialized());
+  write_tokenizer_config(description, folder);
 }
 
 Json write_stock_bert(const Exported& model, const fs::path& folder) {
@@ -98,9 +55,32 @@ Json write_custom_model(const Exported& model, const fs::path& folder) {
 
 }  // namespace
 
+void write_tokenizer_config(const models::Description& description, const fs::path& folder) {
+  const tokenize::Tokenizer& tokenizer = description.tokenizer;
+  const bool sentencepiece = tokenizer.kind() == "sentencepiece";
+  Json config{{"tokenizer_class", "PreTrainedTokenizerFast"},  // which takes tokenizer.json as it is
+              {"model_max_length", description.max_length},
+              {"model_input_names", Json::array({"input_ids", "attention_mask"})},
+              {"split_special_tokens", sentencepiece}};  // there, text that spells one stays text
+  const tokenize::Roles& roles = tokenizer.roles();
+  const int32_t end = roles.after.empty() ? -1 : roles.after.back();
+  for (const auto& [role, id] : {std::pair{"bos_token", roles.before.front()},
+                                 {"cls_token", roles.before.front()},
+                                 {"eos_token", end},
+                                 {"sep_token", end},
+                                 {"unk_token", roles.unknown},
+                                 {"mask_token", roles.mask},
+                                 {"pad_token", roles.pad >= 0       ? roles.pad
+                                               : roles.unknown >= 0 ? roles.unknown
+                                                                    : roles.before.front()}}) {
+    if (id >= 0) config[role] = tokenizer.piece(id);
+  }
+  write_new_file(folder / "tokenizer_config.json", to_text(config));
+}
+
 void write_hugging_face(const Exported& model, const fs::path& folder) {
   write_tokenizer_files(model.description, folder);
-  write_sentence_modules(model, folder);
+  write_sentence_folder(model, folder);
   Json config = (model.description.options.kind == "bert" ? write_stock_bert : write_custom_model)(model, folder);
   config["torch_dtype"] = model.weights[0].tensor.scalar_type() == at::kHalf ? "float16" : "float32";
   config[kOurKey] = describe(model.description);

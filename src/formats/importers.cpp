@@ -4,7 +4,6 @@ namespace cognate::formats {
 
 ModelFiles::ModelFiles(const std::string& source) : name_(source), folder_(source) {
   if (hub::is_address(source)) folder_ = repository_.emplace(source).folder();
-  has("config.json");
 }
 
 bool ModelFiles::has(const std::string& file) const {
@@ -16,10 +15,10 @@ bool ModelFiles::has(const std::string& file) const {
 }
 
 bool ModelFiles::has_tokenizer(const std::string& within) const {
-  if (has(within + "tokenizer.model") || has(within + "tokenizer.json")) return true;
-  for (const char* file : {"tokenizer_config.json", "special_tokens_map.json", "added_tokens.json", "merges.txt"}) {
-    has(within + file);
-  }
+  if (has(within + "tokenizer.model")) return true;
+  has(within + "tokenizer_config.json");  // whose settings come before those of the other files
+  if (has(within + "tokenizer.json")) return true;
+  for (const char* file : {"special_tokens_map.json", "added_tokens.json", "merges.txt"}) has(within + file);
   return has(within + "vocab.json") || has(within + "vocab.txt");
 }
 

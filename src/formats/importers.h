@@ -19,6 +19,8 @@ class ModelFiles {
   const std::string& name() const { return name_; }
   const fs::path& folder() const { return folder_; }
   bool has(const std::string& file) const;
+  /// Whether `has` was false only because the hub could not be asked.
+  bool is_unknown(const std::string& file) const { return repository_ && repository_->is_unknown(file); }
   /// In the folder `within`, which is empty or ends with a slash.
   bool has_tokenizer(const std::string& within = "") const;
 

@@ -7,6 +7,7 @@
 #include "formats/checkpoint.h"
 #include "formats/importers.h"
 #include "formats/model_folder.h"
+#include "formats/sentence_folder.h"
 
 namespace cognate::formats {
 namespace {
@@ -39,30 +40,47 @@ StoredModel open_file(const fs::path& path, const LoadOptions& options) {
       kWhatIsAModel);
 }
 
+/// Asking for a file fetches it, if the model is on the hub.
+StoredModel open_our_files(const ModelFiles& files, const LoadOptions& options) {
+  if (files.has("model.safetensors")) {
+    files.has_tokenizer();
+    for (const std::string module : kModules) {
+      if (module != "key_encoder" || options.encoder == "key") files.has(weights_file(module));
+    }
+  } else if (!files.has("model.pth")) {
+    files.has("model.onnx");
+  }
+  StoredModel stored = open_model_folder(files.folder());
+  if (files.has("modules.json")) stored.inherited.sentence_settings = read_settings_beside(files, stored).to_text();
+  return stored;
+}
+
+StoredModel open_files(const ModelFiles& files, const LoadOptions& options) {
+  if (files.has("config.json") && is_model_folder(files.folder())) return open_our_files(files, options);
+  if (files.has("config.json") || files.has("modules.json")) return open_hugging_face(files, options.tokenizer);
+  for (const char* name : {"t_bert.pt", "pytorch_model.bin", "model.bin"}) {
+    if (!files.has(name)) continue;
+    files.has_tokenizer();
+    return open_file(files.folder() / name, options);
+  }
+  const std::string name = printable(files.name());
+  if (files.is_unknown("config.json"))
+    throw InputError("the cache has no config.json of {}; load it once online", name);
+  if (files.has("config.yaml")) throw InputError("{}: this run has no checkpoint yet; resume it first", name);
+  throw InputError("{} is not a model: it has no config.json; {}", name, kWhatIsAModel);
+}
+
 StoredModel open_folder(const fs::path& folder, const LoadOptions& options) {
   if (is_checkpoint(folder)) {
     verify_checkpoint(folder);
     return open_model_folder(folder);
   }
   if (const auto newest = newest_checkpoint(folder)) return open_model_folder(*newest);
-  if (is_model_folder(folder)) return open_model_folder(folder);
-  const ModelFiles files(folder.string());
-  if (files.has("config.json") || files.has("modules.json")) return open_hugging_face(files, options.tokenizer);
-  for (const char* name : {"t_bert.pt", "pytorch_model.bin", "model.bin"}) {
-    if (files.has(name)) return open_file(folder / name, options);
-  }
-  const std::string name = printable(folder.string());
-  if (fs::exists(folder / "config.yaml")) throw InputError("{}: this run has no checkpoint yet; resume it first", name);
-  throw InputError("{} is not a model: it has no config.json; {}", name, kWhatIsAModel);
+  return open_files(ModelFiles(folder.string()), options);
 }
 
 StoredModel open_anything(const std::string& model, const LoadOptions& options) {
-  if (hub::is_address(model)) {
-    const ModelFiles files(model);
-    if (!is_model_folder(files.folder())) return open_hugging_face(files, options.tokenizer);
-    for (const char* name : {"model.safetensors", "tokenizer.model", "tokenizer.json"}) files.has(name);
-    return open_model_folder(files.folder());
-  }
+  if (hub::is_address(model)) return open_files(ModelFiles(model), options);
   const fs::path path = model;
   if (fs::is_directory(path)) return open_folder(path, options);
   if (!fs::exists(path)) throw InputError("{} does not exist; {}", printable(model), kWhatIsAModel);
@@ -86,8 +104,12 @@ void choose_encoder(StoredModel& stored, const std::string& which) {
 tokenize::Tokenizer load_tokenizer(const std::string& source) {
   if (!hub::is_address(source)) return tokenize::Tokenizer::load(source);
   const ModelFiles files(source);
-  files.has_tokenizer();
-  return tokenize::Tokenizer::load(files.folder());
+  const std::string within = files.has_tokenizer() ? "" : read_sentence_folder(files).within;
+  if (!files.has_tokenizer(within)) {
+    throw InputError("{} has no tokenizer.json, vocab.json, vocab.txt or tokenizer.model; give one that has",
+                     printable(source));
+  }
+  return tokenize::Tokenizer::load(files.folder() / within);
 }
 
 StoredModel open_model(const std::string& model, const LoadOptions& options) {

@@ -7,6 +7,7 @@
 #include "data/data_options.h"
 #include "formats/checkpoint.h"
 #include "formats/safetensors.h"
+#include "formats/sentence_settings.h"
 #include "formats/task_description.h"
 
 namespace cognate::formats {
@@ -14,6 +15,8 @@ namespace {
 
 constexpr std::string_view kModelFormat = "cognate-model";
 constexpr const char* kConfigFile = "config.json";
+constexpr const char* kSourceLengthKey = "source_max_length";
+constexpr const char* kSentenceKey = "sentence_transformers";
 constexpr const char* kHexModelNote = "tokenizer.model.hex";
 
 /// `tokenizer` gives the one in the file of that name.
@@ -26,6 +29,7 @@ void read_description(const Json& config, const std::string& source, StoredModel
     throw InputError("{}: max_length is {}, which this model cannot take; restore the file from a copy",
                      printable(source), stored.max_length);
   }
+  stored.inherited = read_inherited(config);
   if (config.contains("task")) stored.task = read_task_shape(config["task"], stored.options, source);
   const Json& facts = config.at("tokenizer");
   const std::string file =
@@ -63,19 +67,20 @@ Json describe(const models::Description& description) {
                          {"normalization", tokenizer.normalization()},
                          {"xxh3", to_hex(hash_bytes(tokenizer.serialized()))}};
   if (!description.task.kind.empty()) config["task"] = describe(description.task);
+  const models::Inherited& inherited = description.inherited;
+  if (inherited.max_length > description.max_length) config[kSourceLengthKey] = inherited.max_length;
+  if (!inherited.sentence_settings.empty()) config[kSentenceKey] = Json::parse(inherited.sentence_settings);
   return config;
+}
+
+models::Inherited read_inherited(const Json& config) {
+  return {value_or<int64_t>(config, kSourceLengthKey, 0),
+          SentenceSettings::from_json(value_or(config, kSentenceKey, Json::object())).to_text()};
 }
 
 void write_description(const models::Description& description, const fs::path& folder) {
   write_new_file(folder / kConfigFile, to_text(describe(description)));
   write_new_file(folder / description.tokenizer.file_name(), description.tokenizer.serialized());
-}
-
-void write_model(const models::Model& model, const fs::path& folder) {
-  write_description(model.description(), folder);
-  for (const auto& [name, module] : model.modules()) {
-    write_safetensors(folder / weights_file(name), module->named_parameters());
-  }
 }
 
 bool is_model_folder(const fs::path& folder) {

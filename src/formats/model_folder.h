@@ -32,15 +32,16 @@ Json describe_options(Bound options) {
 inline Json describe(const models::ModelOptions& options) { return describe_options(options); }
 /// What config.json holds.
 Json describe(const models::Description& description);
+/// From what `describe` gave.
+models::Inherited read_inherited(const Json& config);
 
 /// The modules that a folder may hold.
 constexpr std::array kModules{"encoder",   "key_encoder", "text_encoder", "mlm_head",
                               "link_head", "type_head",   "decoder"};
 std::string weights_file(const std::string& module);
 
-/// These write into a folder that exists.
+/// Into a folder that exists.
 void write_description(const models::Description& description, const fs::path& folder);
-void write_model(const models::Model& model, const fs::path& folder);
 
 /// Whether its config.json describes a model that only Cognate knows how to read.
 bool is_model_folder(const fs::path& folder);

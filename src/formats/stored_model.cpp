@@ -82,7 +82,8 @@ void StoredModel::set_options(const Json& values, const std::string& source, boo
 
 models::Description StoredModel::description() const {
   if (!tokenizer) throw InputError("{}", tokenizer_problem);
-  return {options, *tokenizer, max_length, vocab_size()};
+  const int64_t longest = std::min(std::max(inherited.max_length, max_length), options.longest_input());
+  return {options, *tokenizer, max_length, vocab_size(), {}, {longest, inherited.sentence_settings}};
 }
 
 void WeightReader::read(const std::string& name, const models::Module& module) {
@@ -113,8 +114,9 @@ void WeightReader::read_tensor(const std::string& name, const at::Tensor& target
   const auto found = stored_.contents.tensors.find(name);
   if (found == stored_.contents.tensors.end()) refuse_weights(stored_, "the tensor " + printable(name) + " is missing");
   read_into(found->second, name, target);
+  // The sum is quick, but finite numbers can overflow it.
   if (const at::NoGradGuard no_grad;
-      target.numel() > 0 && target.is_floating_point() && !target.sum().isfinite().item<bool>()) {
+      target.is_floating_point() && !target.sum().isfinite().item<bool>() && !target.isfinite().all().item<bool>()) {
     throw InputError("{}: {} holds NaN or infinity; use a checkpoint from before the model diverged",
                      printable(stored_.path), printable(name));
   }

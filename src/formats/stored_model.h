@@ -32,6 +32,7 @@ struct StoredModel {
   int64_t max_length = 0;
   std::optional<tokenize::Tokenizer> tokenizer;
   std::string tokenizer_problem;  // why there is none, as a whole message
+  models::Inherited inherited;
   models::TaskShape task;
   std::string task_problem;  // why its head cannot be used, as a whole message
 

@@ -20,6 +20,14 @@ long seconds_in(const char* name, const char* fallback) {
   return std::clamp(std::strtol(variable({name}, fallback).c_str(), nullptr, 10), 1L, kDay);
 }
 
+double read_retry_seconds() {
+  const std::string text = variable({"COGNATE_RETRY_SECONDS"}, "1");
+  char* end = nullptr;
+  const double seconds = std::strtod(text.c_str(), &end);
+  if (*end == '\0' && seconds >= 0 && seconds <= 30) return seconds;
+  throw InputError("COGNATE_RETRY_SECONDS is {}; give a number of seconds from 0 to 30", printable(text));
+}
+
 std::string read_token(const fs::path& home) {
   std::string token = variable({"HF_TOKEN", "HUGGING_FACE_HUB_TOKEN"});
   if (const fs::path file = path_in({"HF_TOKEN_PATH"}, home / "token"); token.empty() && fs::is_regular_file(file)) {
@@ -37,7 +45,8 @@ Environment::Environment()
       offline(is_on({"HF_HUB_OFFLINE", "TRANSFORMERS_OFFLINE"})),
       show_progress(!is_on({"HF_HUB_DISABLE_PROGRESS_BARS"})),
       lookup_seconds(seconds_in("HF_HUB_ETAG_TIMEOUT", "10")),
-      stall_seconds(seconds_in("HF_HUB_DOWNLOAD_TIMEOUT", "10")) {
+      stall_seconds(seconds_in("HF_HUB_DOWNLOAD_TIMEOUT", "10")),
+      retry_seconds(read_retry_seconds()) {
   const fs::path home = path_in({"HF_HOME"}, user_cache_folder() / "huggingface");
   cache = fs::absolute(path_in({"HF_HUB_CACHE", "HUGGINGFACE_HUB_CACHE"}, home / "hub"));
   while (endpoint.ends_with('/')) endpoint.pop_back();

@@ -18,6 +18,7 @@ struct Environment {
   bool show_progress;
   long lookup_seconds;
   long stall_seconds;
+  double retry_seconds;  // the first wait after a failed request
 };
 
 }  // namespace cognate::hub

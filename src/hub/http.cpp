@@ -8,6 +8,7 @@
 #include <memory>
 #include <stdexcept>
 
+#include "base/error.h"
 #include "base/text.h"
 
 namespace cognate::hub {
@@ -29,7 +30,7 @@ Function* find_in_curl(const char* name) {
 
 class Request {
  public:
-  Request(const Environment& environment, const std::string& url)
+  Request(const Environment& environment, const std::string& url, bool with_token = true)
       : handle_(COGNATE_CURL(init)(), COGNATE_CURL(cleanup)) {
     if (!handle_) throw std::runtime_error("libcurl cannot start");
     set(CURLOPT_URL, url.c_str());
@@ -46,7 +47,7 @@ class Request {
     set(CURLOPT_WRITEDATA, this);
     set(CURLOPT_WRITEFUNCTION, on_body);
     if (!environment.certificates.empty()) set(CURLOPT_CAINFO, environment.certificates.c_str());
-    if (environment.token.empty()) return;
+    if (environment.token.empty() || !with_token) return;
     set(CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
     set(CURLOPT_XOAUTH2_BEARER, environment.token.c_str());
   }
@@ -67,9 +68,21 @@ class Request {
     const CURLcode code = COGNATE_CURL(perform)(handle_.get());
     if (thrown_) std::rethrow_exception(thrown_);
     response_.status = status();
-    if (code != CURLE_OK)
-      response_.failure = printable(error_[0] != '\0' ? error_.data() : COGNATE_CURL(strerror)(code));
+    if (code == CURLE_OK) return response_;
+    response_.failure = printable(error_[0] != '\0' ? error_.data() : COGNATE_CURL(strerror)(code));
+    long sent = 0;
+    COGNATE_CURL(getinfo)(handle_.get(), CURLINFO_REQUEST_SIZE, &sent);
+    // A handshake that is cut off shows that the network is there.
+    const bool cut_off = code == CURLE_SSL_CONNECT_ERROR || code == CURLE_SEND_ERROR || code == CURLE_RECV_ERROR;
+    response_.unreachable = (sent == 0 && !cut_off) || code == CURLE_PEER_FAILED_VERIFICATION;
     return response_;
+  }
+
+  /// The whole address that the last response redirects to; empty if there is none.
+  std::string redirect() const {
+    char* address = nullptr;
+    COGNATE_CURL(getinfo)(handle_.get(), CURLINFO_REDIRECT_URL, &address);
+    return address == nullptr ? "" : address;
   }
 
  private:
@@ -103,23 +116,37 @@ class Request {
   std::exception_ptr thrown_;
 };
 
+/// The scheme, the host and the port, as they are written.
+std::string origin_of(const std::string& url) {
+  return lower_case(url.substr(0, url.find_first_of("/?#", url.find("//") + 2)));
+}
+
 }  // namespace
 
 Response head(const Environment& environment, const std::string& url) {
-  Request request(environment, url);
-  request.set(CURLOPT_NOBODY, 1L);
-  request.set(CURLOPT_TIMEOUT, environment.lookup_seconds);
-  request.set(CURLOPT_FOLLOWLOCATION, 0L);
-  Response response = request.perform();
-  // A renamed repository redirects within the hub. The store that large files redirect to knows no commit.
-  for (int hops = 0; hops < 10 && response.status / 100 == 3 && response.header("x-linked-etag").empty(); ++hops) {
-    const std::string next = response.header("location");
-    const std::string origin = url.substr(0, url.find('/', url.find("//") + 2));
-    if (!next.starts_with('/') && !next.starts_with(origin + "/")) break;
-    request.set(CURLOPT_URL, (next.starts_with('/') ? origin + next : next).c_str());
-    response = request.perform();
+  constexpr int kMostRedirects = 10;
+  std::string address = url;
+  std::string commit;
+  // A renamed repository redirects within the hub, and a mirror may redirect to the hub.
+  for (int hops = 0;; ++hops) {
+    Request request(environment, address, /*with_token=*/origin_of(address) == origin_of(url));
+    request.set(CURLOPT_NOBODY, 1L);
+    request.set(CURLOPT_TIMEOUT, environment.lookup_seconds);
+    request.set(CURLOPT_FOLLOWLOCATION, 0L);
+    Response response = request.perform();
+    if (!commit.empty()) response.headers.try_emplace("x-repo-commit", commit);
+    commit = response.header("x-repo-commit");
+    const std::string next = request.redirect();
+    // The store that large files redirect to knows less about them than the redirect says.
+    if (next.empty() || response.headers.contains("x-linked-etag")) return response;
+    if (origin_of(next) != origin_of(address) && !commit.empty() && response.headers.contains("etag")) return response;
+    const bool less_safe = origin_of(address).starts_with("https:") && !origin_of(next).starts_with("https:");
+    if (less_safe || hops == kMostRedirects) {
+      throw std::runtime_error(fmt::format("{} redirects {}; check HF_ENDPOINT", printable(url),
+                                           less_safe ? "to an address without https" : "without end"));
+    }
+    address = next;
   }
-  return response;
 }
 
 Response get(const Environment& environment, const std::string& url, uint64_t start,

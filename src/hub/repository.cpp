@@ -2,23 +2,21 @@
 
 #include <fcntl.h>
 #include <spdlog/spdlog.h>
-#include <spdlog/stopwatch.h>
 
 #include <algorithm>
+#include <optional>
 #include <ranges>
 #include <thread>
 
-#include "base/console.h"
 #include "base/error.h"
 #include "base/text.h"
-#include "hub/http.h"
+#include "hub/download.h"
+#include "hub/retries.h"
 
 namespace cognate::hub {
 namespace {
 
 using namespace std::chrono_literals;
-
-constexpr int kTries = 4;
 
 /// Names joined by slashes, none of which leads out of a folder or needs escaping in an address.
 bool is_plain_path(std::string_view path) {
@@ -54,28 +52,23 @@ std::optional<uint64_t> stated_size(const Response& response) {
   return std::strtoull(size.c_str(), nullptr, 10);
 }
 
-/// A line that a terminal redraws; elsewhere, a line of the log every ten seconds.
-class Meter {
- public:
-  Meter(std::string name, std::optional<uint64_t> size) : name_(std::move(name)), size_(size) {}
-  Meter(const Meter&) = delete;
-  Meter& operator=(const Meter&) = delete;
-  ~Meter() { show_status(""); }
-
-  void show(uint64_t done) {
-    if (watch_.elapsed() < (on_terminal_ ? 100ms : 10s)) return;
-    watch_.reset();
-    std::string line = fmt::format("{}: {:.0f} MB", name_, static_cast<double>(done) / 1e6);
-    if (size_ > 0U) line += fmt::format(" of {:.0f} ({}%)", static_cast<double>(*size_) / 1e6, 100 * done / *size_);
-    on_terminal_ ? show_status(line) : spdlog::info("{}", line);
+/// Spares the bandwidth of a second download, and no more: on some file systems a lock fails, or always succeeds.
+void wait_for_lock(File& lock, const std::string& name) try {
+  for (int waits = 0; !lock.try_lock(); ++waits) {
+    if (waits == 0) spdlog::info("waiting for another process that downloads {}", name);
+    std::this_thread::sleep_for(100ms);
   }
+} catch (const std::system_error& error) {
+  spdlog::debug("{}", error.what());
+}
 
- private:
-  std::string name_;
-  std::optional<uint64_t> size_;
-  bool on_terminal_ = terminal_width() > 0;
-  spdlog::stopwatch watch_;
-};
+/// Another process may be making the same link.
+void link_to(const fs::path& blob, const fs::path& link) {
+  if (fs::is_symlink(link) && !fs::exists(link)) fs::remove(link);  // one whose blob is gone
+  std::error_code no_links;
+  fs::create_symlink(blob.lexically_relative(link.parent_path()), link, no_links);
+  if (no_links && !fs::exists(link)) fs::rename(blob, link);
+}
 
 }  // namespace
 
@@ -94,114 +87,92 @@ std::string Repository::url(const std::string& revision, const std::string& name
   return fmt::format("{}/{}/resolve/{}/{}", environment_.endpoint, id_, with_slashes_as(revision, "%2F"), name);
 }
 
+Response Repository::ask_for_commit(const std::string& revision, bool cached) const {
+  Response response;
+  // The hub names the commit even of a file that is missing, but not every mirror does.
+  for (const char* name :
+       {"config.json", "modules.json", "tokenizer.json", "tokenizer.model", "vocab.json", "vocab.txt"}) {
+    Retries retries(environment_, address_);
+    do {
+      response = head(environment_, url(revision, name));
+    } while (response.is_passing_fault() && !cached && !response.unreachable && retries.wait_after(response));
+    const std::string code = response.header("x-error-code");
+    if (response.status != 404 || response.headers.contains("x-repo-commit")) break;
+    if (!code.empty() && code != "EntryNotFound") break;
+  }
+  return response;
+}
+
 void Repository::find_commit(const std::string& revision) {
   const fs::path reference = root_ / "refs" / revision;
   commit_ = fs::is_regular_file(reference) ? read_file(reference, 1024) : revision;
-  const bool cached = is_commit(commit_) && fs::exists(folder() / "config.json");
+  const bool cached = is_commit(commit_) && fs::is_directory(folder()) && !fs::is_empty(folder());
   if (environment_.offline) {
+    reach_ = Reach::kNone;
     if (cached) return;
     throw InputError("{} is not in the cache {}, and HF_HUB_OFFLINE is set; unset it, or give a folder", address_,
                      printable(environment_.cache.string()));
   }
-  const Response response = head(environment_, url(revision, "config.json"));
-  if (response.is_passing_fault() || (cached && response.status >= 400)) {
+  const Response response = ask_for_commit(revision, cached);
+  const std::string commit = response.header("x-repo-commit");
+  const bool refused = response.status >= 400 && !(response.status == 404 && is_commit(commit));
+  if (response.is_passing_fault() || (cached && refused)) {
     const std::string fault =
         fmt::format("cannot get {} from {}: {}", address_, printable(environment_.endpoint), response.describe());
     if (!cached) throw std::runtime_error(fault + "; check the network and HF_ENDPOINT, or give a folder");
     spdlog::warn("{}; the copy in the cache is used", fault);
-    environment_.offline = true;
+    reach_ = response.is_passing_fault() && response.status > 0 ? Reach::kDoubtful : Reach::kNone;
     return;
   }
-  const std::string commit = response.header("x-repo-commit");
-  if (response.status >= 400 || !is_commit(commit)) {
+  if (refused || !is_commit(commit)) {
     throw InputError(
-        "{} gives no config.json for {} ({}); check the name and HF_ENDPOINT, and for a private or gated model set "
-        "HF_TOKEN",
-        printable(environment_.endpoint), address_, response.describe());
+        "{} does not give {} ({}); check the name and HF_ENDPOINT, and for a private or gated model set HF_TOKEN",
+        printable(environment_.endpoint), address_, refused ? response.describe() : "it names no commit");
   }
   if (commit != commit_) write_file_atomically(reference, commit);
   commit_ = commit;
 }
 
+bool Repository::is_unknown(const std::string& name) const {
+  return reach_ == Reach::kNone && !fs::exists(folder() / name) && !fs::exists(absence_mark(name));
+}
+
 bool Repository::fetch(const std::string& name) const {
   if (!is_plain_path(name)) throw InputError("{} names the file {}, which is not in it", address_, printable(name));
   const fs::path link = folder() / name;
-  const fs::path absent = root_ / ".no_exist" / commit_ / name;
   if (fs::exists(link)) return true;
-  if (fs::exists(absent)) return false;
-  if (environment_.offline) {
-    if (name == "modules.json") {
-      spdlog::warn(
-          "the cache does not say whether {} has a modules.json, so its pooling is taken as mean; load it once online "
-          "to be sure",
-          address_);
-    }
+  if (fs::exists(absence_mark(name)) || reach_ == Reach::kNone) return false;
+
+  const std::string subject = fmt::format("{} of {}", name, address_);
+  Response response;
+  Retries retries(environment_, subject);
+  do {
+    response = head(environment_, url(commit_, name));
+  } while (response.is_passing_fault() && retries.wait_after(response));
+  if (response.is_passing_fault() && reach_ == Reach::kDoubtful) {
+    reach_ = Reach::kNone;
     return false;
   }
-
-  Response response = head(environment_, url(commit_, name));
-  for (int tries = 1; tries < kTries && response.is_passing_fault(); ++tries) {
-    std::this_thread::sleep_for(tries * 250ms);
-    response = head(environment_, url(commit_, name));
-  }
   if (response.status == 404) {
-    if (response.header("x-repo-commit") == commit_) write_file_atomically(absent, "");
+    if (response.header("x-repo-commit") == commit_) write_file_atomically(absence_mark(name), "");
     return false;
   }
   const std::string tag = blob_name(response);
   if (!response.failure.empty() || response.status >= 400 || !is_plain_path(tag) ||
       tag.find('/') != std::string::npos) {
-    throw std::runtime_error(fmt::format("cannot get {} of {}: {}; try again, and check HF_TOKEN and HF_ENDPOINT", name,
-                                         address_, response.status == 200 ? "it has no ETag" : response.describe()));
+    throw std::runtime_error(fmt::format("cannot get {}: {}; try again, and check HF_TOKEN and HF_ENDPOINT", subject,
+                                         response.status == 200 ? "it has no ETag" : response.describe()));
   }
 
   const fs::path blob = root_ / "blobs" / tag;
   const fs::path locks = environment_.cache / ".locks" / root_.filename();
   for (const fs::path& each : {locks, blob.parent_path(), link.parent_path()}) make_folder(each);
   File lock(locks / (tag + ".lock"), O_RDWR | O_CREAT);
-  for (int waits = 0; !lock.try_lock(); ++waits) {
-    if (waits == 0) spdlog::info("waiting for another process that downloads {}", name);
-    std::this_thread::sleep_for(100ms);
-  }
-  if (!fs::exists(blob)) download(name, blob, stated_size(response));
+  wait_for_lock(lock, name);
   if (fs::exists(link)) return true;
-  fs::remove(link);  // one whose blob is gone
-  std::error_code no_links;
-  fs::create_symlink(blob.lexically_relative(link.parent_path()), link, no_links);
-  if (no_links) fs::rename(blob, link);
+  if (!fs::exists(blob)) download(environment_, {url(commit_, name), subject, stated_size(response)}, blob);
+  link_to(blob, link);
   return true;
-}
-
-void Repository::download(const std::string& name, const fs::path& blob, std::optional<uint64_t> size) const {
-  if (environment_.show_progress) {
-    spdlog::info("downloading {} of {} ({:.1f} MB)", name, address_, static_cast<double>(size.value_or(0)) / 1e6);
-  }
-  const fs::path partial = blob.string() + ".incomplete";  // a later call continues it
-  File file(partial, O_WRONLY | O_CREAT);
-  if (!size || file.size() >= *size) fs::resize_file(partial, 0);
-  Meter meter(name, size);
-  for (int tries = 1;; ++tries) {
-    const uint64_t start = file.size();
-    const Response response = get(environment_, url(commit_, name), start, [&](uint64_t at, std::string_view part) {
-      if (size && at + part.size() > *size) {
-        fs::remove(partial);
-        throw std::runtime_error(fmt::format("{} of {} is longer than the hub stated; try again", name, address_));
-      }
-      file.write_at(at, part);
-      if (environment_.show_progress) meter.show(at + part.size());
-    });
-    const bool answered = response.failure.empty() && response.status / 100 == 2;
-    if (answered && file.size() == size.value_or(file.size())) break;
-    if (answered || response.status == 416) fs::resize_file(partial, 0);  // not the file that was described
-    if (file.size() > start) tries = 0;
-    if (tries == kTries || (!answered && !response.is_passing_fault())) {
-      throw std::runtime_error(fmt::format("cannot download {} of {}: {}; try again", name, address_,
-                                           answered ? "it is shorter than the hub stated" : response.describe()));
-    }
-    std::this_thread::sleep_for(tries * 250ms);
-  }
-  file.sync();
-  fs::rename(partial, blob);
 }
 
 }  // namespace cognate::hub

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <optional>
+#include <cstdint>
 #include <string>
 #include <string_view>
 
-#include "hub/environment.h"
+#include "hub/http.h"
 
 namespace cognate::hub {
 
@@ -21,17 +21,25 @@ class Repository {
   fs::path folder() const { return root_ / "snapshots" / commit_; }
   /// Brings a file into `folder()` if it is not there. False if the model has no such file.
   bool fetch(const std::string& name) const;
+  /// Whether `fetch` found no such file only because the hub could not be asked.
+  bool is_unknown(const std::string& name) const;
 
  private:
+  /// A doubtful hub has answered with a passing fault. It gets one round of tries for what the cache does not know.
+  enum class Reach : uint8_t { kFull, kDoubtful, kNone };
+
   void find_commit(const std::string& revision);
+  /// It is not tried again if there is a `cached` copy to use, or no connection.
+  Response ask_for_commit(const std::string& revision, bool cached) const;
   std::string url(const std::string& revision, const std::string& name) const;
-  void download(const std::string& name, const fs::path& blob, std::optional<uint64_t> size) const;
+  fs::path absence_mark(const std::string& name) const { return root_ / ".no_exist" / commit_ / name; }
 
   Environment environment_;
   std::string address_;
   std::string id_;
   fs::path root_;
   std::string commit_;
+  mutable Reach reach_ = Reach::kFull;
 };
 
 }  // namespace cognate::hub

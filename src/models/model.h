@@ -11,6 +11,12 @@
 
 namespace cognate::models {
 
+/// What a model keeps, for its exports, of the models that it came from. No vector of Cognate's depends on it.
+struct Inherited {
+  int64_t max_length = 0;           // the greatest of theirs
+  std::string sentence_settings{};  // for sentence-transformers, as JSON; empty if it has the defaults
+};
+
 /// What turns text into a model's input, and the model's shape.
 struct Description {
   ModelOptions options;
@@ -18,6 +24,7 @@ struct Description {
   int64_t max_length;
   int64_t vocab_size = 0;  // if the embedding has more rows than the tokenizer has pieces
   TaskShape task{};
+  Inherited inherited{};
 
   int64_t embedding_rows() const { return std::max(vocab_size, tokenizer.vocab_size()); }
   const std::string& compared_pooling() const { return task.pooling.empty() ? options.pooling : task.pooling; }

@@ -61,7 +61,11 @@ models::Description describe_model(const Config& config, const std::optional<fs:
   const formats::StoredModel stored = checkpoint ? formats::open_model_folder(*checkpoint) : *config.initial;
   models::TaskShape shape = checkpoint ? stored.task : complete_shape(config, store);
   shape.decoder = config.decoder;
-  return {config.model, stored.description().tokenizer, config.data.max_length, stored.vocab_size(), std::move(shape)};
+  models::Description description = stored.description();
+  description.options = config.model;
+  description.max_length = config.data.max_length;
+  description.task = std::move(shape);
+  return description;
 }
 
 bool has_fresh_head(const Config& config, const models::Model& model) {
