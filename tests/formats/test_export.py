@@ -6,6 +6,7 @@ import safetensors.torch
 
 from harness import checkpoints, cognate, final_tensors
 from stock_pytorch import StockEncoder
+from tuning import NAMES, finetune
 
 
 @pytest.fixture
@@ -63,3 +64,27 @@ def test_cut_files_are_refused_by_name(export):
             path.write_bytes(whole[:size])
             assert path.name in cognate("inspect", export, status=2).stderr
         path.write_bytes(whole)
+
+
+@pytest.mark.parametrize("kind", ["safetensors", "pytorch", "onnx", "huggingface"])
+@pytest.mark.parametrize("value", ["nan", "-inf"])
+def test_weights_that_are_not_finite_are_not_exported(export, tmp_path, kind, value):
+    tensors = safetensors.torch.load((export / "model.safetensors").read_bytes())
+    tensors["encoder.norm.bias"][3] = float(value)
+    safetensors.torch.save_file(tensors, export / "model.safetensors")
+    log = cognate("export", export, "--format", kind, "-o", tmp_path / "out", status=2).stderr
+    assert "encoder.norm.bias holds NaN or infinity; use a checkpoint from before" in log
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_decoders_weights_may_be_huge_but_not_infinite(tmp_path, quick):
+    finetune(tmp_path / "run", {**NAMES, **quick})
+    cognate("export", tmp_path / "run", "-o", tmp_path / "export")
+    path = tmp_path / "export" / "decoder.safetensors"
+    tensors = safetensors.torch.load(path.read_bytes())
+    name = min(tensors)
+    for value, status in [(3e38, 0), (float("inf"), 2)]:
+        tensors[name].fill_(value)
+        safetensors.torch.save_file(tensors, path)
+        log = cognate("export", tmp_path / "export", "-o", tmp_path / "out", status=status).stderr
+    assert f"decoder/{name} holds NaN or infinity" in log

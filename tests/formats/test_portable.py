@@ -95,6 +95,15 @@ def test_onnx(tmp_path, source, precision):
     same_ids([encoding.ids for encoding in library.encode_batch(TEXTS)], source)
 
 
+def test_transformers_pads_and_cuts_for_an_onnx_folder(tmp_path, source):
+    cognate("export", source[0], "--format", "onnx", "-o", tmp_path / "out")
+    tokenizer = transformers.AutoTokenizer.from_pretrained(tmp_path / "out")
+    same = same_ids(tokenizer(TEXTS, truncation=True)["input_ids"], source)
+    batch = tokenizer(TEXTS, padding=True, truncation=True, return_tensors="np")
+    vectors = onnxruntime.InferenceSession(tmp_path / "out" / "model.onnx").run(["embedding"], dict(batch))[0]
+    assert_same(vectors[same], source[1][same])
+
+
 @pytest.mark.parametrize("precision", ["fp32", "fp16"])
 def test_hugging_face(tmp_path, source, precision):
     folder = str(export(source, tmp_path, "huggingface", precision))
@@ -136,7 +145,7 @@ def test_a_path_with_no_extension_is_a_folder_with_the_tokenizer_beside(tmp_path
     for _ in range(2):
         cognate("export", trained, "--format", kind, "--encoder", "key", "-o", tmp_path / "out")
     assert {path.name for path in (tmp_path / "out").iterdir()} == {
-        *(file, "config.json", "tokenizer.json", "tokenizer.model")
+        *(file, "config.json", "tokenizer.json", "tokenizer_config.json", "tokenizer.model")
     }
     keys = embed(trained, tmp_path, "--encoder", "key", texts=PROGRAMS)
     assert torch.equal(embed(tmp_path / "out", tmp_path, texts=PROGRAMS), keys)

@@ -1,89 +1,33 @@
 """`hf:owner/name`, against a hub and a file store of the test's own on loopback."""
 
-import hashlib
-import http.server
+import email.utils
+import json
 import os
+import re
+import subprocess
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import huggingface_hub
 import pytest
 
 from harness import cognate, write_config
+from mock_hub import COMMIT, WEIGHTS, Hub, address, files_in
 from released import hugging_face_model
-
-COMMIT = "c0ffee" + "0" * 34
-WEIGHTS = "model.safetensors"
-
-
-class Handler(http.server.BaseHTTPRequestHandler):
-    """As the real hub, it redirects for weights to another server, and within itself for an old name."""
-
-    def log_message(self, *_):
-        pass
-
-    def reply(self, status, headers):
-        self.send_response(status)
-        for name, value in headers.items():
-            self.send_header(name, value)
-        self.end_headers()
-
-    def do_GET(self):
-        hub = self.server.hub
-        at_store = self.server is hub.store
-        hub.requests.append((self.command, self.path, self.headers["Authorization"], self.headers["Range"]))
-        if self.path.startswith("/old/"):
-            return self.reply(307, {"Location": self.path.replace("/old/", "/owner/")})
-        if hub.status or not (at_store or self.path.startswith("/owner/tiny/resolve/")):
-            return self.reply(hub.status or 401, {})
-        name = WEIGHTS if at_store else self.path.split("/", 5)[5]
-        if name not in hub.files:
-            return self.reply(404, {"X-Repo-Commit": hub.commit})
-        content = hub.files[name]
-        tag = hub.tag or hashlib.sha256(content).hexdigest()
-        if name == WEIGHTS and not at_store:
-            store = f"http://127.0.0.1:{hub.store.server_port}/blob"
-            linked = {"X-Linked-Etag": f'"{tag}"', "X-Linked-Size": len(content)}
-            return self.reply(302, {"Location": store, "X-Repo-Commit": hub.commit, **linked})
-        start = int(self.headers["Range"][6:-1]) if self.headers["Range"] else 0
-        headers = {"ETag": f'W/"{tag}"', "X-Repo-Commit": hub.commit, "Content-Length": len(content) - start}
-        if start:
-            headers["Content-Range"] = f"bytes {start}-{len(content) - 1}/{len(content)}"
-        self.reply(206 if start else 200, headers)
-        if self.command == "GET":
-            self.wfile.write(content[start:][: hub.most_bytes if at_store else None])
-
-    do_HEAD = do_GET
-
-
-class Hub:
-    def __init__(self, files, home):
-        self.files, self.home, self.requests = files, home, []
-        self.commit, self.status, self.tag, self.most_bytes = COMMIT, None, None, None
-        self.front, self.store = (http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler) for _ in range(2))
-        for server in (self.front, self.store):
-            server.hub = self
-            threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-
-    def run(self, *arguments, status=0, **variables):
-        self.requests.clear()
-        ours = {"HF_ENDPOINT": f"http://127.0.0.1:{self.front.server_port}/", "HOME": self.home, **variables}
-        return cognate(*arguments, status=status, env={"PATH": os.environ["PATH"], **ours})
+from tuning import DOCSTRINGS, NAMES, TYPES, TYPING, finetune
 
 
 @pytest.fixture(scope="module")
 def files(tmp_path_factory):
     folder = tmp_path_factory.mktemp("tiny")
     hugging_face_model(folder, "Roberta")
-    return {path.name: path.read_bytes() for path in folder.iterdir()}
+    return files_in(folder)
 
 
 @pytest.fixture
 def hub(files, tmp_path):
-    hub = Hub(dict(files), tmp_path)
-    yield hub
-    for server in (hub.front, hub.store):
-        server.shutdown()
-        server.server_close()
+    with Hub(dict(files), tmp_path) as hub:
+        yield hub
 
 
 def cached(cache, name):
@@ -153,8 +97,8 @@ def test_a_broken_download_is_continued(hub, tmp_path):
 
 def test_refusals(hub):
     assert "HF_TOKEN" in hub.run("inspect", "hf:owner/other", status=2).stderr
-    for address in ("hf:", "hf:../tiny", "hf:a/b/c", "hf:a b", "hf:owner/tiny@../x"):
-        assert "write hf:owner/name" in hub.run("inspect", address, status=2).stderr
+    for name in ("hf:", "hf:../tiny", "hf:a/b/c", "hf:a b", "hf:owner/tiny@../x"):
+        assert "write hf:owner/name" in hub.run("inspect", name, status=2).stderr
     hub.tag = "../outside"
     assert "ETag" in hub.run("inspect", "hf:owner/tiny", status=1).stderr
     hub.tag = None
@@ -166,3 +110,150 @@ def test_refusals(hub):
 def test_a_config_takes_an_address(hub, tmp_path):
     config = write_config(tmp_path / "run", {"init": "hf:owner/tiny", "data.max_length": 64})
     assert "from hf:owner/tiny" in hub.run("pretrain", config, "--set", "data.tokenizer=hf:owner/tiny").stderr
+
+
+def waits(done):
+    return [float(seconds) for seconds in re.findall(r"trying again in (\S+) s", done.stderr)]
+
+
+def unfinished(cache):
+    return list(cache.rglob("*.incomplete"))
+
+
+@pytest.mark.parametrize(("method", "end"), [("HEAD", "main/config.json"), ("HEAD", WEIGHTS), ("GET", "/blob")])
+def test_each_request_gets_five_tries_with_doubling_waits(hub, tmp_path, method, end):
+    faults = [(method, end, status, {}) for status in (408, 429, None, 500, 503)]
+    hub.faults = list(faults)
+    done = hub.run("inspect", "hf:owner/tiny", HF_HUB_CACHE=tmp_path / "first", status=1)
+    assert "HTTP status 503" in done.stderr
+    assert waits(done) == [0.001, 0.002, 0.004, 0.008]
+    hub.faults = faults[:4]
+    assert len(waits(hub.run("inspect", "hf:owner/tiny", HF_HUB_CACHE=tmp_path / "second"))) == 4
+
+
+def test_the_first_wait_is_a_second(hub):
+    hub.faults = [("HEAD", "", 503, {})]
+    assert waits(hub.run("inspect", "hf:owner/tiny", COGNATE_RETRY_SECONDS="")) == [1]
+    assert "0 to 30" in hub.run("inspect", "hf:owner/tiny", COGNATE_RETRY_SECONDS="soon", status=2).stderr
+
+
+def test_the_hub_says_how_long_to_wait(hub):
+    hub.faults = [("HEAD", "", 429, {"Retry-After": 3600})]
+    assert "a wait of 3600 s" in hub.run("inspect", "hf:owner/tiny", status=1).stderr
+    assert len(hub.requests) == 1
+    hub.faults = [
+        ("HEAD", "", 429, {"Retry-After": 0}),
+        ("HEAD", "", 503, {"Retry-After": email.utils.formatdate(0, usegmt=True)}),
+        ("HEAD", WEIGHTS, 429, {"RateLimit": '"resolvers";r=0;t=0'}),
+        ("GET", "/blob", 429, {"Retry-After": 1}),
+    ]
+    assert waits(hub.run("inspect", "hf:owner/tiny")) == [0, 0, 0, 1]
+
+
+def test_nothing_is_waited_for_without_a_connection_or_with_a_cached_copy(hub, tmp_path):
+    hub.run("inspect", "hf:owner/tiny")
+    hub.status = 503
+    assert not waits(hub.run("inspect", "hf:owner/tiny"))
+    hub.front.shutdown()
+    hub.front.server_close()
+    for status, variables, message in [(0, {}, "the cache is used"), (1, {"HF_HOME": tmp_path / "x"}, "the network")]:
+        done = hub.run("inspect", "hf:owner/tiny", status=status, **variables)
+        assert message in done.stderr
+        assert not waits(done)
+
+
+def test_a_cache_that_is_not_whole_is_completed_after_a_passing_fault(hub):
+    hub.faults = [("GET", "/blob", 403, {})]
+    hub.run("inspect", "hf:owner/tiny", status=1)
+    hub.faults = [("HEAD", "", 503, {})]
+    assert f"downloading {WEIGHTS}" in hub.run("inspect", "hf:owner/tiny").stderr
+
+
+def test_a_mirror_that_redirects_keeps_the_token_to_itself(hub, tmp_path):
+    hub.run("inspect", "hf:old/tiny", HF_ENDPOINT=address(hub.mirror), HF_TOKEN="mine")
+    seen = {(method, path.startswith("/mirror"), token) for method, path, token, _ in hub.requests}
+    assert seen == {(method, *rest) for method in ("HEAD", "GET") for rest in [(True, "Bearer mine"), (False, None)]}
+    hub.faults = [("HEAD", "", 307, {"Location": "again"})] * 11
+    assert "without end" in hub.run("inspect", "hf:owner/tiny", status=1).stderr
+
+
+@pytest.mark.parametrize("names_commit", [True, False])
+def test_a_repository_with_only_a_tokenizer(hub, tmp_path, names_commit):
+    hub.files, hub.names_commit_of_missing = {"tokenizer.json": hub.files["tokenizer.json"]}, names_commit
+    config = write_config(tmp_path / "run", {"data.tokenizer": "hf:owner/tiny"})
+    hub.run("plan", config)
+    hub.run("pretrain", config, HF_HUB_OFFLINE="1")
+    facts = json.loads(cognate("inspect", tmp_path / "run", "--json").stdout)
+    assert (facts["tokenizer"], facts["vocab_size"]) == ("bpe", 600)
+    assert "is not a model" in hub.run("inspect", "hf:owner/tiny", status=2).stderr
+
+
+def test_a_model_in_a_subfolder(hub, tmp_path):
+    parts = [
+        {"path": f"{i}_{kind}", "type": f"sentence_transformers.models.{kind}"}
+        for i, kind in enumerate(["Transformer", "Pooling"])
+    ]
+    hub.files = {f"0_Transformer/{name}": content for name, content in hub.files.items()}
+    hub.files |= {"modules.json": json.dumps(parts).encode(), "1_Pooling/config.json": b'{"pooling_mode": "cls"}'}
+    for variables in ({}, {"HF_HUB_OFFLINE": "1"}):
+        done = hub.run("inspect", "hf:owner/tiny", "--json", "--tokenizer", "hf:owner/tiny", **variables)
+        assert json.loads(done.stdout)["pooling"] == "cls"
+
+
+def test_settings_that_the_cache_lacks_are_announced(hub, tmp_path):
+    hub.files["modules.json"] = b'[{"path": "", "type": "sentence_transformers.models.Transformer"}]'
+    hub.files["config_sentence_transformers.json"] = b'{"prompts": {"query": "q: "}}'
+    command = ["export", "hf:owner/tiny", "--format=huggingface", "-o", tmp_path / "out"]
+    assert "warning" not in hub.run(*command, HF_HUB_CACHE=tmp_path).stderr
+    assert "q: " in (tmp_path / "out" / "config_sentence_transformers.json").read_text()
+    os.remove(cached(tmp_path, "config_sentence_transformers.json"))
+    assert "which the cache lacked" in hub.run(*command, HF_HUB_CACHE=tmp_path, HF_HUB_OFFLINE="1").stderr
+
+
+@pytest.mark.parametrize(("settings", "data"), [(NAMES, DOCSTRINGS), (TYPING, TYPES)], ids=["decoder", "head"])
+def test_a_fine_tuned_export_comes_with_its_head(hub, tmp_path, quick, settings, data):
+    finetune(tmp_path / "run", {**settings, **quick})
+    cognate("export", tmp_path / "run", "-o", tmp_path / "export")
+    hub.files = files_in(tmp_path / "export")
+    assert hub.run("predict", "hf:owner/tiny", data).stdout == cognate("predict", tmp_path / "run", data).stdout
+
+
+@pytest.mark.parametrize("kind", ["pytorch", "onnx", "huggingface"])
+def test_an_export_of_any_format_is_served(hub, tmp_path, trained, kind):
+    cognate("export", trained, "--format", kind, "-o", tmp_path / "export")
+    hub.files = files_in(tmp_path / "export")
+    hub.run("export", "hf:owner/tiny", "-o", tmp_path / "back")
+    cognate("export", trained, "-o", tmp_path / "direct")
+    assert files_in(tmp_path / "back") == files_in(tmp_path / "direct")
+
+
+def test_a_later_process_continues_a_download(hub, tmp_path):
+    hub.most_bytes = 1000
+    hub.before_weights = lambda: hub.faults.append(("GET", "/blob", 403, {}))
+    hub.run("inspect", "hf:owner/tiny", HF_HUB_CACHE=tmp_path, status=1)
+    (ours,) = unfinished(tmp_path)
+    theirs = ours.with_name(ours.name.split(".")[0] + ".incomplete")
+    theirs.write_bytes(b"?" * 2000)
+    hub.most_bytes, hub.before_weights = None, lambda: None
+    hub.run("inspect", "hf:owner/tiny", HF_HUB_CACHE=tmp_path)
+    assert [asked for _, path, _, asked in hub.requests if path == "/blob"] == ["bytes=1000-"]
+    with open(cached(tmp_path, WEIGHTS), "rb") as file:
+        assert file.read() == hub.files[WEIGHTS]
+    assert unfinished(tmp_path) == [theirs]
+
+
+@pytest.mark.parametrize("result", ["0", "(errno = ENOSYS, -1)"], ids=["always succeeds", "fails"])
+def test_downloads_at_once_where_flock_does_not_work(hub, tmp_path, result):
+    source = f"#include <errno.h>\nint flock(int file, int how) {{ return {result}; }}"
+    library = tmp_path / "flock.so"
+    compiler = [os.environ.get("CC", "cc"), "-shared", "-fPIC", "-xc", "-", "-o", library]
+    subprocess.run(compiler, input=source, text=True, check=True)
+    seen = []
+    hub.before_weights = threading.Barrier(3, lambda: seen.extend(unfinished(tmp_path)), timeout=60).wait
+    with ThreadPoolExecutor(3) as pool:
+        variables = {"HF_HUB_CACHE": tmp_path, "LD_PRELOAD": library}
+        list(pool.map(lambda _: hub.run("inspect", "hf:owner/tiny", **variables), range(3)))
+    assert len(seen) == 3
+    assert not unfinished(tmp_path)
+    with open(cached(tmp_path, WEIGHTS), "rb") as file:
+        assert file.read() == hub.files[WEIGHTS]
