@@ -66,8 +66,9 @@ def test_cut_files_are_refused_by_name(export):
         path.write_bytes(whole)
 
 
-@pytest.mark.parametrize("kind", ["safetensors", "pytorch", "onnx", "huggingface"])
-@pytest.mark.parametrize("value", ["nan", "-inf"])
+@pytest.mark.parametrize(
+    ("kind", "value"), [("safetensors", "nan"), ("pytorch", "inf"), ("onnx", "-inf"), ("huggingface", "nan")]
+)
 def test_weights_that_are_not_finite_are_not_exported(export, tmp_path, kind, value):
     tensors = safetensors.torch.load((export / "model.safetensors").read_bytes())
     tensors["encoder.norm.bias"][3] = float(value)

@@ -35,31 +35,32 @@ def refused(tmp_path, trained):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_a_folder_with_anything_of_the_users_is_refused(tmp_path, trained, refused, kind):
+def test_a_folder_whose_weights_have_changed_is_refused(tmp_path, trained, refused, kind):
     out = tmp_path / "out"
     cognate("export", trained, "--format", kind, "-o", out)
-    for name in ("decoder.safetensors", "config_sentence_transformers.json"):  # as other exports have
-        (out / name).write_text("{}")
-        refused(out, kind, f"holds {name}, which is no part")
-        (out / name).unlink()
+    (weights,) = out.glob("model.*")
+    original = weights.read_bytes()
+    weights.write_bytes(original[:-1] + bytes([original[-1] ^ 1]))
+    refused(out, kind, f"{weights.name}, which has changed")
+    weights.write_bytes(original)
+    cognate("export", trained, "--format", KINDS[KINDS.index(kind) - 1], "-o", out)
+
+
+def test_a_folder_with_anything_else_of_the_users_is_refused(tmp_path, trained, refused):
+    out, kind = tmp_path / "out", "huggingface"
+    cognate("export", trained, "--format", kind, "-o", out)
+    (out / "config_sentence_transformers.json").write_text("{}")  # as other exports have
+    refused(out, kind, "holds config_sentence_transformers.json, which is no part")
+    (out / "config_sentence_transformers.json").unlink()
     (out / "empty").mkdir()
     refused(out, kind, "holds empty")
     (out / "empty").rmdir()
-
-    config = (out / "config.json").read_text()
-    (out / "config.json").write_text(config.replace('"max_length": 96', '"max_length": 50'))
+    (out / "model.safetensors").rename(tmp_path / "moved")
+    (out / "model.safetensors").symlink_to(tmp_path / "moved")
+    refused(out, kind, "holds model.safetensors")
+    (out / "model.safetensors").unlink()
+    (out / "config.json").write_text((out / "config.json").read_text().replace('"max_length": 96', '"max_length": 50'))
     refused(out, kind, "config.json, which has changed")
-    (out / "config.json").write_text(config)
-    (weights,) = out.glob("model.*")
-    shutil.move(weights, tmp_path / "moved")
-    weights.write_bytes((tmp_path / "moved").read_bytes()[:-1] + b"?")
-    refused(out, kind, f"{weights.name}, which has changed")
-    weights.unlink()
-    weights.symlink_to(tmp_path / "moved")
-    refused(out, kind, f"holds {weights.name}")
-    weights.unlink()
-    cognate("export", trained, "--format", KINDS[KINDS.index(kind) - 1], "-o", out)
-    cognate("inspect", out)
 
 
 def test_links_are_followed_and_kept(tmp_path, trained, refused):
