@@ -27,11 +27,12 @@ SentenceSettings SentenceSettings::from_text(const std::string& text) {
 }
 
 std::vector<std::string> SentenceSettings::in_effect() const {
+  const auto is_blank_prompt = [](const Json& text) { return text.is_string() && text.get<std::string>().empty(); };
   std::vector<std::string> names;
   if (normalize) names.emplace_back("Normalize");
   for (const auto& [key, value] : config.items()) {
     // These are what sentence-transformers saves of a model that sets nothing.
-    const bool no_prompts = key == "prompts" && std::ranges::all_of(value, [](const Json& text) { return text == ""; });
+    const bool no_prompts = key == "prompts" && std::ranges::all_of(value, is_blank_prompt);
     if (!no_prompts && !(key == "similarity_fn_name" && value == "cosine")) names.push_back(printable(key));
   }
   return names;
