@@ -1,9 +1,11 @@
 #include <spdlog/spdlog.h>
 
 #include "cli/commands.h"
+#include "cli/outputs.h"
 #include "formats/export_model.h"
 #include "formats/load_model.h"
 #include "formats/model_folder.h"
+#include "infer/finite.h"
 #include "models/kinds.h"
 
 namespace cognate::cli {
@@ -26,11 +28,11 @@ void set_exported_length(formats::StoredModel& stored, int64_t length) {
 }  // namespace
 
 int export_model(const Arguments& arguments) {
-  if (std::error_code missing; fs::equivalent(arguments.source, arguments.output, missing)) {
-    throw InputError("{} is both the model and the output; choose another path", printable(arguments.output));
-  }
   formats::StoredModel stored = formats::open_model(
       arguments.source, {.tokenizer = arguments.tokenizer, .encoder = arguments.encoder, .types = arguments.types});
+  data::FileUses uses = uses_of_model(arguments, stored);
+  uses.write(arguments.output, kExport);
+  uses.check();
   if (!arguments.pooling.empty() && arguments.pooling != stored.options.pooling) {
     Json options = formats::describe(stored.options);
     options.update({{"pooling", arguments.pooling}, {"projection", 0}});
@@ -44,8 +46,10 @@ int export_model(const Arguments& arguments) {
     spdlog::warn("fine-tuning changed only this model's projection head, which sentence-transformers does not apply");
   }
   if (!whole && stored.task.has_head()) spdlog::info("the head for {} is left out", stored.task.kind);
-  formats::export_model(whole ? formats::load_task_model(stored) : formats::load_model(stored),
-                        {arguments.format, arguments.precision == "fp16", stored.step.value_or(0)}, arguments.output);
+  const models::Model model = whole ? formats::load_task_model(stored) : formats::load_model(stored);
+  infer::require_finite_output(model);
+  formats::export_model(model, {arguments.format, arguments.precision == "fp16", stored.step.value_or(0)},
+                        arguments.output);
   spdlog::info("exported the {} encoder as {} in {} to {}", arguments.encoder, arguments.format, arguments.precision,
                printable(arguments.output));
   return 0;

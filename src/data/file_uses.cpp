@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include <algorithm>
+#include <optional>
 #include <set>
 #include <utility>
 
@@ -43,8 +44,8 @@ std::string shown(const fs::path& output) { return output.empty() ? "standard ou
 
 }  // namespace
 
-void FileUses::read(const fs::path& path) {
-  if (identity_of(path)) named_.push_back(path);
+void FileUses::read(const fs::path& path, std::string_view role) {
+  if (identity_of(path)) named_.push_back({path, role});
 }
 
 void FileUses::read(const CorpusReader& corpus) {
@@ -74,7 +75,7 @@ void FileUses::check() const {
 
 void FileUses::check_pipes() const {
   std::set<std::optional<FileIdentity>> pipes;
-  for (const fs::path& path : named_) {
+  for (const auto& [path, role] : named_) {
     if (!fs::is_other(path) || fs::is_character_file(path) || pipes.insert(identity_of(path)).second) continue;
     throw InputError("{} is a pipe, and would have to be read twice; save it as a file", printable(path.string()));
   }
@@ -84,20 +85,19 @@ void FileUses::check_not_read(const fs::path& output) const {
   const fs::path place = output.empty() ? "/proc/self/fd/1" : output;
   const std::optional<FileIdentity> identity = identity_of(place);
   if (!identity || fs::is_other(place)) return;
-  if (fs::is_directory(place)) return check_not_above_input(place);
-  const auto check_differs = [&](const fs::path& input) {
+  const auto check_differs = [&](const fs::path& input, std::string_view role) {
     if (identity_of(input) != identity) return;
-    throw InputError("{} is both an input and the output{}; choose another output", printable(input.string()),
+    throw InputError("{} is both {} and the output{}; choose another path", printable(input.string()), role,
                      input == output ? "" : ", " + shown(output));
   };
-  std::ranges::for_each(named_, check_differs);
-  std::ranges::for_each(found_, check_differs);
-}
-
-void FileUses::check_not_above_input(const fs::path& folder) const {
-  const bool is_input = std::ranges::any_of(named_, [&](const fs::path& input) { return lies_within(input, folder); });
-  if (is_input)
-    throw InputError("{} is both the output and an input, or holds one; choose another output", shown(folder));
+  for (const auto& [input, role] : named_) check_differs(input, role);
+  for (const std::string& input : found_) check_differs(input, "an input");
+  if (!fs::is_directory(place)) return;
+  for (const auto& [input, role] : named_) {
+    if (!lies_within(input, place)) continue;
+    throw InputError("{} is {}, and lies in the output, {}; choose another path", printable(input.string()), role,
+                     shown(output));
+  }
 }
 
 void FileUses::check_replaceable(const Output& output) const {
@@ -112,8 +112,9 @@ void FileUses::check_replaceable(const Output& output) const {
   if (kind.starts_like_one == nullptr) return;
   if (fs::is_directory(path)) throw InputError("{} is a folder; give a file name", shown(path));
   if (fs::is_empty(path) || kind.starts_like_one(InputStream(path).peek())) return;
-  const bool is_guarded = in_checkpoint || is_run_folder(real.parent_path()) ||
-                          std::ranges::any_of(named_, [&](const fs::path& input) { return lies_within(path, input); });
+  const bool is_guarded =
+      in_checkpoint || is_run_folder(real.parent_path()) ||
+      std::ranges::any_of(named_, [&](const Input& input) { return lies_within(path, input.path); });
   if (!is_guarded && syntax::is_listed(lower_case(real.extension().string()), syntax::split_list(kind.endings))) return;
   throw InputError("{} exists, and holds no {} of Cognate's; choose another output, or delete it first", shown(path),
                    kind.noun);
@@ -123,7 +124,7 @@ void FileUses::warn_if_among_rows(const fs::path& output) const {
   if (!is_named_as_json_lines(output.string())) return;
   const auto folder = identity_of(real_path(output).parent_path());
   const auto is_neighbour = [&](const std::string& file) {
-    return is_named_as_json_lines(file) && std::ranges::count(named_, fs::path(file)) == 0 &&
+    return is_named_as_json_lines(file) && std::ranges::count(named_, fs::path(file), &Input::path) == 0 &&
            identity_of(fs::path(file).parent_path()) == folder;
   };
   if (std::ranges::none_of(found_, is_neighbour)) return;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -23,7 +22,8 @@ struct OutputKind {
 class FileUses {
  public:
   /// A file, or a folder of which some files are read, such as a model's. An empty path is none.
-  void read(const fs::path& path);
+  /// Messages call it by its `role`.
+  void read(const fs::path& path, std::string_view role = "an input");
   void read(const CorpusReader& corpus);
   /// An empty path is standard output.
   void write(const fs::path& path, const OutputKind& kind) { outputs_.push_back({path, kind}); }
@@ -33,6 +33,10 @@ class FileUses {
   void check() const;
 
  private:
+  struct Input {
+    fs::path path;
+    std::string_view role;
+  };
   struct Output {
     fs::path path;
     OutputKind kind;
@@ -40,11 +44,10 @@ class FileUses {
 
   void check_pipes() const;
   void check_not_read(const fs::path& output) const;
-  void check_not_above_input(const fs::path& folder) const;
   void check_replaceable(const Output& output) const;
   void warn_if_among_rows(const fs::path& output) const;
 
-  std::vector<fs::path> named_;  // files and folders
+  std::vector<Input> named_;  // files and folders
   std::vector<std::string> found_;
   std::vector<Output> outputs_;
 };

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "metrics/overlap.h"
@@ -20,22 +21,30 @@ TEST(Ranking, TiesAndNanRankAgainstTheRightCandidates) {
   EXPECT_THAT(ranks_of_right(std::vector<float>{NAN, NAN, 0, 2, 1}, relevance), ElementsAre(2, 4));
 }
 
-TEST(Ranking, RanksAreThePlacesInTheAnswers) {
+TEST(Ranking, RanksAreThePlacesInASortedList) {
   for (uint64_t seed = 0; seed < 300; ++seed) {
     Random random(seed);
     std::vector<float> scores(random.below(30));
     std::vector<Relevance> relevance;
+    std::vector<std::pair<float, Relevance>> sorted;
     for (float& score : scores) {
-      score = random.chance(0.05) ? NAN : static_cast<float>(random.below(6));
+      score = static_cast<float>(random.below(6));
       relevance.push_back(static_cast<Relevance>(random.below(3)));
+      if (relevance.back() != kIgnored) sorted.emplace_back(-score, relevance.back());
     }
-    const std::vector<size_t> answers = best_candidates(scores, relevance, scores.size());
+    std::ranges::sort(sorted);
+    const size_t depth = random.chance(0.3) ? SIZE_MAX : random.below(12);
     std::vector<int64_t> places;
-    for (int64_t i = 0; i < std::ssize(answers); ++i) {
-      if (relevance[answers[i]] == kRight) places.push_back(i + 1);
+    for (size_t i = 0; i < std::min(depth, sorted.size()); ++i) {
+      if (sorted[i].second == kRight) places.push_back(static_cast<int64_t>(i) + 1);
     }
-    EXPECT_EQ(ranks_of_right(scores, relevance), places) << seed;
+    EXPECT_EQ(ranks_of_right(scores, relevance, depth), places) << seed;
   }
+}
+
+TEST(Ranking, AnswersOfEqualScoreKeepTheirOrder) {
+  EXPECT_THAT(best_candidates(std::vector<float>{1, NAN, 2, 1, 2}, 9), ElementsAre(2, 4, 0, 3, 1));
+  EXPECT_THAT(best_candidates(std::vector<float>{1, 3, 2, 1}, 2, {false, true, false, false}), ElementsAre(2, 0));
 }
 
 TEST(Ranking, AveragePrecisionStopsAtItsDepth) {
