@@ -3,6 +3,7 @@
 #include <spdlog/spdlog.h>
 
 #include "base/memory.h"
+#include "base/text.h"
 #include "formats/load_model.h"
 #include "formats/model_folder.h"
 #include "formats/task_description.h"
@@ -12,6 +13,7 @@
 #include "models/type_head.h"
 #include "tasks/finetune/typed_code.h"
 #include "tokenize/trainer.h"
+#include "train/set_up_room.h"
 
 namespace cognate::train {
 namespace {
@@ -19,13 +21,14 @@ namespace {
 /// From the first examples of the run, which need no more of the corpus than its first step does.
 tokenize::Tokenizer train_tokenizer(const Config& config, const data::RecordStore& store) {
   const uint64_t count = store.wait_for(data::ExampleOrder::kFirstWindow);
-  spdlog::info("training a tokenizer on {} examples", count);
   tokenize::TokenizerTrainer trainer(config.data.vocab_size.value_or(tokenize::kDefaultVocabSize));
   for (uint64_t id = 0; id < count; ++id) {
     const data::Record record = store.at(id);
     for (const std::string& program : record.programs()) trainer.add(program);
     if (!config.task.kind.empty()) trainer.add(record.text("docstring"));
   }
+  check_room_for_tokenizer(trainer.training_bytes(), config, store);
+  spdlog::info("training a tokenizer on {}", counted(static_cast<int64_t>(count), "example"));
   return trainer.train();
 }
 
@@ -61,7 +64,11 @@ models::Description describe_model(const Config& config, const std::optional<fs:
   const formats::StoredModel stored = checkpoint ? formats::open_model_folder(*checkpoint) : *config.initial;
   models::TaskShape shape = checkpoint ? stored.task : complete_shape(config, store);
   shape.decoder = config.decoder;
-  return {config.model, stored.description().tokenizer, config.data.max_length, stored.vocab_size(), std::move(shape)};
+  models::Description description = stored.description();
+  description.options = config.model;
+  description.max_length = config.data.max_length;
+  description.task = std::move(shape);
+  return description;
 }
 
 bool has_fresh_head(const Config& config, const models::Model& model) {
