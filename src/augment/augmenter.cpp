@@ -10,6 +10,7 @@
 #include "augment/draft.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "syntax/damage.h"
 
 namespace cognate::augment {
 namespace {
@@ -72,7 +73,7 @@ Augmenter::Augmenter(std::string_view code, std::string_view language, const Aug
     return;
   }
   if (code.starts_with("\xef\xbb\xbf")) code.remove_prefix(3);
-  auto parsed = known == nullptr ? syntax::Tree::parse_any(code) : syntax::Tree::parse_fragment(code, *known);
+  auto parsed = syntax::parse_leniently(code, known);
   if (auto* failure = std::get_if<syntax::ParseFailure>(&parsed)) {
     fault_ = fmt::format("line {} of the code: {}", failure->line, failure->reason);
   } else {
@@ -81,6 +82,8 @@ Augmenter::Augmenter(std::string_view code, std::string_view language, const Aug
 }
 
 Augmenter::~Augmenter() = default;
+
+bool Augmenter::is_damaged() const { return program_ && program_->tree.has(0, syntax::kDamaged); }
 
 std::vector<std::string> Augmenter::with_variants(int64_t count, const Random& random,
                                                   std::span<const std::string> other_names, Tally& tally) const {
@@ -183,6 +186,7 @@ std::string describe_transform_counts(const AugmentOptions& options, const Tally
 
 void count_example(const Augmenter& augmenter, std::string_view language, Tally& tally) {
   ++tally["augmented"];
+  if (augmenter.is_damaged()) ++tally["damaged"];
   if (augmenter.fault().empty()) return;
   ++tally[augmenter.has_grammar() ? "unparsed" : std::string(kNoGrammar) + printable(lower_case(language), 40)];
 }
@@ -195,6 +199,11 @@ std::vector<std::string> describe_unparsed(const Tally& tally) {
   };
   constexpr size_t kMostLines = 20;
   if (const int64_t unparsed = count_of(tally, "unparsed"); unparsed > 0) add(unparsed, "did not parse");
+  if (const int64_t damaged = count_of(tally, "damaged"); damaged > 0) {
+    lines.push_back(fmt::format(
+        "{} of {} examples did not parse in full; near their errors, the transforms that keep behaviour declined",
+        damaged, count_of(tally, "augmented")));
+  }
   for (const auto& [key, count] : tally) {
     if (!key.starts_with(kNoGrammar) || lines.size() == kMostLines) continue;
     add(count, fmt::format("are in {}, for which there is no grammar", key.substr(kNoGrammar.size())));

@@ -34,12 +34,15 @@ struct AugmentOptions {
 /// Makes variants of one piece of code, which it parses once. It refers to `code` and `options`.
 class Augmenter {
  public:
-  /// An empty `language` is guessed. With no grammar, or code that does not parse, only the transforms on text apply.
+  /// An empty `language` is guessed. With no grammar, or code in which errors leave no function, only the transforms on
+  /// text apply.
   Augmenter(std::string_view code, std::string_view language, const AugmentOptions& options);
   ~Augmenter();
 
   /// Why the code was not parsed; empty if it was.
   const std::string& fault() const { return fault_; }
+  /// Whether it was parsed around errors, near which the transforms that keep behaviour decline.
+  bool is_damaged() const;
   bool has_grammar() const { return has_grammar_; }
 
   /// Adds a variant to `texts` that differs from those there, if a few tries find one. `other_names` come from a
@@ -84,7 +87,8 @@ std::string describe_transform_counts(const AugmentOptions& options, const Tally
 
 /// Counts an example under "augmented", and why it was not parsed.
 void count_example(const Augmenter& augmenter, std::string_view language, Tally& tally);
-/// What `count_example` found: a line for the code that did not parse, and one for each language without a grammar.
+/// What `count_example` found: lines for the code that did not parse, or only in part, and one for each language
+/// without a grammar.
 std::vector<std::string> describe_unparsed(const Tally& tally);
 
 }  // namespace cognate::augment

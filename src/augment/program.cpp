@@ -140,8 +140,9 @@ Program::Program(Tree parsed)
 }
 
 bool Program::is_free(NodeId node) const {
-  return !tree.is_inside(node, kVerbatim | kOpaque) && !tree.contains(tree[node].closure, kDynamic) &&
-         tree[node].start >= tree.source_start() && tree[node].end <= tree.source_end();
+  return !tree.has(node, kDamaged) && !tree.is_inside(node, kVerbatim | kOpaque) &&
+         !tree.contains(tree[node].closure, kDynamic) && tree[node].start >= tree.source_start() &&
+         tree[node].end <= tree.source_end();
 }
 
 bool Program::is_in_function(NodeId node) const {

@@ -63,6 +63,8 @@ struct Language {
   std::vector<std::string_view> signs;
   /// The language to try on code that does not parse in this one.
   std::string_view relative;
+  /// Another to try only for transforms, which reads what compilers of this one may take, such as Flow's types.
+  std::string_view superset;
   /// Cognate 0.1 read it as plain text. It is guessed only after all others, and only if one of its signs is there.
   bool was_plain_text = false;
   /// The tag that starts code, if a file is text with code in it. A fragment may start after the tag.
@@ -80,6 +82,8 @@ struct Language {
   std::vector<std::string_view> awkward_starts;
   LineBreaks line_breaks = LineBreaks::kFree;
   Lexis lexis = Lexis::kUnknown;
+  /// The start of a line comment, if the grammar is slow on long runs of comments; see comment_runs.h.
+  std::string_view joined_comment;
   /// Variables have declared types and the scope of a block, and classes inherit names.
   bool is_static = false;
   bool rejects_unreachable_code = false;
@@ -99,6 +103,8 @@ struct Language {
   NodeId (*function_name)(const Tree&, NodeId function) = nullptr;
 
   // The rest may be null.
+  /// The offsets, in order, of characters that the grammar may refuse in a string or in JSX, where it would take `|`.
+  std::vector<uint32_t> (*hazards)(std::string_view source) = nullptr;
   /// The name of a kOwner, or kNoNode. Without this, it is the child in the field `name`. For a kFunction that is a
   /// kOwner too, it is the owner that the function's own header names, such as the type of its receiver.
   NodeId (*owner_name)(const Tree&, NodeId owner) = nullptr;

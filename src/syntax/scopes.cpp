@@ -23,7 +23,8 @@ class Resolver {
     std::map<NodeId, bool> positional;
     for (Binding& binding : bindings_) {
       const NodeId function = binding.occurrences.front().use.parameter_of;
-      if (binding.exposure != Exposure::kParameter || function == kNoNode) continue;
+      if (binding.exposure != Exposure::kParameter || function == kNoNode || tree_.has(binding.scope, kDamaged))
+        continue;
       const auto [entry, fresh] = positional.try_emplace(function);
       if (fresh) entry->second = is_called_only_by_position(function);
       if (entry->second) binding.exposure = Exposure::kPrivate;
@@ -102,6 +103,10 @@ class Resolver {
     if (scope == 0 || tree_.has(scope, kMembers | kOpaque) || tree_.is_inside(scope, kOpaque) ||
         tree_.contains(scope, kDynamic) || uncertain_.contains(binding.name)) {
       return Exposure::kFixed;
+    }
+    const auto is_damaged = [&](const Binding::Occurrence& one) { return tree_.has(one.node, kDamaged); };
+    if (std::ranges::any_of(binding.occurrences, is_damaged)) {
+      return binding.exposure == Exposure::kParameter ? Exposure::kParameter : Exposure::kFixed;
     }
     bool names_function = false;
     bool escapes = false;

@@ -22,7 +22,7 @@ enum Trait : Traits {
   kClosing = 1ULL << 7,       // a token that ends a statement, whatever follows on its line
   kDirective = 1ULL << 8,     // a comment or a statement that means something where it stands
   kDocstring = 1ULL << 9,     // also a comment that the program may read
-  kDescribes = 1ULL << 59,  // a doc comment, though it neither starts with `/**` nor has a function for a sibling
+  kDescribes = 1ULL << 59,    // a doc comment, though it neither starts with `/**` nor has a function for a sibling
   kOpens = 1ULL << 60,        // a keyword after which lines are indented, as after a bracket
   kCloses = 1ULL << 61,       // one that ends this
   kUnindented = 1ULL << 62,   // a token that must be in the first column
@@ -78,7 +78,7 @@ enum Trait : Traits {
   kDecorator = 1ULL << 51,  // a decorator, annotation or attribute, inside the function's node or just before it
   kOwner = 1ULL << 52,      // a class, namespace or the like, whose name qualifies those of the functions inside it
 
-  kDamaged = 1ULL << 63,  // is or holds something that the grammar could not read
+  kDamaged = 1ULL << 63,  // is, holds or is near something that the grammar could not read
 };
 
 /// The built-in type that a value is sure to have. A kInteger is never NaN.

@@ -8,6 +8,8 @@
 #include <optional>
 
 #include "base/text.h"
+#include "syntax/comment_runs.h"
+#include "syntax/grouping.h"
 
 namespace cognate::syntax {
 namespace {
@@ -94,9 +96,46 @@ Traits traits_of(TSNode node, const Language& language, bool marks_errors) {
   return marks_errors ? kDamaged | (traits & kKeptInDamage) : 0;
 }
 
+/// Whether the parser took each run for one comment. If not, the lexer was wrong about it.
+bool reads_as_comments(TSNode root, const Language& language, const std::vector<CommentRun>& runs) {
+  return std::ranges::all_of(runs, [&](const CommentRun& run) {
+    const TSNode node = ts_node_descendant_for_byte_range(root, run.front().start, run.back().end);
+    return !ts_node_is_error(node) && (language.traits[ts_node_symbol(node)] & kComment) != 0 &&
+           ts_node_start_byte(node) == run.front().start;
+  });
+}
+
+/// Leaves in `runs` the comments that it showed the parser as one.
+TreeHandle parse_text(const std::string& shown, const Language& language, Progress& progress,
+                      std::vector<CommentRun>& runs) {
+  std::string joined = shown;
+  runs = join_comment_runs(joined, language);
+  const Progress fresh = progress;
+  TreeHandle parsed = run_parser(joined, language, progress);
+  if (!parsed || reads_as_comments(ts_tree_root_node(parsed.get()), language, runs)) return parsed;
+  runs.clear();
+  progress = fresh;
+  joined = shown;
+  return run_parser(joined, language, progress);
+}
+
+/// If the last node is the first of `runs`, gives each of its comments a node, and drops that run.
+void split_run(std::span<const CommentRun>& runs, std::vector<Tree::Node>& nodes) {
+  if (runs.empty() || (nodes.back().traits & kComment) == 0 || nodes.back().start != runs.front().front().start) return;
+  Tree::Node node = nodes.back();
+  nodes.pop_back();
+  for (const Span& comment : runs.front()) {
+    node.start = comment.start;
+    node.end = comment.end;
+    node.after = static_cast<NodeId>(nodes.size()) + 1;
+    nodes.push_back(node);
+  }
+  runs = runs.subspan(1);
+}
+
 /// Returns the offset at which the nesting passes its limit, if it does.
 std::optional<uint32_t> flatten(TSNode root, const Language& language, std::string_view text, bool marks_errors,
-                                std::vector<Tree::Node>& nodes) {
+                                std::span<const CommentRun> runs, std::vector<Tree::Node>& nodes) {
   nodes.reserve(ts_node_descendant_count(root));
   Cursor cursor(root);
   NodeId parent = kNoNode;
@@ -111,6 +150,7 @@ std::optional<uint32_t> flatten(TSNode root, const Language& language, std::stri
     if ((traits & kSpace) == 0 && (named || !is_blank(text.substr(start, end - start)))) {
       nodes.push_back(
           {ts_node_type(node), field == nullptr ? "" : field, start, end, parent, id + 1, 0, named, traits, 0, 0});
+      split_run(runs, nodes);
       if ((traits & (kAtom | kComment)) == 0 && ts_tree_cursor_goto_first_child(cursor.get())) {
         if (++depth > kMaxNesting) return start;
         parent = id;
@@ -162,7 +202,7 @@ bool is_final(const std::variant<Tree, ParseFailure>& parsed) {
 }  // namespace
 
 std::variant<Tree, ParseFailure> Tree::parse(std::string_view source, const Language& language, Wrapper wrapper,
-                                             Errors errors) {
+                                             Errors errors, std::span<const uint32_t> masked) {
   if (source.size() > kMaxSourceBytes) return ParseFailure{1, fmt::format("over {} MiB", kMaxSourceBytes >> 20)};
   Tree tree;
   tree.language_ = &language;
@@ -178,7 +218,10 @@ std::variant<Tree, ParseFailure> Tree::parse(std::string_view source, const Lang
   Progress progress{.reports_left = 2000 + std::ssize(source) / 12, .most_reports_in_error = 20};
   if (errors != Errors::kRefuse) progress.most_reports_in_error = 500;
   if (errors == Errors::kMark) progress.most_reports_in_error += static_cast<int>(source.size() / 50);
-  const TreeHandle parsed = run_parser(tree.text_, language, progress);
+  std::string shown = tree.text_;
+  for (const uint32_t offset : masked) shown[tree.source_start_ + offset] = '|';
+  std::vector<CommentRun> runs;
+  const TreeHandle parsed = parse_text(shown, language, progress, runs);
   if (progress.reports_left < 0) return ParseFailure{1, fmt::format("too ambiguous to parse as {}", language.name)};
   if (!parsed && errors == Errors::kMark) {
     return failure(progress.first_error, fmt::format("too many errors to read as {}", language.name), true);
@@ -188,12 +231,13 @@ std::variant<Tree, ParseFailure> Tree::parse(std::string_view source, const Lang
                    fmt::format("not valid {} near this line", language.name), false);
   }
   if (const auto too_deep =
-          flatten(ts_tree_root_node(parsed.get()), language, tree.text_, errors == Errors::kMark, tree.nodes_)) {
+          flatten(ts_tree_root_node(parsed.get()), language, tree.text_, errors == Errors::kMark, runs, tree.nodes_)) {
     return failure(*too_deep, fmt::format("nested over {} deep", kMaxNesting), true);
   }
   if (tree.has(0, kDamaged)) tree.mark(0, kScope);
   tree.spread_traits();
   language.annotate(tree);
+  doubt_wrong_grouping(tree);
   if (has_lone_return(source)) tree.mark(0, kVerbatim | kOpaque);
   tree.spread_traits();
   return tree;
@@ -238,6 +282,14 @@ std::variant<Tree, ParseFailure> Tree::parse_damaged(std::string_view source, co
 std::variant<Tree, ParseFailure> Tree::parse_with_errors(std::string_view source, const Language& language,
                                                          Wrapper wrapper) {
   return parse(source, language, wrapper, Errors::kMark);
+}
+
+std::variant<Tree, ParseFailure> Tree::parse_masked(std::string_view source, const Language& language, Wrapper wrapper,
+                                                    std::span<const uint32_t> masked) {
+  auto parsed = parse(source, language, wrapper, Errors::kRefuse, masked);
+  const auto* tree = std::get_if<Tree>(&parsed);
+  if (tree == nullptr || stays_in_wrapper(*tree)) return parsed;
+  return ParseFailure{1, fmt::format("not valid {}", language.name), false};
 }
 
 std::variant<Tree, ParseFailure> Tree::parse_any(std::string_view source) {

@@ -59,6 +59,9 @@ class Tree {
   /// Passes over errors. A node that holds one is kDamaged, and keeps only the traits that say what it is a part of.
   static std::variant<Tree, ParseFailure> parse_with_errors(std::string_view source, const Language& language,
                                                             Wrapper wrapper = {});
+  /// Shows the parser `|` at these offsets of the source. The tree has the source's own text.
+  static std::variant<Tree, ParseFailure> parse_masked(std::string_view source, const Language& language,
+                                                       Wrapper wrapper, std::span<const uint32_t> masked);
 
   const Language& language() const { return *language_; }
   NodeId size() const { return static_cast<NodeId>(nodes_.size()); }
@@ -101,14 +104,15 @@ class Tree {
   void unmark(NodeId node, Traits traits) { nodes_[node].traits &= ~traits; }
   /// Takes the line break off the end of a token.
   void trim(NodeId token);
+  /// Brings `contains` and `is_inside` up to date with the marks.
+  void spread_traits();
 
  private:
   enum class Errors : uint8_t { kRefuse, kPassOver, kMark };
 
   Tree() = default;
   static std::variant<Tree, ParseFailure> parse(std::string_view source, const Language& language, Wrapper wrapper,
-                                                Errors errors = Errors::kRefuse);
-  void spread_traits();
+                                                Errors errors = Errors::kRefuse, std::span<const uint32_t> masked = {});
 
   const Language* language_ = nullptr;
   std::string text_;

@@ -87,8 +87,21 @@ bool is_semicolon_in_doubt(const Tree& tree, NodeId node) {
          is_any(text, {"in", "instanceof", "!=", "!=="});
 }
 
-/// Whether the grammar read a block or a declaration as an expression.
+/// In JSX, the grammar takes `&` only as the start of an entity.
+std::vector<uint32_t> hazards(std::string_view source) {
+  std::vector<uint32_t> offsets;
+  if (source.find("</") == std::string_view::npos && source.find("/>") == std::string_view::npos) return offsets;
+  for (size_t at = source.find('&'); at != std::string_view::npos; at = source.find('&', at + 1)) offsets.push_back(at);
+  return offsets;
+}
+
+/// Whether the grammar read a block or a declaration as an expression, or ended an arrow function too early or too
+/// late.
 bool is_misread(const Tree& tree, NodeId node) {
+  const NodeId parent = tree.parent(node);
+  if (tree.type(node) == "arrow_function" && parent + 1 == node && tree.type(parent).ends_with("_expression")) {
+    return tree.type(parent) != "sequence_expression";
+  }
   if (!tree.has(node, kExpressionStatement) && (tree.field(node) != "body" || tree.has(node, kBlock))) return false;
   const NodeId first = tree.parent(tree.first_leaf(node));
   return tree.type(first) == "object" ||
@@ -183,6 +196,7 @@ Language shared_facts(std::string_view name, const TSLanguage* grammar) {
   language.awkward_starts = split_list("{ function class let async await");
   language.line_breaks = LineBreaks::kMayEndStatements;
   language.lexis = Lexis::kJavaScript;
+  language.joined_comment = "//";
   Forms& forms = language.forms;
   forms.dead_statements = {"var @1;",
                            "var @1 = #;",
@@ -207,6 +221,7 @@ Language shared_facts(std::string_view name, const TSLanguage* grammar) {
   language.name_use = name_use;
   language.function_name = function_name;
   language.owner_name = owner_name;
+  language.hazards = hazards;
 
   language.assign(kFunction | kClosure | kScope,
                   "function_declaration generator_function_declaration function_expression generator_function "
@@ -260,6 +275,7 @@ Language facts() {
   language.aliases = {"js", "jsx"};
   language.extensions = {".js", ".mjs", ".cjs", ".jsx"};
   language.signs = {"function", "=>", "var ", "let ", "this."};
+  language.superset = "tsx";
   language.forms.no_statement = "{}";
   language.forms.conditional_return = "return $0 ? $1 : $2;";
   language.forms.named_function = "const @1 = $.;";

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "syntax/languages/all.h"
+#include "syntax/lexer.h"
 #include "syntax/shapes.h"
 
 extern "C" const TSLanguage* tree_sitter_python();
@@ -181,12 +182,30 @@ void annotate_scoping(Tree& tree, NodeId node) {
   const bool shown = type == "=" && is_any(tree.type(parent), {"interpolation", "format_expression"});
   const bool is_template = type == "string_start" && tree.text(node).find_first_of("tT") != std::string_view::npos;
   if (shown || is_template) mark_names(tree, parent, kUncertain);
+  // The grammar takes the format in `{a:=8}` for an assignment.
+  if (type == "interpolation" && tree.text(node).find(":=") != std::string_view::npos)
+    mark_names(tree, node, kUncertain);
   const bool outermost_type = type == "type" && tree[node].named && !field.empty();
   if (outermost_type || field == "type_parameters" || (type == "case_pattern" && tree.type(parent) == "case_clause") ||
       is_any(type, {"import_statement", "import_from_statement"})) {
     mark_names(tree, node, kUncertain);
   }
   if (is_any(type, {"keyword_argument", "dictionary_splat"})) tree.mark(tree.parent(parent), kKeywordCall);
+}
+
+/// The `=` of each `:=` in a string that no brackets enclose, as in `f"{a:=^20}"`.
+std::vector<uint32_t> hazards(std::string_view source) {
+  std::vector<uint32_t> offsets;
+  for (const Lexeme& token : lex(source, Lexis::kPython).tokens) {
+    int brackets = 0;
+    for (uint32_t at = token.span.start; token.kind == Lexeme::Kind::kLiteral && at + 1 < token.span.end; ++at) {
+      if (source[at] == '(' || source[at] == '[') ++brackets;
+      if (source[at] == ')' || source[at] == ']') --brackets;
+      if (source[at] == '{') brackets = 0;
+      if (brackets == 0 && source.substr(at, 2) == ":=") offsets.push_back(at + 1);
+    }
+  }
+  return offsets;
 }
 
 /// Whether each line is as deep in the tree as its indentation says, by the rules of Python's own tokenizer.
@@ -289,6 +308,7 @@ Language facts() {
   language.awkward_starts = split_list("* ** await not");
   language.line_breaks = LineBreaks::kIndent;
   language.lexis = Lexis::kPython;
+  language.joined_comment = "#";
   Forms& forms = language.forms;
   forms.dead_statements = {"@1 = #",     "@1 = None", "@1 = []",
                            "@1 = {}",    "@1 = \"\"", "@1 = False",
@@ -309,6 +329,7 @@ Language facts() {
   language.function_name = function_name;
   language.kind_of = kind_of;
   language.commutes = commutes;
+  language.hazards = hazards;
 
   language.assign(kFunction, "function_definition");
   language.assign(kScope | kClosure,
