@@ -86,7 +86,7 @@ std::vector<NodeId> sound_parts(const Tree& tree, NodeId function) {
 
   const Tokens tokens(tree.text(body), tree.language().lexis);
   std::unordered_set<uint32_t> bounds;
-  for (int index = tree.type(body + 1) == "{" ? 1 : 0; index < tokens.size(); index = tokens.after(index)) {
+  for (int index = tree.type(tree.first_child(body)) == "{" ? 1 : 0; index < tokens.size(); index = tokens.after(index)) {
     const Span span = tokens.span(index, tokens.after(index) - 1);
     bounds.insert({tree[body].start + span.start, tree[body].start + span.end});
   }

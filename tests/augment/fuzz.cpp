@@ -8,6 +8,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "syntax/functions.h"
+#include "syntax/outline.h"
 
 namespace cognate {
 namespace {
@@ -50,7 +51,19 @@ void mutate(std::string& code, const std::string& donor, Random& random) {
   code.replace(start, random.chance(0.5) ? 0 : size, other);
 }
 
-/// Whether it parsed.
+void check_outline(const std::string& code, const syntax::Language& language) {
+  const auto outlined = syntax::outline(code, language);
+  if (const auto* outline = std::get_if<syntax::Outline>(&outlined)) {
+    for (const syntax::OutlinedFunction& function : outline->functions) {
+      if (function.code.empty() || code.find(function.header + function.code) == std::string::npos) {
+        throw std::logic_error("a function is no part of its file");
+      }
+    }
+  }
+  if (syntax::without_description(code, &language, "c").size() > code.size()) throw std::logic_error("it grew");
+}
+
+/// Whether it parsed without an error.
 bool exercise(const Sample& sample, const Random& random) {
   augment::AugmentOptions options;
   options.probabilities.fill(0);
@@ -66,8 +79,9 @@ bool exercise(const Sample& sample, const Random& random) {
   if (const syntax::Language* language = syntax::language_named(sample.language)) {
     const auto parsed = syntax::parse_for_functions(sample.code, *language);
     if (const auto* tree = std::get_if<syntax::Tree>(&parsed)) syntax::extract_functions(*tree);
+    check_outline(sample.code, *language);
   }
-  return augmenter.fault().empty();
+  return augmenter.fault().empty() && !augmenter.is_damaged();
 }
 
 }  // namespace
