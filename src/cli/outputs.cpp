@@ -3,6 +3,7 @@
 #include <spdlog/spdlog.h>
 
 #include <set>
+#include "base/text.h"
 
 namespace cognate::cli {
 namespace {
@@ -10,9 +11,14 @@ namespace {
 bool has_early(std::string_view start, std::string_view text, size_t within) { return start.find(text) < within; }
 
 bool starts_like_predictions(std::string_view start) {
-  const bool is_summary = start.find('\t') < start.find_first_of(" \n") && !start.starts_with('\t');
-  return is_summary || start.starts_with("issue_id,commit_id,score\n") || start.starts_with(R"({"file":)") ||
+  return start.starts_with("issue_id,commit_id,score\n") || start.starts_with(R"({"file":)") ||
          (start.starts_with(R"({"index":)") && has_early(start, R"(,"answers":[)", start.find('\n')));
+}
+
+/// An index, a tab and text.
+bool starts_like_summaries(std::string_view start) {
+  const std::string_view index = start.substr(0, start.find('\t'));
+  return !index.empty() && index.size() < start.size() && printable(index) == index && !has_early(index, " ", index.size());
 }
 
 }  // namespace
@@ -23,7 +29,8 @@ const data::OutputKind kRowPlaces{"places of rows", ".jsonl",
                                   [](std::string_view start) { return start.starts_with(R"({"file":)"); }};
 const data::OutputKind kVariants{"variants", ".jsonl .gz",
                                  [](std::string_view start) { return start.starts_with(R"([")"); }};
-const data::OutputKind kPredictions{"predictions", ".jsonl .csv .tsv", starts_like_predictions};
+const data::OutputKind kPredictions{"predictions", ".jsonl .csv", starts_like_predictions};
+const data::OutputKind kSummaries{"summaries", ".tsv", starts_like_summaries};
 const data::OutputKind kTokenizer{"tokenizer", ".model",
                                   [](std::string_view start) { return has_early(start, "<unk>", 8); }};
 const data::OutputKind kReport{"report", ".html",

@@ -12,6 +12,7 @@ extern const data::OutputKind kVectors;
 extern const data::OutputKind kRowPlaces;
 extern const data::OutputKind kVariants;
 extern const data::OutputKind kPredictions;
+extern const data::OutputKind kSummaries;
 extern const data::OutputKind kTokenizer;
 extern const data::OutputKind kReport;
 extern const data::OutputKind kExport;

@@ -74,7 +74,7 @@ class Session {
   void open_output(std::initializer_list<const data::CorpusReader*> readers) {
     data::FileUses uses = uses_of_model(arguments_, stored_);
     for (const data::CorpusReader* reader : readers) uses.read(*reader);
-    uses.write(arguments_.output, kPredictions);
+    uses.write(arguments_.output, kind_.name == "summaries" ? kSummaries : kPredictions);
     uses.check();
     if (arguments_.output.empty()) return;
     file_.emplace(staged_.emplace(arguments_.output).path(), O_WRONLY | O_CREAT | O_EXCL);

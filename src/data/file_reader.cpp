@@ -27,6 +27,7 @@ std::unique_ptr<FileReader> open_corpus_file(const CorpusFile& file, const ReadO
   if (names_protocol || is_named_as_pickle(file.path)) return open_pickled_list(std::move(stream), options);
   if (layout == Layout::kClasses && starts_solution_lists(start))
     return open_solution_lists(std::move(stream), options);
+  if (options.edition != Edition::kFirst && layout != Layout::kTypedLines) refuse_table(start, file.path);
   return open_json_lines(std::move(stream), options);
 }
 

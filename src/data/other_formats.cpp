@@ -1,6 +1,7 @@
 #include "data/other_formats.h"
 
 #include <array>
+#include <filesystem>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -35,12 +36,15 @@ constexpr auto kOtherFormats = std::to_array<OtherFormat>({
     {"a Git LFS pointer, not the file itself", "", "version https://git-lfs", "run `git lfs pull` in its repository"},
 });
 
-/// The name of the class comes first in a pickle, and no list does.
+/// The name of the class comes before any list opens.
 bool is_pickled_data_frame(std::string_view start) {
-  constexpr size_t kLongestOpening = 16;
-  return start.find("pandas") < kLongestOpening && start.substr(0, 64).find("DataFrame") != std::string_view::npos &&
-         (start.starts_with('\x80') || start.starts_with('c'));
+  const std::string_view head = start.substr(0, 80);
+  const size_t module = head.find("pandas");
+  return module != std::string_view::npos && head.find("DataFrame", module) != std::string_view::npos &&
+         (start.starts_with('\x80') || start.starts_with('c')) && head.find(']') > module;
 }
+
+bool is_table(std::string_view extension) { return extension == ".csv" || extension == ".tsv"; }
 
 }  // namespace
 
@@ -52,11 +56,18 @@ void refuse_other_format(std::string_view start, std::string_view path) {
   if (is_pickled_data_frame(start)) throw InputError("{} is a pickled DataFrame; {}", printable(path), kWriteRows);
 }
 
+void refuse_table(std::string_view start, std::string_view path) {
+  const bool is_json = trimmed(decode_text(start.substr(0, 256))).find_first_of("{[") == 0;
+  if (!is_json && is_table(lower_case(std::filesystem::path(path).extension().string()))) {
+    throw InputError("{} is a table of separated values; {}", printable(path), kWriteRows);
+  }
+}
+
 std::string_view remedy_for_extension(std::string_view extension) {
   for (const OtherFormat& format : kOtherFormats) {
     if (!extension.empty() && format.extension == extension) return format.remedy;
   }
-  return extension == ".csv" || extension == ".tsv" ? kWriteRows : "";
+  return is_table(extension) ? kWriteRows : "";
 }
 
 }  // namespace cognate::data

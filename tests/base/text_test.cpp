@@ -16,6 +16,8 @@ TEST(Text, DecodesWhatEditorsSave) {
   EXPECT_EQ(decode_text("\xff\xfeh\0\xe9\0\x3d\xd8\x00\xde"s), "hé😀");
   EXPECT_EQ(decode_text("\xfe\xff\0h\0\xe9"s), "hé");
   EXPECT_EQ(decode_text("h\0i\0"s), "hi");
+  EXPECT_EQ(decode_text("\xff\xfe\x3d\xd8h\0i"s), "\ufffdh");  // half a pair, and half a unit
+  EXPECT_EQ(decode_text(std::string(100, 'a') + "\xe2\x98☃\x80"), std::string(100, 'a') + "â\u0098☃\u0080");
 }
 
 TEST(Text, AnyBytesDecodeToUtf8) {

@@ -56,7 +56,7 @@ TEST_F(SourceTree, JudgesNamedFilesTogether) {
   const std::string empty = scratch.write("empty.js", "");
   EXPECT_EQ(
       records({flat, empty, scratch.write("bad.js", "def f():"), scratch.write("a.js", "function f() {}")}).size(), 1U);
-  EXPECT_EQ(broken, 1);
+  EXPECT_EQ(broken, 0);
   EXPECT_THAT(test::refusal([&] { records({flat, empty}); }), HasSubstr("the corpus is empty"));
 }
 
@@ -94,9 +94,9 @@ TEST_F(SourceTree, CutsALanguageWithoutAGrammarAtBlankLines) {
   for (int i = 0; i < 8; ++i) body += "  step\n";
   const std::string first = "def a\n" + body + "\n  more\nend";
   const std::string second = "def b\n" + body + "end";
-  const auto found = records({scratch.write("a.rb", "\n" + first + "\n\n" + second + "\n")});
+  const auto found = records({scratch.write("a.ex", "\n" + first + "\n\n" + second + "\n")});
   EXPECT_THAT(column(found, "code"), ElementsAre(first, second));
-  EXPECT_THAT(column(found, "language"), ElementsAre("ruby", "ruby"));
+  EXPECT_THAT(column(found, "language"), ElementsAre("elixir", "elixir"));
   EXPECT_EQ(found.back().line, 15);
 }
 
@@ -121,6 +121,19 @@ TEST_F(Corpus, KeepsTheFieldsOfEachDataSet) {
               ElementsAre(Pair("code", "function f() {}"), Pair("language", "javascript"), Pair("name", "f"),
                           Pair("repository", "r")));
   EXPECT_THAT(fields("c.jsonl", R"({"code": "a"})"), ElementsAre(Pair("code", "a")));
+}
+
+TEST_F(Corpus, TakesALabelledRowForCppOnlyIfItDefinesMainAsCDoes) {
+  const auto language_of = [&](const std::string& code) {
+    const std::string row = R"({"label": 1, "index": 1, "code": ")" + code + R"("})";
+    return column(records({scratch.write("a.jsonl", row)}), "language").at(0);
+  };
+  for (const char* code : {"int main() {}", "void main (void) // a\\n{}", "main()\\n{ }"})
+    EXPECT_EQ(language_of(code), "cpp");
+  for (const char* code : {"def f(domain): pass", "def main(): pass\\nmain()", "function main() {}", "func main() {}",
+                           "static void main(String[] a) {}"}) {
+    EXPECT_EQ(language_of(code), "") << code;
+  }
 }
 
 TEST_F(Corpus, GivesOneExampleForEachWholeRowOrFails) {

@@ -57,6 +57,18 @@ def test_search_ranks_by_the_cosine_of_embeds_vectors(tmp_path, trained, tree):
         assert match["score"] == pytest.approx(cosines[match["line"] - 1], abs=1e-5)
 
 
+def test_a_function_has_its_qualified_name_and_a_text_finds_its_doc_comment(tmp_path, trained, tree):
+    header, body = "/** Zebra stripes. */\n  ", "run() { return 1; }"
+    (tmp_path / "a.js").write_text(f"class Plain {{\n  {body}\n}}\nclass Told {{\n  {header}{body}\n}}\n")
+    table = cognate("clones", trained, tmp_path / "a.js").stdout
+    assert "1.000" in table and "Plain.run (1 line)" in table and "Told.run (1 line)" in table
+    done = cognate("search", trained, tmp_path / "a.js", "--text", "zebra stripes", "--json")
+    assert "embedded 1 function" in done.stderr
+    text, told, plain = unit_vectors(trained, tmp_path, ["zebra stripes", header + body, body])
+    found = {(match["name"], match["qualified_name"]): match["score"] for match in json.loads(done.stdout)}
+    assert found == pytest.approx({("run", "Told.run"): text @ told, ("run", "Plain.run"): text @ plain}, abs=1e-5)
+
+
 def test_clones_are_each_functions_best_partners(tmp_path, trained):
     programs = write_short_functions(tmp_path / "short", 1300)  # more than one tile
     vectors = unit_vectors(trained, tmp_path, programs)

@@ -1,9 +1,10 @@
+import re
 import shutil
 from html.parser import HTMLParser
 
 import numpy as np
 
-from harness import cognate, metrics, pretrain, write_rows
+from harness import FUNCTIONS, cognate, metrics, pretrain, write_rows
 
 HOSTILE = "</pre></style><script>alert(1)</script><img src=x onerror=\"alert('&amp;')\">"
 OWN_TAGS = """html head meta title style body h1 h2 p dl div dt dd figure figcaption svg path text g polyline polygon
@@ -49,6 +50,14 @@ def test_the_page_has_the_curves_and_keeps_code_as_text(tmp_path, quick):
     steps, losses = np.array(metrics(run, "step", "loss")).T
     assert np.corrcoef(page.curve(0)[:, 0], steps)[0, 1] > 0.9999
     assert np.corrcoef(page.curve(0)[:, 1], losses)[0, 1] < -0.9999
+
+
+def test_the_held_out_curve_starts_at_step_0(tmp_path, quick):
+    log = pretrain(tmp_path / "run", {**quick, "data.valid": FUNCTIONS}).stderr
+    cognate("report", tmp_path / "run")
+    dots = [text for text in Page(tmp_path / "run" / "report.html").texts("title") if text.startswith("step 0: ")]
+    logged = re.search(r"held-out at step 0: top1 (\S+), tfidf_top1 (\S+)", log).groups()
+    np.testing.assert_allclose([float(dot.split()[-1]) for dot in dots], np.array(logged, float), atol=1e-3)
 
 
 def test_a_long_or_damaged_log_gives_a_small_page(tmp_path, trained):

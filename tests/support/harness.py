@@ -1,8 +1,10 @@
 """What the Python tests share: the built programs, and a tiny run."""
 
+import ctypes
 import json
 import os
 import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -68,7 +70,7 @@ def cognate(*arguments, status=0, fault=None, **options):
     if fault:
         options["env"] = {**os.environ, "FAULT": fault}
     command = [BIN / "faulty" if fault else program(), *map(str, arguments)]
-    done = subprocess.run(command, capture_output=True, text=True, timeout=300, **options)
+    done = subprocess.run(command, capture_output=True, text=True, errors="replace", timeout=300, **options)
     assert done.returncode == status, done.stderr
     return done
 
@@ -126,6 +128,31 @@ def wait_until(condition, process):
     while not condition() and process.poll() is None:
         assert time.monotonic() < deadline
         time.sleep(0.0002)
+
+
+def obey_permissions():
+    """As `preexec_fn`, it holds even root to them."""
+    drop_from_bounding_set, override_permissions, read_and_search = 24, 1, 2
+    for capability in (override_permissions, read_and_search) if os.geteuid() == 0 else ():
+        assert ctypes.CDLL(None).prctl(drop_from_bounding_set, capability, 0, 0, 0) == 0
+
+
+def contents(folder):
+    """The bytes of each file under it, and where each link leads."""
+    paths = [path for path in folder.rglob("*") if path.is_symlink() or path.is_file()]
+    return {path: path.readlink() if path.is_symlink() else path.read_bytes() for path in paths}
+
+
+def run_measured(*arguments):
+    """The finished command, and its peak memory. A child of this large process would count its parent's pages, so a
+    small one starts it."""
+    report = (
+        "import resource as r, subprocess as s, sys; status = s.call(sys.argv[1:]);"
+        "print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss); sys.exit(status)"
+    )
+    command = [sys.executable, "-c", report, BIN / "cognate", *map(str, arguments)]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=300)
+    return done, 1024 * int(done.stdout.split()[-1])
 
 
 def token_ids(model, programs):

@@ -1,14 +1,11 @@
 import json
 import re
 import shutil
-import subprocess
-import sys
 
 import pytest
 import torch
 
 from harness import (
-    BIN,
     OBJECTIVES,
     ROOT,
     checkpoints,
@@ -16,6 +13,7 @@ from harness import (
     final_tensors,
     metrics,
     pretrain,
+    run_measured,
     saved,
     write_config,
     write_rows,
@@ -37,10 +35,9 @@ def plan(config, *settings):
 
 
 def peak_of_training(config, verb="pretrain"):
-    """A child of this large process would count its parent's pages, so a small one starts it."""
-    report = "import resource as r, subprocess as s, sys; s.check_call(sys.argv[1:]); print(r.getrusage(-1).ru_maxrss)"
-    command = [sys.executable, "-c", report, BIN / "cognate", verb, config]
-    return 1024 * int(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout.split()[-1])
+    done, peak = run_measured(verb, config)
+    assert done.returncode == 0, done.stderr
+    return peak
 
 
 @pytest.mark.parametrize("objective", OBJECTIVES)

@@ -1,4 +1,3 @@
-import ctypes
 import os
 import random
 import resource
@@ -8,6 +7,7 @@ import subprocess
 import time
 
 import pytest
+import yaml
 
 from harness import (
     BIN,
@@ -17,6 +17,7 @@ from harness import (
     cognate,
     final_tensors,
     metrics,
+    obey_permissions,
     pretrain,
     read_rows,
     wait_until,
@@ -29,9 +30,12 @@ LONG = {"data.train": [FUNCTIONS, SOURCE], "train.steps": 60, "checkpoint.every"
 REPEATABLE = ("step", "epoch", "loss", "lr", "tokens")
 
 
-def start(*arguments):
+def start(*arguments, on_hangup=signal.SIG_DFL):
     return subprocess.Popen(
-        [BIN / "cognate", *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+        [BIN / "cognate", *map(str, arguments)],
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        preexec_fn=lambda: signal.signal(signal.SIGHUP, on_hangup),
     )
 
 
@@ -70,7 +74,7 @@ def test_killed_at_any_moment(tmp_path, uninterrupted):
     assert sorted((run / "checkpoints").iterdir()) == checkpoints(run)
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_a_signal_saves_and_the_folder_is_locked_until_then(tmp_path, number):
     run = tmp_path / "run"
     endless = {"train.steps": 10**6, "checkpoint.every": 10**6, "optimizer.schedule": "constant"}
@@ -89,6 +93,31 @@ def test_a_signal_saves_and_the_folder_is_locked_until_then(tmp_path, number):
     cognate("resume", run, "--set", f"train.steps={last + 2}")
     pretrain(tmp_path / "whole", {**endless, "train.steps": last + 2})
     assert final_tensors(run) == final_tensors(tmp_path / "whole")
+
+
+@pytest.mark.parametrize(("on_hangup", "ranks", "status"), [(signal.SIG_IGN, 1, 0), (signal.SIG_DFL, 2, 1)])
+def test_a_hangup_reaches_all_ranks_but_not_a_run_under_nohup(tmp_path, quick, on_hangup, ranks, status):
+    run = tmp_path / "run"
+    settings = {**quick, "train.steps": 200 if status == 0 else 10**6, "run.ranks": ranks, "run.threads": 1}
+    with start("pretrain", write_config(run, settings), on_hangup=on_hangup) as process:
+        try:
+            wait_until(lambda: (run / "metrics.jsonl").exists() and (run / "metrics.jsonl").stat().st_size, process)
+            process.send_signal(signal.SIGHUP)
+            assert process.wait(120) == status
+        finally:
+            process.kill()
+    assert checkpoints(run)[-1].name == f"step-{metrics(run, 'step')[-1][0]:08}"
+
+
+def test_paths_that_are_not_utf8_are_kept(tmp_path, quick):
+    folder = tmp_path / os.fsdecode(b"caf\xe9")
+    folder.mkdir()
+    corpus = shutil.copy(FUNCTIONS, folder / os.fsdecode(b"c\xff.jsonl"))
+    config = write_config(tmp_path / "run", quick)
+    cognate("pretrain", config, "--set", f"data.train={corpus}", "--set", f"run.dir={folder / 'run'}")
+    assert yaml.safe_load((folder / "run" / "config.yaml").read_text())["data"]["train"] == [os.fsencode(corpus)]
+    cognate("resume", folder / "run", "--set", "train.steps=4")
+    assert metrics(folder / "run", "step")[-1] == (4,)
 
 
 def test_a_damaged_checkpoint_is_passed_over_in_a_moved_run(tmp_path, uninterrupted):
@@ -169,10 +198,6 @@ def test_a_failed_save_loses_no_checkpoint(request, tmp_path, trained, card):
 @pytest.mark.parametrize("locked", [".", "checkpoints"])
 def test_a_read_only_folder_loses_no_checkpoint(tmp_path, trained, locked):
     run = shutil.copytree(trained, tmp_path / "run")
-
-    def obey_permissions():
-        drop_from_bounding_set, override_permissions = 24, 1
-        assert os.geteuid() != 0 or ctypes.CDLL(None).prctl(drop_from_bounding_set, override_permissions, 0, 0, 0) == 0
 
     (run / locked).chmod(0o555)
     done = cognate("resume", run, "--set", "train.steps=5", status=2, preexec_fn=obey_permissions)
