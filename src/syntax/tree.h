@@ -99,6 +99,8 @@ class Tree {
   /// For `Language::annotate`.
   void mark(NodeId node, Traits traits);
   void unmark(NodeId node, Traits traits) { nodes_[node].traits &= ~traits; }
+  /// Takes the line break off the end of a token.
+  void trim(NodeId token);
 
  private:
   enum class Errors : uint8_t { kRefuse, kPassOver, kMark };
