@@ -83,7 +83,9 @@ class Clang:
 
     def definitions(self, unit_file: Path, flags: Sequence[str]) -> set[tuple[str, int, int, str]]:
         arguments = (c_char_p * len(flags))(*(flag.encode() for flag in flags))
-        unit = self.call["parseTranslationUnit"](self.index, bytes(unit_file), arguments, len(flags), None, 0, KEEP_GOING)
+        unit = self.call["parseTranslationUnit"](
+            self.index, bytes(unit_file), arguments, len(flags), None, 0, KEEP_GOING
+        )
         found = set()
 
         def visit(cursor: Cursor, parent: Cursor, _: int) -> int:

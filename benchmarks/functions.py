@@ -23,7 +23,7 @@ from product import COGNATE, ROOT
 
 PARSERS = Path(__file__).parent / "parsers"
 TYPESCRIPT = "typescript@5.9.3"
-TINY_MODEL = ROOT / "tests" / "formats" / "stored" / "1" / "export"
+TINY_MODEL = ROOT / "tests" / "formats" / "stored" / "version-1" / "export"
 SUFFIXES = {
     "python": {".py"},
     "go": {".go"},
@@ -69,7 +69,16 @@ def list_with(command: Sequence[str | Path], files: Sequence[Path]) -> Listing:
 
 
 def list_typescript(files: Sequence[Path], work: Path) -> Listing:
-    install = ["npm", "install", "--ignore-scripts", "--no-audit", "--prefer-offline", "--prefix", str(work), TYPESCRIPT]
+    install = [
+        "npm",
+        "install",
+        "--ignore-scripts",
+        "--no-audit",
+        "--prefer-offline",
+        "--prefix",
+        str(work),
+        TYPESCRIPT,
+    ]
     subprocess.run(install, stdout=subprocess.DEVNULL, check=True)
     return list_with(["node", PARSERS / "list_typescript.js", work / "node_modules" / "typescript"], files)
 
@@ -93,7 +102,9 @@ def found_by_cognate(files: Sequence[Path], work: Path, cognate: Path) -> dict[t
     for copy, file in copies.items():
         Path(copy).write_bytes(file.read_bytes())
     outputs: list[str | Path] = ["-o", work / "vectors.npy", "--rows", work / "rows.jsonl"]
-    subprocess.run([cognate, "embed", TINY_MODEL, work / "tree", "--skip-broken", "--include-minified", *outputs], check=True)
+    subprocess.run(
+        [cognate, "embed", TINY_MODEL, work / "tree", "--skip-broken", "--include-minified", *outputs], check=True
+    )
     lines = defaultdict(list)
     for row in map(json.loads, (work / "rows.jsonl").read_bytes().splitlines()):
         lines[str(copies[row["file"]]), comparable(row.get("name") or "")].append(row["line"])
@@ -112,7 +123,9 @@ def take_matches(expected: Iterable[Function], found: dict[tuple[str, str], list
     return missed
 
 
-def measure(language: str, trees: Sequence[Path], flags: Sequence[str] = (), cognate: Path = COGNATE) -> dict[str, float]:
+def measure(
+    language: str, trees: Sequence[Path], flags: Sequence[str] = (), cognate: Path = COGNATE
+) -> dict[str, float]:
     """The first few that were missed are shown on standard error."""
     every = (file for tree in trees for file in tree.resolve().rglob("*"))
     files = sorted(file for file in every if file.suffix in SUFFIXES[language] and file.is_file())

@@ -83,7 +83,7 @@ class Evaluator {
     std::ranges::fill(values_.constants, Values::kVariable);
     for (NodeId leaf = 1; leaf < tree_.size(); ++leaf) {
       for (NodeId node = leaf; node > 0 && tree_[node].after == leaf + 1; node = tree_.parent(node)) {
-        if (tree_[node].named) evaluate(node);
+        if (tree_[node].named && !tree_.has(node, kDamaged)) evaluate(node);
       }
     }
   }

@@ -12,7 +12,15 @@ from augmenting import make_variants
 from harness import BIN
 
 TRAPS = Path(__file__).parent / "traps"
-FIRING = {"remove_comments", "compress", "beautify", "reformat", "borrow_names", "rename_variables", "mangle_identifiers"}
+FIRING = {
+    "remove_comments",
+    "compress",
+    "beautify",
+    "reformat",
+    "borrow_names",
+    "rename_variables",
+    "mangle_identifiers",
+}
 
 RUBY = """
 require "json"
