@@ -89,6 +89,29 @@ size_t append_escape(std::string_view rest, std::string& text) {
   return read + (wanted == 0 ? 0 : 1);
 }
 
+/// The prose of C#'s XML comments. A tag without content leaves what it refers to, as `<see cref="A"/>` leaves A.
+std::string without_xml(std::string_view doc) {
+  std::string prose;
+  for (size_t open = doc.find('<'); open != kNowhere && doc.find('>', open) != kNowhere; open = doc.find('<')) {
+    const std::string_view tag = doc.substr(open, doc.find('>', open) + 1 - open);
+    prose += doc.substr(0, open);
+    const std::string_view value = tag.substr(std::min(tag.find('"'), tag.size() - 1) + 1);
+    if (tag.ends_with("/>")) prose += value.substr(0, value.find('"'));
+    doc.remove_prefix(open + tag.size());
+  }
+  prose += doc;
+  std::string text;
+  for (const std::string_view line : split_lines(prose)) {
+    if (!is_blank(line)) text.append(text.empty() ? "" : "\n").append(trimmed(line));
+  }
+  for (const auto& [entity, letter] : {std::pair{"&lt;", "<"}, {"&gt;", ">"}, {"&quot;", "\""}, {"&amp;", "&"}}) {
+    for (size_t at = text.find(entity); at != kNowhere; at = text.find(entity, at + 1)) {
+      text.replace(at, std::string_view(entity).size(), letter);
+    }
+  }
+  return text;
+}
+
 }  // namespace
 
 bool is_block_comment(std::string_view comment) { return comment.starts_with("/*") || comment.starts_with("=begin"); }
@@ -113,7 +136,8 @@ std::string comment_text(std::string_view text, std::span<const Span> comments) 
   std::erase_if(lines, [](std::string_view line) {
     return trimmed(line).size() >= kShortestRule && trimmed(line).find_first_not_of("-=*/#~_") == kNowhere;
   });
-  return join_without_margin(lines, !comments.empty() && comments.front().in(text).starts_with("/*") ? 1 : 0);
+  std::string doc = join_without_margin(lines, !comments.empty() && comments.front().in(text).starts_with("/*") ? 1 : 0);
+  return doc.starts_with("<summary") || doc.starts_with("<inheritdoc") ? without_xml(doc) : doc;
 }
 
 std::string unescaped(std::string_view text) {

@@ -98,7 +98,7 @@ Sketch sketch_of(const Tree& tree) {
   Sketch sketch;
   for (NodeId node = 0; node < tree.size(); ++node) {
     if (tree.has(node, kComment)) {
-      sketch.comments.push_back(span_of(tree, node));
+      if (!tree.has(node, kOutside)) sketch.comments.push_back(span_of(tree, node));  // not Rust's `//!`
     } else if (tree.has(node, kFunction)) {
       sketch.functions.push_back(sketch_function(tree, node));
     } else if (tree.has(node, kOwner) && (tree.contains(node, kFunction) || tree.parent(node) == 0)) {
