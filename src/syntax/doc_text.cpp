@@ -136,7 +136,8 @@ std::string comment_text(std::string_view text, std::span<const Span> comments) 
   std::erase_if(lines, [](std::string_view line) {
     return trimmed(line).size() >= kShortestRule && trimmed(line).find_first_not_of("-=*/#~_") == kNowhere;
   });
-  std::string doc = join_without_margin(lines, !comments.empty() && comments.front().in(text).starts_with("/*") ? 1 : 0);
+  std::string doc =
+      join_without_margin(lines, !comments.empty() && comments.front().in(text).starts_with("/*") ? 1 : 0);
   return doc.starts_with("<summary") || doc.starts_with("<inheritdoc") ? without_xml(doc) : doc;
 }
 

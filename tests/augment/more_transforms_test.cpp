@@ -24,8 +24,9 @@ TEST(MoreTransforms, CommentsGoUnlessTheProgramReadsThem) {
             "void F() {\n#pragma warning disable\n}");
   EXPECT_EQ(after("remove_comments", "ruby", "# frozen_string_literal: true\ndef f # a\n=begin\nb\n=end\n  '#'\nend"),
             "# frozen_string_literal: true\ndef f\n  '#'\nend");
-  EXPECT_EQ(after("remove_comments", "php", "<?php\n/** A */\nf(); # b\n/** @Route */\nfunction f() {} ?> // c"),
-            "<?php\nf();\n/** @Route */\nfunction f() {} ?> // c");
+  EXPECT_EQ(after("remove_comments", "php", "<?php\n/** A */\nf(); # b\n/** @Route */\nfunction f() {} ?> <b> // c"),
+            "<?php\nf();\n/** @Route */\nfunction f() {} ?> <b> // c");
+  EXPECT_EQ(after("remove_comments", "php", "<?php f() ?> // is output"), "<?php f() ?> // is output");
 }
 
 TEST(MoreTransforms, HidesDocComments) {

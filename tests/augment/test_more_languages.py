@@ -12,7 +12,15 @@ from augmenting import make_variants
 from harness import BIN
 
 TRAPS = Path(__file__).parent / "traps"
-FIRING = {"remove_comments", "compress", "beautify", "reformat", "borrow_names", "rename_variables", "mangle_identifiers"}
+FIRING = {
+    "remove_comments",
+    "compress",
+    "beautify",
+    "reformat",
+    "borrow_names",
+    "rename_variables",
+    "mangle_identifiers",
+}
 
 RUBY = """
 require "json"
@@ -88,7 +96,7 @@ RUNNERS = {"rust": run_rust, "csharp": run_csharp, "ruby": run_ruby, "php": run_
 @pytest.mark.parametrize("language", RUNNERS)
 def test_traps(language, tmp_path):
     traps = (TRAPS / f"{language}.txt").read_text().strip().split("\n---\n")
-    count = 20 if language in ("rust", "csharp") else 40
+    count = 30 if language in ("rust", "csharp") else 40
     first = make_variants(traps, language, count, cognate=BIN / "cognate")
     again = make_variants([row[1] for row in first.rows], language, count, seed=1, cognate=BIN / "cognate")
     assert first.unparsed == again.unparsed == 0

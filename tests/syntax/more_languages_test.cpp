@@ -72,8 +72,9 @@ public class Cart<T> {
     public Cart() { }
     #endregion
     /// <summary>
-    /// Adds an item.
+    /// Adds an item to a <see cref="Cart"/>.
     /// </summary>
+    /// <param name="item">Any &lt;T&gt;.</param>
     [Obsolete]
     public void Add(T item) { int Count() => 1; }
     public abstract void Clear();
@@ -83,7 +84,7 @@ public class Cart<T> {
     record Line { public static Line operator +(Line a, Line b) => a; }
 })",
                         "a.cs"),
-              ElementsAre("Shop.Sales.Cart.Cart", "Shop.Sales.Cart.Add [Obsolete]: Adds an item.",
+              ElementsAre("Shop.Sales.Cart.Cart", "Shop.Sales.Cart.Add [Obsolete]: Adds an item to a Cart.\nAny <T>.",
                           "Shop.Sales.Cart.Add.Count", "Shop.Sales.Cart.Size: How many.", "Shop.Sales.Cart.Line.+"));
 }
 

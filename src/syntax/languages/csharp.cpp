@@ -21,9 +21,13 @@ NodeId declarer_of(const Tree& tree, NodeId name) {
   return declares ? parent : kNoNode;
 }
 
-/// The grammar can take `await a`, `f(a * b)`, `f(a < b, c > d)` and `a is B ? c : d` for declarations.
+/// The grammar can take `await a`, `F(a) = b`, `f(a * b)`, `f(a < b, c > d)` and `a is B ? c : d` for declarations.
 bool may_be_misread(const Tree& tree, NodeId declarer) {
   const std::string_view kind = tree.type(declarer);
+  if (kind == "tuple_pattern") {
+    while (tree.type(declarer) == kind) declarer = tree.parent(declarer);
+    return tree.type(declarer) == "variable_declarator" && tree.text(tree.parent(declarer) + 1) != "var";
+  }
   const NodeId type = tree.child(kind == "variable_declarator" ? tree.parent(declarer) : declarer, "type");
   if (is_any(tree.text(type), {"await", "not", "and", "or", "when"})) return true;
   if (kind == "declaration_pattern") return is_any(tree.type(type), {"nullable_type", "pointer_type"});

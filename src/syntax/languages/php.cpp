@@ -97,6 +97,8 @@ void annotate_tags(Tree& tree, NodeId node) {
   keep_gap_after(tree, node);
   // Whether a short tag starts code depends on a setting.
   if (text.ends_with("<?")) tree.mark(0, kVerbatim | kOpaque);
+  // At the end of a file, the grammar takes text that starts with `//` for a comment.
+  if (text.ends_with("?>") && !is_blank(tree.text().substr(tree[node].end))) tree.mark(0, kVerbatim | kOpaque);
 }
 
 /// Whether a line before its last starts with its label, and so ends it.

@@ -42,7 +42,9 @@ class VariableFinder {
       const std::string_view type = tree_.type(node);
       if (tree_.has(node, kScope)) open(node);
       if (type == "identifier") visit_name(node);
-      if (type == "simple_symbol") visit_method(node, tree_.text(node).substr(1));
+      // `send` takes the name of a method in these.
+      if (type == "simple_symbol" && tree_.text(node).starts_with(':')) visit_method(node, tree_.text(node).substr(1));
+      if (type == "string_content") visit_method(node, tree_.text(node));
       if (type == "regex") visit_captures(node);
       if (is_any(type, {"pair", "keyword_pattern"}) && tree_.child(node, "value") == kNoNode) visit_shorthand(node);
       if (type.starts_with("heredoc_")) visit_heredoc(node);
@@ -102,17 +104,17 @@ class VariableFinder {
   void visit_method(NodeId node, std::string_view name) {
     const NodeId call = tree_.field(node) == "method" ? tree_.parent(node) : kNoNode;
     const NodeId receiver = tree_.child(call, "receiver");
-    const bool is_symbol = tree_.type(node) == "simple_symbol";
+    const bool is_quoted = tree_.type(node) != "identifier";
     if (is_any(name, {"binding", "eval", "local_variables", "debugger", "byebug"})) tree_.mark(node, kDynamic);
     if (is_any(name, {"instance_eval", "class_eval", "module_eval"})) {
       const NodeId arguments = tree_.child(call, "arguments");
-      if (is_symbol || (arguments != kNoNode && tree_.type(tree_.only_child(arguments)) != "block_argument")) {
+      if (is_quoted || (arguments != kNoNode && tree_.type(tree_.only_child(arguments)) != "block_argument")) {
         tree_.mark(node, kDynamic);
       }
     }
     // A block's binding, and a method's list of parameters, show the variables of other code.
     const bool reflects =
-        name == "binding" ? is_symbol || receiver != kNoNode : name == "parameters" && receiver != kNoNode;
+        name == "binding" ? is_quoted || receiver != kNoNode : name == "parameters" && receiver != kNoNode;
     if (reflects || name == "set_trace_func") tree_.mark(0, kOpaque);
   }
 

@@ -109,6 +109,7 @@ void annotate(Tree& tree) {
   for (NodeId node = 1; node < tree.size(); ++node) {
     const std::string_view type = tree.type(node);
     if (type == "line_comment" || type == "shebang") tree.trim(node);
+    if (tree.has(node, kComment) && is_any(tree.text(node).substr(0, 3), {"//!", "/*!"})) tree.mark(node, kOutside);
     if (tree.has(node, kName) && tree.text(node).starts_with("r#")) doubted.insert(tree.text(node).substr(2));
     // The grammar reads `..=a` as an assignment to `..`.
     if (type == "=" && tree.type(node - 1) == "..") tree.mark(node, kKeepsGap);

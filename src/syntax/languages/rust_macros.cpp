@@ -118,14 +118,15 @@ class MacroReader {
     const std::string_view text = tree_.text(string);
     const bool continues = mentions(text, "\\\n") || mentions(text, "\\\r");
     if (mentions(text, "\\x6") || mentions(text, "\\x7") || mentions(text, "\\u{")) tree_.mark(string, kDynamic);
+    for (std::string_view word : words_of(text)) {
+      word.remove_prefix(std::min(word.find_first_not_of("0123456789"), word.size()));
+      if (mentions(word, "$")) doubted_.insert(word.substr(0, word.find('$')));
+    }
     for (size_t open = text.find('{'); open != std::string_view::npos;) {
       const size_t end = text.find_first_of("{}", open + 1);
       const std::string_view field = text.substr(open, end - open);
       if (mentions(field, "\\x") || (continues && mentions(field, "\\"))) tree_.mark(string, kDynamic);
-      for (std::string_view word : words_of(field)) {
-        word.remove_prefix(std::min(word.find_first_not_of("0123456789"), word.size()));
-        doubted_.insert(word.substr(0, word.find('$')));
-      }
+      for (const std::string_view word : words_of(field.substr(0, field.find(':')))) doubted_.insert(word);
       open = text.find('{', end);
     }
   }
