@@ -66,14 +66,14 @@ size_t AugmentOptions::place_of(std::string_view transform) {
 
 Augmenter::Augmenter(std::string_view code, std::string_view language, const AugmentOptions& options)
     : code_(code), options_(options) {
-  const syntax::Language* known = syntax::language_named(language);
-  has_grammar_ = known != nullptr || language.empty();
+  has_grammar_ = augment::has_grammar(language, options.grammars);
   if (!has_grammar_) {
     fault_ = "there is no grammar for " + printable(language, 40);
     return;
   }
   if (code.starts_with("\xef\xbb\xbf")) code.remove_prefix(3);
-  auto parsed = syntax::parse_leniently(code, known);
+  auto parsed = options.grammars == Grammars::kAll ? syntax::parse_leniently(code, syntax::language_named(language))
+                                                   : parse_whole(code, language, options.grammars);
   if (auto* failure = std::get_if<syntax::ParseFailure>(&parsed)) {
     fault_ = fmt::format("line {} of the code: {}", failure->line, failure->reason);
   } else {
@@ -159,12 +159,12 @@ void Augmenter::add_variant(std::vector<std::string>& texts, const Random& rando
   }
 }
 
-void NamePool::add(std::string_view code, std::string_view language) {
+void NamePool::add(std::string_view code, std::string_view language, const AugmentOptions& options) {
   ++programs_;
   bytes_ += code.size();
   constexpr size_t kLargestLender = 128 << 10;
   if (code.size() > kLargestLender) return;
-  std::ranges::move(Augmenter(code, language, {}).variable_names(), std::back_inserter(names_));
+  std::ranges::move(Augmenter(code, language, options).variable_names(), std::back_inserter(names_));
 }
 
 bool NamePool::is_full() const {

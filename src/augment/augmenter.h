@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "augment/grammars.h"
 #include "augment/transforms.h"
 #include "base/options.h"
 #include "base/random.h"
@@ -29,6 +30,7 @@ struct AugmentOptions {
 
   /// For each of kTransforms, the chance that it is tried on a variant.
   std::array<double, kTransforms.size()> probabilities{};
+  Grammars grammars = Grammars::kAll;  // no key sets it
 };
 
 /// Makes variants of one piece of code, which it parses once. It refers to `code` and `options`.
@@ -72,7 +74,7 @@ class NamePool {
  public:
   static constexpr size_t kPrograms = 2000;
 
-  void add(std::string_view code, std::string_view language);
+  void add(std::string_view code, std::string_view language, const AugmentOptions& options = {});
   bool is_full() const;
   std::span<const std::string> names() const { return names_; }
 

@@ -15,10 +15,9 @@ namespace {
 
 using namespace syntax;
 
-std::optional<Tree> parse_if_possible(std::string_view code, std::string_view language) {
-  const Language* known = language_named(language);
-  if (known == nullptr && !language.empty()) return std::nullopt;
-  auto parsed = known == nullptr ? Tree::parse_any(code) : Tree::parse_fragment(code, *known);
+std::optional<Tree> parse_if_possible(std::string_view code, std::string_view language, Grammars grammars) {
+  if (!has_grammar(language, grammars)) return std::nullopt;
+  auto parsed = parse_whole(code, language, grammars);
   auto* tree = std::get_if<Tree>(&parsed);
   return tree == nullptr ? std::nullopt : std::optional(std::move(*tree));
 }
@@ -48,8 +47,9 @@ std::map<std::string_view, std::string_view> declared_names(const Tree& tree) {
 
 }  // namespace
 
-Obfuscation obfuscate(std::string_view code, std::string_view language, double probability, Random random) {
-  const std::optional<Tree> tree = parse_if_possible(code, language);
+Obfuscation obfuscate(std::string_view code, std::string_view language, double probability, Random random,
+                      Grammars grammars) {
+  const std::optional<Tree> tree = parse_if_possible(code, language, grammars);
   if (!tree) return {std::string(code), {}};
   const auto kinds = declared_names(*tree);
   std::vector<NodeId> tokens;
@@ -93,7 +93,7 @@ Obfuscation obfuscate(std::string_view code, std::string_view language, double p
   return result;
 }
 
-std::string find_function_name(std::string_view code, std::string_view language) {
+std::string find_function_name(std::string_view code, std::string_view language, Grammars grammars) {
   // The usual starts need no parsing, which code that has lost its line breaks may not survive.
   std::string_view rest = trimmed(code);
   if (rest.starts_with("async ")) rest = trimmed(rest.substr(6));
@@ -102,7 +102,7 @@ std::string find_function_name(std::string_view code, std::string_view language)
     const std::string_view name = trimmed(rest.substr(0, rest.find('(')).substr(keyword.size() - 1));
     if (std::ranges::all_of(name, is_word_part)) return std::string(name);
   }
-  const std::optional<Tree> tree = parse_if_possible(code, language);
+  const std::optional<Tree> tree = parse_if_possible(code, language, grammars);
   const NodeId function = tree ? sole_function(*tree) : kNoNode;
   return function == kNoNode ? "" : std::string(tree->text(tree->language().function_name(*tree, function)));
 }

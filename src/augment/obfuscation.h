@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "augment/grammars.h"
 #include "base/random.h"
 
 namespace cognate::augment {
@@ -22,10 +23,11 @@ struct Obfuscation {
 /// Replaces each name that the code declares, everywhere, by CLASS_i, FUNC_i or VAR_i: each with `probability`, and at
 /// least one. Comments and docstrings go, since they may spell the names out. Code that does not parse or declares
 /// nothing gives no names. An empty `language` is guessed.
-Obfuscation obfuscate(std::string_view code, std::string_view language, double probability, Random random);
+Obfuscation obfuscate(std::string_view code, std::string_view language, double probability, Random random,
+                      Grammars grammars = Grammars::kAll);
 
 /// The name of the one function in `code`; empty if it has none.
-std::string find_function_name(std::string_view code, std::string_view language);
+std::string find_function_name(std::string_view code, std::string_view language, Grammars grammars = Grammars::kAll);
 /// Writes `x` for each word that is `name`, unless it is a member of an object other than `this` or `self`.
 std::string without_name(std::string_view code, std::string_view name);
 

@@ -16,7 +16,7 @@ bool is_source(std::string_view extension) {
 
 Items split_source(std::string_view source, std::string_view language) {
   const syntax::Language* grammar = syntax::language_named(language);
-  if (grammar == nullptr || syntax::is_any(grammar->name, {"csharp", "php", "ruby", "rust"})) {
+  if (grammar == nullptr || grammar->was_plain_text) {
     return cut_into_pieces(source, language);
   }
   const auto parsed = syntax::parse_for_functions(source, *grammar);

@@ -18,18 +18,17 @@ struct PlainLanguage {
 };
 
 // clang-format off
-constexpr std::array<PlainLanguage, 32> kPlainLanguages{{
-    {"clojure", ".clj .cljs .cljc "}, {"cobol", ".cob .cbl "},          {"coffeescript", ".coffee "},
-    {"csharp", ".cs ", "c#"},         {"cuda", ".cu .cuh "},            {"dart", ".dart "},
-    {"elixir", ".ex .exs "},          {"erlang", ".erl "},              {"fortran", ".f .f90 .f95 .f03 "},
-    {"fsharp", ".fs ", "f#"},         {"groovy", ".groovy "},           {"haskell", ".hs "},
-    {"julia", ".jl "},                {"kotlin", ".kt .kts "},          {"lisp", ".lisp .el .scm .rkt "},
-    {"lua", ".lua "},                 {"nim", ".nim "},                 {"objective-c", ".m .mm ", "objc"},
-    {"ocaml", ".ml "},                {"pascal", ".pas "},              {"perl", ".pl .pm "},
-    {"php", ".php "},                 {"powershell", ".ps1 .psm1 "},    {"r", ".r "},
-    {"ruby", ".rb .rake "},           {"rust", ".rs "},                 {"scala", ".scala "},
-    {"shell", ".sh .bash ", "bash"},  {"solidity", ".sol "},            {"swift", ".swift "},
-    {"visual-basic", ".vb "},         {"zig", ".zig "},
+constexpr std::array<PlainLanguage, 28> kPlainLanguages{{
+    {"clojure", ".clj .cljs .cljc "},   {"cobol", ".cob .cbl "},            {"coffeescript", ".coffee "},
+    {"cuda", ".cu .cuh "},              {"dart", ".dart "},                 {"elixir", ".ex .exs "},
+    {"erlang", ".erl "},                {"fortran", ".f .f90 .f95 .f03 "},  {"fsharp", ".fs ", "f#"},
+    {"groovy", ".groovy "},             {"haskell", ".hs "},                {"julia", ".jl "},
+    {"kotlin", ".kt .kts "},            {"lisp", ".lisp .el .scm .rkt "},   {"lua", ".lua "},
+    {"nim", ".nim "},                   {"objective-c", ".m .mm ", "objc"}, {"ocaml", ".ml "},
+    {"pascal", ".pas "},                {"perl", ".pl .pm "},               {"powershell", ".ps1 .psm1 "},
+    {"r", ".r "},                       {"scala", ".scala "},               {"shell", ".sh .bash ", "bash"},
+    {"solidity", ".sol "},              {"swift", ".swift "},               {"visual-basic", ".vb "},
+    {"zig", ".zig "},
 }};
 // clang-format on
 

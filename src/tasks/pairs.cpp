@@ -9,13 +9,13 @@
 
 namespace cognate::tasks {
 
-augment::NamePool collect_names(const data::RecordStore& corpus) {
+augment::NamePool collect_names(const data::RecordStore& corpus, const augment::AugmentOptions& options) {
   augment::NamePool names;
   const uint64_t available = corpus.wait_for(data::ExampleOrder::kFirstWindow);
   const uint64_t lenders = std::min<uint64_t>(available, augment::NamePool::kPrograms);
   for (uint64_t i = 0; i < lenders && !names.is_full(); ++i) {
     const data::Record record = corpus.at(i * available / lenders);
-    if (!record.text("code").empty()) names.add(record.text("code"), record.text("language"));
+    if (!record.text("code").empty()) names.add(record.text("code"), record.text("language"), options);
   }
   return names;
 }
@@ -34,7 +34,7 @@ Pairs::Pairs(const models::Model& model, const data::DataOptions& data, const au
       augment_(augment),
       subword_alpha_(data.subword_alpha),
       shuffle_(data.shuffle),
-      names_(collect_names(corpus)) {}
+      names_(collect_names(corpus, augment)) {}
 
 Pairs::Texts Pairs::pick(std::span<const std::string> variants, Random random) const {
   size_t first = random.below(variants.size());

@@ -12,7 +12,7 @@
 namespace cognate::tasks {
 
 /// From the first records of `corpus`.
-augment::NamePool collect_names(const data::RecordStore& corpus);
+augment::NamePool collect_names(const data::RecordStore& corpus, const augment::AugmentOptions& options);
 /// What the transforms did to the examples whose counts `tally` sums.
 std::vector<std::string> describe_augmentation(const augment::AugmentOptions& options, const Tally& tally);
 

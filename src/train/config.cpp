@@ -134,6 +134,7 @@ void Config::resolve() {
   if (!task_kind().empty())
     data.purpose =
         tasks::task_kind(task_kind()).purpose(data::Use::kTraining, static_cast<data::Edition>(data.edition));
+  if (data.is_first_edition()) augment.grammars = augment::Grammars::kFirstEdition;
   if (task_shape().has_decoder()) decoder.resolve(model, task_kind());
   run.dir = std::filesystem::absolute(run.dir).string();
 

@@ -116,7 +116,8 @@ class Generation final : public Finetuning {
     const std::string code = record.fields.contains("variants") ? random.with("variant").pick(record.programs())
                                                                 : code_of(record, random, example.tally);
     const augment::Obfuscation hidden =
-        augment::obfuscate(code, record.text("language"), setting().objective.obfuscation, random.with("names"));
+        augment::obfuscate(code, record.text("language"), setting().objective.obfuscation, random.with("names"),
+                           setting().augment.grammars);
     add_view(example, hidden.code, random);
     const bool is_cut = count_of(example.tally, "truncated") > 0;
     const auto seen = metrics::name_parts(is_cut ? model().description().tokenizer.decode(example.views[0]) : "");
@@ -145,20 +146,28 @@ class Generation final : public Finetuning {
   bool keeps_case_;
 };
 
-}  // namespace
-
-data::Items refine_named(data::Record record, data::Use use) {
+data::Items hide_function_name(data::Record record, data::Use use, augment::Grammars grammars) {
   keep_first_variant(record);
   std::string& code = record.fields["code"].front();
   std::string name(record.text("name"));
   name.erase(0, name.find_last_of(".:#") + 1);  // CodeSearchNet qualifies it
-  if (name.empty()) name = augment::find_function_name(code, record.text("language"));
+  if (name.empty()) name = augment::find_function_name(code, record.text("language"), grammars);
   if (syntax::words_of(name).empty() && use != data::Use::kPredicting) return {data::Skipped{"nameless function"}};
   code = augment::without_name(code, name);
   // In training every function has a name, so one that has none gets its place.
   if (name.empty() && code.starts_with("function")) code.insert(0, "const x = ");
   record.fields["name"] = {name};
   return {std::move(record)};
+}
+
+}  // namespace
+
+data::Items refine_named(data::Record record, data::Use use) {
+  return hide_function_name(std::move(record), use, augment::Grammars::kAll);
+}
+
+data::Items refine_named_first_edition(data::Record record, data::Use use) {
+  return hide_function_name(std::move(record), use, augment::Grammars::kFirstEdition);
 }
 
 data::Items refine_obfuscable(data::Record record, data::Use use) {

@@ -9,7 +9,7 @@ using Refine = data::Items(data::Record, data::Use);
 using MakeTask = std::unique_ptr<Task>(const TaskSetting&);
 using Evaluate = Scores(const Trial&);
 Refine refine_classes, refine_searchable, refine_documented, refine_documented_first_edition, refine_named,
-    refine_typed, refine_obfuscable;
+    refine_named_first_edition, refine_typed, refine_obfuscable;
 MakeTask make_clones, make_search, make_trace, make_types, make_generation;
 Evaluate evaluate_clones, evaluate_search, evaluate_trace, evaluate_types, evaluate_names, evaluate_summaries,
     evaluate_deobfuscation;
@@ -18,22 +18,22 @@ constexpr std::array kTaskKinds{
     TaskKind{"clones", data::Layout::kClasses, refine_classes, make_clones, evaluate_clones, "map_at_r",
              "two classes, one with two members or more", false},
     TaskKind{"search", data::Layout::kDocumented, refine_searchable, make_search, evaluate_search, "mrr",
-             "two functions, one with a docstring", false},
+             "two functions, one with a docstring", false, refine_documented_first_edition},
     TaskKind{"trace", data::Layout::kTraceTables, nullptr, make_trace, evaluate_trace, "map",
              "a link, and a pair that is not linked", false},
     TaskKind{"types", data::Layout::kTypedLines, refine_typed, make_types, evaluate_types, "acc_at_1",
              "a labelled name", true},
     TaskKind{"names", data::Layout::kCode, refine_named, make_generation, evaluate_names, "f1",
-             "a function with a name", true},
+             "a function with a name", true, refine_named_first_edition},
     TaskKind{"summaries", data::Layout::kDocumented, refine_documented, make_generation, evaluate_summaries, "bleu",
-             "a function with a docstring", true},
+             "a function with a docstring", true, refine_documented_first_edition},
     TaskKind{"deobfuscate", data::Layout::kCode, refine_obfuscable, make_generation, evaluate_deobfuscation, "f1",
              "code that parses and declares a name", true},
 };
 
 data::Purpose TaskKind::purpose(data::Use use, data::Edition edition) const {
-  const bool as_first = edition == data::Edition::kFirst && layout == data::Layout::kDocumented;
-  return {std::string(name), layout, use, as_first ? refine_documented_first_edition : refine};
+  const bool as_first = edition == data::Edition::kFirst && refine_first_edition != nullptr;
+  return {std::string(name), layout, use, as_first ? refine_first_edition : refine};
 }
 
 const TaskKind& task_kind(std::string_view name) {

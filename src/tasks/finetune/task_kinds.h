@@ -74,6 +74,8 @@ struct TaskKind {
   std::string_view needs;
   /// Each prediction is made from one record, by a head that any other model lacks.
   bool predicts_singly;
+  /// Instead of `refine`, if Edition::kFirst differs.
+  data::Items (*refine_first_edition)(data::Record record, data::Use use) = nullptr;
 
   data::Purpose purpose(data::Use use, data::Edition edition = data::Edition::kSecond) const;
 };
