@@ -154,12 +154,16 @@ void InputReader::rewind() {
 
 void InputReader::note_skipped(const CorpusFile& file, const Skipped& skipped) {
   if (again_ || options_.held_out) return;
-  const auto& [noun, count] = skipped;
+  const auto& [noun, count, fault] = skipped;
   health_of(file).skipped[noun] += count;
   skipped_[noun] += count;
-  const bool is_usual = !noun.ends_with(" file") || noun == "empty file" || noun == "functionless file";
-  if (skipped_[noun] <= kSkippedNamed && !file.language.empty() && !is_usual) {
-    spdlog::info("{}: {}; skipped", printable(file.path), with_article(noun));
+  const bool is_usual = fault.empty() && syntax::is_any(noun, {"empty file", "functionless file", "one-line callback",
+                                                               "nameless function", "undocumented function"});
+  if (is_usual || file.language.empty() || ++named_[noun] > kSkippedNamed) return;
+  if (fault.empty()) {
+    spdlog::info("{}: {}; skipped", printable(file.path), count == 1 ? with_article(noun) : counted(count, noun));
+  } else {
+    spdlog::warn("{}:{}; skipped", printable(file.path), fault);
   }
 }
 

@@ -76,6 +76,7 @@ class InputReader {
   uint64_t refined_ = 0;  // records, in this pass
   int64_t broken_ = 0;
   Tally skipped_;
+  Tally named_;  // in the log
 };
 
 }  // namespace cognate::data

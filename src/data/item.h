@@ -20,6 +20,7 @@ struct Broken {
 struct Skipped {
   std::string noun;  // such as "minified file"
   int64_t count = 1;
+  std::string fault{};  // "LINE: reason", if there is a place to look at
 };
 
 using Item = std::variant<Record, Broken, Skipped>;

@@ -1,5 +1,7 @@
 #include "data/split_source.h"
 
+#include <spdlog/fmt/fmt.h>
+
 #include <algorithm>
 #include <mutex>
 #include <utility>
@@ -90,6 +92,18 @@ Record join_blocks(const std::vector<CodeBlock>& blocks) {
   return record_of_code(code, "", blocks.front().line_in_file(1), blocks.front().language);
 }
 
+/// It may be valid all the same, so it is not broken. Macros keep many headers from parsing.
+Skipped explain_lack_of_functions(const std::vector<CodeBlock>& blocks) {
+  const syntax::Language* grammar = blocks.size() == 1 ? syntax::language_named(blocks[0].language) : nullptr;
+  if (grammar == nullptr || grammar->has_macros) return {"functionless file"};
+  const auto parsed = syntax::Tree::parse_file(blocks[0].code, *grammar);
+  const auto* failure = std::get_if<syntax::ParseFailure>(&parsed);
+  if (failure == nullptr) return {"functionless file"};
+  return {"functionless file", 1,
+          fmt::format("{}: the grammar for {} fails near this line, and no function was found",
+                      blocks[0].line_in_file(failure->line), grammar->name)};
+}
+
 Items split_blocks(std::string source, std::string_view kind, const ReadOptions& options) {
   const auto found = find_blocks(std::move(source), kind);
   if (const auto* broken = std::get_if<Broken>(&found)) return {*broken};
@@ -103,7 +117,8 @@ Items split_blocks(std::string source, std::string_view kind, const ReadOptions&
       items.push_back(std::move(item));
     }
   }
-  if (items.empty()) items.emplace_back(Skipped{"functionless file"});
+  const auto is_skipped = [](const Item& item) { return std::holds_alternative<Skipped>(item); };
+  if (std::ranges::all_of(items, is_skipped)) items.emplace_back(explain_lack_of_functions(blocks));
   return items;
 }
 

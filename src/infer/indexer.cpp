@@ -41,7 +41,10 @@ class Update {
       if (const auto* broken = std::get_if<data::Broken>(&*item)) {
         file.fault = fmt::format("{}: {}", broken->line, broken->reason);
       }
-      if (const auto* skipped = std::get_if<data::Skipped>(&*item)) file.skipped[skipped->noun] += skipped->count;
+      if (const auto* skipped = std::get_if<data::Skipped>(&*item)) {
+        file.skipped[skipped->noun] += skipped->count;
+        if (!skipped->fault.empty()) file.fault = skipped->fault;
+      }
       const auto* record = std::get_if<data::Record>(&*item);
       if (record == nullptr) continue;
       const std::string_view code = record->text("code");
@@ -169,7 +172,7 @@ void report_faults(const Index& index) {
     if (!file.fault.empty() && ++faults <= kNamed)
       spdlog::warn("{}:{}; skipped", printable(file.path), printable(file.fault));
   }
-  if (faults > kNamed) spdlog::warn("{} files in all were skipped as broken", faults);
+  if (faults > kNamed) spdlog::warn("{} files in all were skipped for such faults", faults);
 }
 
 }  // namespace

@@ -35,6 +35,12 @@ uint32_t take_hexadecimal(std::string_view& text, size_t count) {
   return number;
 }
 
+/// Half of a surrogate pair takes the three bytes that it has in the binary protocols.
+void append_point(std::string& text, uint32_t point) {
+  if ((point & ~0x7ffU) != 0xd800) return append_utf8(text, point);
+  text += {'\xed', static_cast<char>(0x80 | ((point >> 6) & 0x3f)), static_cast<char>(0x80 | (point & 0x3f))};
+}
+
 char take_letter(std::string_view& text) {
   const char letter = text.front();
   text.remove_prefix(1);
@@ -116,7 +122,7 @@ std::string parse_raw_unicode(std::string_view text) {
     const char letter = take_letter(text);
     if (letter == '\\' && (text.starts_with('u') || text.starts_with('U'))) {
       const size_t digits = take_letter(text) == 'u' ? 4 : 8;
-      append_utf8(result, take_hexadecimal(text, digits));
+      append_point(result, take_hexadecimal(text, digits));
       continue;
     }
     append_utf8(result, static_cast<uint8_t>(letter));
