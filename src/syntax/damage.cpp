@@ -6,6 +6,7 @@
 #include <unordered_set>
 #include <utility>
 
+#include "base/text.h"
 #include "syntax/scan.h"
 
 namespace cognate::syntax {
@@ -16,7 +17,11 @@ std::optional<Tree> tree_if_any(std::variant<Tree, ParseFailure> parsed) {
   return tree == nullptr ? std::nullopt : std::optional(std::move(*tree));
 }
 
-std::vector<Wrapper> ways_to_wrap(const Language& language) {
+std::vector<Wrapper> ways_to_wrap(std::string_view source, const Language& language) {
+  // A wrapper would make code of a PHP file's markup, and without one a fragment is all text.
+  if (!language.opening_tag.empty()) {
+    return trimmed(source).starts_with('<') || source.starts_with("#!") ? std::vector<Wrapper>(1) : language.wrappers;
+  }
   std::vector<Wrapper> all = language.wrappers;
   all.insert(all.begin(), Wrapper{});
   return all;
@@ -48,7 +53,7 @@ std::optional<Tree> parse_without_hazards(std::string_view source, const Languag
 }
 
 std::optional<Tree> parse_another_way(std::string_view source, const Language& language) {
-  for (const Wrapper& wrapper : ways_to_wrap(language)) {
+  for (const Wrapper& wrapper : ways_to_wrap(source, language)) {
     if (std::optional<Tree> tree = parse_without_hazards(source, language, wrapper)) return tree;
   }
   if (language.superset.empty()) return std::nullopt;
@@ -86,7 +91,8 @@ std::vector<NodeId> sound_parts(const Tree& tree, NodeId function) {
 
   const Tokens tokens(tree.text(body), tree.language().lexis);
   std::unordered_set<uint32_t> bounds;
-  for (int index = tree.type(tree.first_child(body)) == "{" ? 1 : 0; index < tokens.size(); index = tokens.after(index)) {
+  for (int index = tree.type(tree.first_child(body)) == "{" ? 1 : 0; index < tokens.size();
+       index = tokens.after(index)) {
     const Span span = tokens.span(index, tokens.after(index) - 1);
     bounds.insert({tree[body].start + span.start, tree[body].start + span.end});
   }
@@ -166,7 +172,7 @@ bool may_hold_function(std::string_view source, const Language& language, Wrappe
 
 std::optional<Tree> parse_around_errors(std::string_view source, const Language& language) {
   std::optional<Tree> best;
-  for (const Wrapper& wrapper : ways_to_wrap(language)) {
+  for (const Wrapper& wrapper : ways_to_wrap(source, language)) {
     if (!may_hold_function(source, language, wrapper)) continue;
     std::optional<Tree> tree = tree_if_any(Tree::parse_with_errors(source, language, wrapper));
     // Without an error, the code has closed its wrapper.

@@ -195,6 +195,12 @@ bool may_lack_tag(const Tree& tree) {
   return !tree.language().opening_tag.empty() && !trimmed(tree.text()).starts_with('<');
 }
 
+/// Otherwise it has no tag, or is code with an error and a tag in a string.
+bool has_text_before_tag(const Tree& tree) {
+  const size_t tag = tree.text().find(tree.language().opening_tag);
+  return tag != std::string_view::npos && tree.text().find("function") > tag && tree.text().find('$') > tag;
+}
+
 bool is_final(const std::variant<Tree, ParseFailure>& parsed) {
   return std::holds_alternative<Tree>(parsed) || std::get<ParseFailure>(parsed).past_limit;
 }
@@ -269,7 +275,7 @@ std::variant<Tree, ParseFailure> Tree::parse_fragment(std::string_view source, c
     auto wrapped = parse(source, language, wrapper);
     if (const auto* tree = std::get_if<Tree>(&wrapped); tree != nullptr && stays_in_wrapper(*tree)) return wrapped;
   }
-  if (whole != nullptr && may_lack_tag(*whole) && source.find(language.opening_tag) == std::string_view::npos) {
+  if (whole != nullptr && may_lack_tag(*whole) && !has_text_before_tag(*whole)) {
     return ParseFailure{1, fmt::format("not valid {}", language.name), false};
   }
   return bare;

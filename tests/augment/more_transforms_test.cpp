@@ -53,6 +53,16 @@ TEST(MoreTransforms, APhpVariableTakesNoNameThatIsInUse) {
               testing::Not(testing::HasSubstr("{ $other")));
 }
 
+TEST(MoreTransforms, AnErrorDoesNotTurnPhpTextIntoCode) {
+  AugmentOptions options;
+  options.select({"mangle_identifiers", "remove_comments"});
+  for (const char* code : {"public function f() { g(1; return '<?php function h() { $a = 1; /* b */ } ?>'; }",
+                           "<p>function h() { $a = 1; /* b */ }</p><?php function readonly() {}"}) {
+    Tally tally;
+    EXPECT_EQ(Augmenter(code, "php", options).with_variants(1, Random(0), {}, tally).back(), code);
+  }
+}
+
 TEST(MoreTransforms, BeautifyingIndentsRubyByItsKeywords) {
   EXPECT_EQ(after("beautify", "ruby", "def f(a,b)\nif a>b\ng a do\nb if a\nend\nelse\n=begin\n=end\ng -b\nend\nend"),
             "def f(a, b)\n  if a > b\n    g a do\n      b if a\n    end\n  else\n=begin\n=end\n    g -b\n  end\nend");
