@@ -36,6 +36,8 @@ void cut_long_texts(Record& record, size_t longest) {
       while (end > 0 && (text[end] & 0xc0) == 0x80) --end;
       text = text.substr(0, end);
       text.shrink_to_fit();
+      // Parsing around its open end would take seconds.
+      if (found->first == "code") record.fields["language"] = {"code that was cut short"};
     }
   }
 }

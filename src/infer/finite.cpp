@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "infer/embed.h"
+#include "models/sequences.h"
 
 namespace cognate::infer {
 
@@ -14,8 +14,12 @@ void require_finite_output(const models::Model& model) {
   const models::Description& description = model.description();
   const auto sample = description.tokenizer.encode("function add(a, b) { return a + b; }", description.max_length);
   const std::array sequences{std::span(sample.ids)};
-  embed_ids(model, model.encoder(), sequences, model.encoder().trained_output());
-  if (&model.text_encoder() != &model.encoder()) embed_ids(model, model.text_encoder(), sequences, "mean");
+  models::Compute compute = model.compute();
+  compute.precision = at::kFloat;  // training in fp16 has its own way with an overflow
+  const at::NoGradGuard no_grad;
+  const models::Sequences input(data::pack(sequences, {0}), compute);
+  require_finite(model.encoder().encode(input, model.encoder().trained_output()));
+  if (&model.text_encoder() != &model.encoder()) require_finite(model.text_encoder().encode(input, "mean"));
 }
 
 }  // namespace cognate::infer

@@ -19,7 +19,7 @@ class NotFinite : public InputError {
 /// Throws NotFinite unless each row has a finite length, so that it has a direction too. Waits for the device.
 void require_finite(const at::Tensor& rows);
 
-/// The same for what each of the model's encoders makes of a short function.
+/// The same for what each of the model's encoders makes of a short function, in fp32.
 void require_finite_output(const models::Model& model);
 
 }  // namespace cognate::infer

@@ -228,7 +228,7 @@ def test_a_docstring_is_found_however_a_data_set_wrote_it(tmp_path, quick):
     }
     assert [views[0].split() for views in first_batch(tmp_path, quick, settings)] == [
         *[["def", "f(a):", "return", "a"]] * 2,
-        ["//", "add(one)"],
+        ["add(one)"],
     ]
 
 

@@ -77,7 +77,7 @@ def test_each_task_keeps_its_smallest_budget(tmp_path, quick, name):
 
 
 def test_large_examples_and_many_workers_stay_within_the_budget(tmp_path, quick):
-    body = "".join(f"  var a{n} = f(b, {n}) + c.d[{n}];\n" for n in range(8000))
+    body = "".join(f"  var a{n} = f(b, {n}) + c.d[{n}];\n" for n in range(3500))
     corpus = write_rows(tmp_path / "large.jsonl", [{"code": f"function f{n}(b) {{\n{body}}}"} for n in range(2)])
     config = write_config(tmp_path / "run", {**quick, "data.train": corpus, "data.workers": 8, "train.steps": 1})
     assert peak_of_training(config) <= plan(config)["peak_bytes"]

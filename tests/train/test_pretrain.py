@@ -97,7 +97,7 @@ def test_batches_in_tokens_have_that_mean_and_resume_exactly(tmp_path, quick):
     steps, tokens = metrics(run, "step", "tokens")[-1]
     assert tokens / steps == pytest.approx(700, rel=0.1)
     assert json.loads((checkpoints(run)[-1] / "progress.json").read_text())["position"] == 240
-    assert re.search(rf"an epoch is \S+ steps, so {steps} steps are (9.9|10.0|10.1)\d epochs", log)
+    assert re.search(rf"an epoch is \S+ steps, so {steps} steps are 10 epochs", log)
     whole = final_tensors(run)
     for later in checkpoints(run)[1:]:
         shutil.rmtree(later)
@@ -178,8 +178,7 @@ def test_the_checkpoint_before_a_ruinous_update_is_kept(tmp_path, trained):
     run = shutil.copytree(trained, tmp_path / "run")
     resume = ["resume", run, "--set=checkpoint.keep=1", "--set=checkpoint.every=1", "--set=train.steps=9"]
     cognate(*resume, "--set=optimizer.lr=1e12", status=1)
-    _, ruined = checkpoints(run)
-    shutil.rmtree(ruined)
+    assert [path.name for path in checkpoints(run)] == ["step-00000003"]
     cognate(*resume, "--set=optimizer.lr=1e-3")
     assert len(checkpoints(run)) == 1
 
