@@ -24,8 +24,9 @@ TEST(MoreTransforms, CommentsGoUnlessTheProgramReadsThem) {
             "void F() {\n#pragma warning disable\n}");
   EXPECT_EQ(after("remove_comments", "ruby", "# frozen_string_literal: true\ndef f # a\n=begin\nb\n=end\n  '#'\nend"),
             "# frozen_string_literal: true\ndef f\n  '#'\nend");
-  EXPECT_EQ(after("remove_comments", "php", "<?php\n/** A */\nf(); # b\n/** @Route */\nfunction f() {} ?> // c"),
-            "<?php\nf();\n/** @Route */\nfunction f() {} ?> // c");
+  EXPECT_EQ(after("remove_comments", "php", "<?php\n/** A */\nf(); # b\n/** @Route */\nfunction f() {} ?> <b> // c"),
+            "<?php\nf();\n/** @Route */\nfunction f() {} ?> <b> // c");
+  EXPECT_EQ(after("remove_comments", "php", "<?php f() ?> // is output"), "<?php f() ?> // is output");
 }
 
 TEST(MoreTransforms, HidesDocComments) {
@@ -50,6 +51,16 @@ TEST(MoreTransforms, HidesTheNamesOfFunctionsAndParameters) {
 TEST(MoreTransforms, APhpVariableTakesNoNameThatIsInUse) {
   EXPECT_THAT(after("borrow_names", "php", "function f($other) { $a = 1; }"),
               testing::Not(testing::HasSubstr("{ $other")));
+}
+
+TEST(MoreTransforms, AnErrorDoesNotTurnPhpTextIntoCode) {
+  AugmentOptions options;
+  options.select({"mangle_identifiers", "remove_comments"});
+  for (const char* code : {"public function f() { g(1; return '<?php function h() { $a = 1; /* b */ } ?>'; }",
+                           "<p>function h() { $a = 1; /* b */ }</p><?php function readonly() {}"}) {
+    Tally tally;
+    EXPECT_EQ(Augmenter(code, "php", options).with_variants(1, Random(0), {}, tally).back(), code);
+  }
 }
 
 TEST(MoreTransforms, BeautifyingIndentsRubyByItsKeywords) {
