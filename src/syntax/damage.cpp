@@ -188,6 +188,7 @@ std::optional<Tree> parse_around_errors(std::string_view source, const Language&
 std::variant<Tree, ParseFailure> parse_leniently(std::string_view source, const Language* language) {
   auto strict = language == nullptr ? Tree::parse_any(source) : Tree::parse_fragment(source, *language);
   if (std::holds_alternative<Tree>(strict) || std::get<ParseFailure>(strict).past_limit) return strict;
+  if (source.find('\0') != std::string_view::npos) return strict;  // no code, and slow to recover from
   std::vector<const Language*> candidates{language};
   if (language == nullptr) {
     candidates = likely_languages(source);

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "syntax/scan.h"
+#include "syntax/swallowed.h"
 
 namespace cognate::syntax {
 namespace {
@@ -27,7 +28,9 @@ std::variant<Sketch, ParseFailure> sketch_file(std::string_view source, const La
     parsed = Tree::parse_with_errors(source, language);
   }
   if (auto* failure = std::get_if<ParseFailure>(&parsed)) return std::move(*failure);
-  Sketch sketch = sketch_of(std::get<Tree>(parsed));
+  const Tree& tree = std::get<Tree>(parsed);
+  Sketch sketch = sketch_of(tree);
+  if (tree.has(0, kDamaged)) add_swallowed(tree, sketch);
   if (language.lexis == Lexis::kC) add_misread(scan(source, language.lexis), sketch);
   return sketch;
 }

@@ -58,12 +58,12 @@ def test_bad_usage_is_refused(options, message):
 
 
 def test_other_languages_train_with_a_notice(tmp_path):
-    code = "def f{}(a)\n  b = a + 1\n  puts b\n  puts a\nend\n"
-    rows = write_rows(tmp_path / "rows.jsonl", [{"code": code.format(i), "language": "Ruby"} for i in range(30)])
+    code = "function f{}(a)\n  b = a + 1\n  print(b)\n  print(a)\nend\n"
+    rows = write_rows(tmp_path / "rows.jsonl", [{"code": code.format(i), "language": "Lua"} for i in range(30)])
     made, log = augment(rows, "--transforms", "subsample_lines,mangle_identifiers")
     assert all(len(row[1].splitlines()) < 5 for row in made)
-    assert "30 of 30 examples are in ruby, for which there is no grammar" in log
-    assert "are in ruby" in pretrain(tmp_path / "run", {"data.train": [FUNCTIONS, rows]}).stderr
+    assert "30 of 30 examples are in lua, for which there is no grammar" in log
+    assert "are in lua" in pretrain(tmp_path / "run", {"data.train": [FUNCTIONS, rows]}).stderr
 
 
 @pytest.mark.parametrize("language", ["python", "cpp", None])

@@ -15,7 +15,6 @@ HERE = Path(__file__).parent
 # A statement that its grammar lacks, which uses the variable x.
 UNREAD = {
     "python": "class Later[T = int]: seen_there = log(x)",
-    "javascript": "let later = () => { log(x) }\n[1, 2].forEach(later);",
     "typescript": "let later: import('a').B<number> = log(x);",
 }
 

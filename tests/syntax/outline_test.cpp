@@ -134,6 +134,11 @@ TEST(Outline, ReadsSyntaxThatTheGrammarsLack) {
       "3-6:f 8-8:h");
 }
 
+TEST(Outline, EndsSwallowedFunctionsByTheirIndentation) {
+  EXPECT_THAT(places_in("impl A {\n  fn a() {\n    g(([;\n  }\n  pub fn b<T>(x: T) {\n    h(x);\n  }\n}\n", "a.rs"),
+              testing::MatchesRegex("2-4:.*a 5-7:.*b"));
+}
+
 TEST(Outline, CountsWhatItLeavesOut) {
   using testing::Pair;
   const Outline cut = outlined("class A {\n  void a() {\n    if (x) {\n  }\n  void b() {}\n  void c() {\n", "A.java");

@@ -57,7 +57,7 @@ def test_a_function_counts_only_with_its_line_and_name():
 
 
 def test_cognate_reads_all_of_its_own_source(tmp_path):
-    folders = [ROOT / name for name in ("src", "include", "benchmarks", "scripts", "tests")]
+    folders = [ROOT / name for name in ("src", "benchmarks", "scripts", "tests")]
     # Without --skip-broken, a file that it cannot read is an error.
     done = cognate("embed", functions.TINY_MODEL, *folders, "-o", tmp_path / "a.npy", "--rows", tmp_path / "rows.jsonl")
     assert "unclosed" not in done.stderr

@@ -78,7 +78,7 @@ class ScriptScan {
     const std::string_view text = tokens_[index];
     if (index >= level.signature_end && (tokens_[index - 1] != "." || tokens_[index - 2] == ".")) {
       if (!read_method(index) && !read_function(index)) read_arrow(index);
-      const bool names_class = tokens_.is_word(index + 1) || tokens_[index + 1] == "{";
+      const bool names_class = tokens_.is_word(index + 1) || is_any(tokens_[index + 1], {"{", "<"});
       if (text == "class" && names_class) level.class_name = index;
     }
     if (asks(tokens_, index) && level.holds != Holds::kMembers) ++level.questions;
@@ -98,7 +98,7 @@ class ScriptScan {
   void open_brace(int brace) {
     const int keyword = std::exchange(levels_.back().class_name, kNoToken);
     const bool is_named =
-        keyword != kNoToken && keyword + 1 < brace && !is_any(tokens_[keyword + 1], {"extends", "implements"});
+        keyword != kNoToken && tokens_.is_word(keyword + 1) && !is_any(tokens_[keyword + 1], {"extends", "implements"});
     int name = is_named ? keyword + 1 : receiver_of(keyword == kNoToken ? brace : keyword);
     if (tokens_[name] == "prototype" && tokens_[name - 1] == ".") name -= 2;
     if (is_any(tokens_[name], {"exports", "module"})) name = kNoToken;
