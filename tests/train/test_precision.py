@@ -38,7 +38,7 @@ def test_a_forward_overflow_keeps_its_keys_out_and_ends_in_a_clear_stop(tmp_path
     run = tmp_path / "run"
     pretrain(run, {**quick, **FP16, "checkpoint.every": 1, "checkpoint.keep": 1})
     good = checkpoints(run)[-1]
-    wild = ["resume", run, "--set=optimizer.lr=1e6", "--set=objective.momentum=0"]
+    wild = ["resume", run, "--set=optimizer.lr=1e3", "--set=objective.momentum=0"]
     cognate(*wild, "--set=train.steps=5")
     assert metrics(run, "skipped_steps")[-1] == (1,)
     assert saved(run, "state", "queue.pushed") == 4 * 7
