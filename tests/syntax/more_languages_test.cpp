@@ -35,7 +35,8 @@ void expect_variables(std::string_view language, std::initializer_list<std::stri
     for (const Binding& binding : Scopes(tree).bindings) {
       if (binding.exposure != Exposure::kPrivate) continue;
       ++number;
-      for (const auto& occurrence : binding.occurrences) marks[tree[occurrence.node].end - tree.source_start()] = number;
+      for (const auto& occurrence : binding.occurrences)
+        marks[tree[occurrence.node].end - tree.source_start()] = number;
     }
     for (const auto& [offset, mark] : marks) text.insert(offset, std::to_string(mark));
     EXPECT_EQ(text, expected);

@@ -111,7 +111,8 @@ bool is_misread(const Tree& tree, NodeId node) {
   const std::string_view type = tree.type(node);
   if (tree.has(node, kComment)) return tree.is_inside(node, kVerbatim);
   if (type == "argument_list" && tree.type(node + 1) != "(") {
-    const bool is_value = is_any(tree.type(node - 1), {"self", "instance_variable", "class_variable", "global_variable"});
+    const bool is_value =
+        is_any(tree.type(node - 1), {"self", "instance_variable", "class_variable", "global_variable"});
     return is_value || (gap_before(tree, node).empty() && mentions("%/<?", tree.text(node).substr(0, 1)));
   }
   if (!is_any(type, {"%", "/", "<<", "?"}) || tree.has(tree.parent(node), kVerbatim) || node + 1 == tree.size()) {
