@@ -72,7 +72,10 @@ bool exercise(const Sample& sample, const Random& random) {
   std::vector<std::string> texts;
   Tally tally;
   augmenter.add_variant(texts, random, names, tally);
-  if (texts[0] != sample.code) throw std::logic_error("with no transform, it changed");
+  // A byte-order mark is no part of the code.
+  if (texts[0] != sample.code && "\xef\xbb\xbf" + texts[0] != sample.code) {
+    throw std::logic_error("with no transform, it changed");
+  }
   options.probabilities.fill(0.6);
   for (int i = 0; i < 4; ++i) augmenter.add_variant(texts, random.with(i), names, tally);
   augment::side_by_side(texts[0], texts[1], 80);
