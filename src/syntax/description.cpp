@@ -130,12 +130,7 @@ std::string without_spans(std::string_view code, const std::vector<Span>& spans)
   return rest.append(code.substr(done));
 }
 
-}  // namespace
-
-std::string without_description(std::string_view code, const Language* language, std::string_view docstring) {
-  if (is_blank(docstring)) return std::string(code);
-  const Wording wording(docstring);
-  const Prose prose = prose_of(code, language);
+std::string without_prose(std::string_view code, const Prose& prose, const Wording& wording) {
   for (Span span : prose.docstrings) {
     const std::string_view literal = span.in(code);
     const std::string value = docstring_text(literal);
@@ -150,6 +145,23 @@ std::string without_description(std::string_view code, const Language* language,
       spans.push_back(part_to_remove(code, run, wording));
   }
   return without_spans(code, spans);
+}
+
+/// Whether a tree might show what the tokens did not. Code that has lost its line breaks is slow to fail to parse.
+bool may_hide_description(std::string_view code, const Wording& wording) {
+  const bool has_room = code.find_first_of("\n#") != std::string_view::npos ||
+                        code.find("//") != std::string_view::npos || code.find("/*") != std::string_view::npos;
+  return has_room && wording.is_in(code);
+}
+
+}  // namespace
+
+std::string without_description(std::string_view code, const Language* language, std::string_view docstring) {
+  if (is_blank(docstring)) return std::string(code);
+  const Wording wording(docstring);
+  const Prose by_tokens = prose_of_tokens(code, language == nullptr ? Lexis::kUnknown : language->lexis);
+  if (without_prose(code, by_tokens, wording) == code && !may_hide_description(code, wording)) return std::string(code);
+  return without_prose(code, prose_of(code, language), wording);
 }
 
 }  // namespace cognate::syntax
