@@ -23,6 +23,9 @@ class PairScores {
  public:
   explicit PairScores(size_t most = 1 << 25) : most_(most) {}
 
+  /// Spares it from keeping wrong pairs that it would drop later. Only before the first `add`.
+  void expect_wrong(uint64_t pairs) { kinds_[0].mean_gap = 1 + pairs / (most_ + 1); }
+
   void add(float score, bool right) {
     Kind& kind = kinds_[right ? 1 : 0];
     if (++kind.seen == kind.next_kept) keep(kind, score, right);

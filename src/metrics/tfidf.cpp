@@ -57,9 +57,10 @@ TfIdf::TfIdf(std::span<const std::string> documents) {
     for (const auto& [term, value] : by_document_[document]) by_term_[term].push_back({document, value});
   }
   constexpr size_t kCommonShare = 8;
+  columns_.resize(by_term_.size());
   for (uint32_t term = 0; term < by_term_.size(); ++term) {
     if (kCommonShare * by_term_[term].size() < documents.size()) continue;
-    std::vector<float>& column = common_terms_[term];
+    std::vector<float>& column = columns_[term];
     column.resize(documents.size());
     for (const auto& [document, value] : std::exchange(by_term_[term], {})) column[document] = value;
   }
@@ -86,24 +87,45 @@ TfIdf::Vector TfIdf::weigh(Vector counts) const {
   return counts;
 }
 
-std::vector<float> TfIdf::similarities_to(std::string_view text) const {
+TfIdf::Vector TfIdf::vector_of(std::string_view text) const {
   std::vector<uint32_t> terms;
   for (const std::string& term : subtokens(text)) {
     if (const auto known = terms_.find(term); known != terms_.end()) terms.push_back(known->second);
   }
-  return similarities(weigh(count(std::move(terms))));
+  return weigh(count(std::move(terms)));
+}
+
+void TfIdf::add_similarities_to(std::span<const std::string> texts, std::span<float> rows) const {
+  std::vector<Vector> queries;
+  queries.reserve(texts.size());
+  for (const std::string& text : texts) queries.push_back(vector_of(text));
+  add_similarities(queries, rows);
 }
 
 std::vector<float> TfIdf::similarities(const Vector& query) const {
-  std::vector<float> row(by_document_.size());
-  for (const auto& [term, own] : query) {
-    for (const auto& [other, theirs] : by_term_[term]) row[other] += own * theirs;
-    const auto common = common_terms_.find(term);
-    if (common == common_terms_.end()) continue;
-    std::ranges::transform(row, common->second, row.begin(),
-                           [own = own](float sum, float theirs) { return sum + own * theirs; });
-  }
+  std::vector<float> row(documents());
+  add_similarities({&query, 1}, row);
   return row;
+}
+
+void TfIdf::add_similarities(std::span<const Vector> queries, std::span<float> rows) const {
+  constexpr size_t kTile = 1024;  // documents, whose columns stay in the cache for all queries
+  for (size_t query = 0; query < queries.size(); ++query) {
+    for (const auto& [term, own] : queries[query]) {
+      for (const auto& [other, theirs] : by_term_[term]) rows[query * documents() + other] += own * theirs;
+    }
+  }
+  for (size_t first = 0; first < documents(); first += kTile) {
+    const size_t size = std::min(kTile, documents() - first);
+    for (size_t query = 0; query < queries.size(); ++query) {
+      float* sums = &rows[query * documents() + first];
+      for (const auto [term, own] : queries[query]) {
+        if (columns_[term].empty()) continue;
+        const float* theirs = &columns_[term][first];
+        for (size_t i = 0; i < size; ++i) sums[i] += own * theirs[i];
+      }
+    }
+  }
 }
 
 }  // namespace cognate::metrics

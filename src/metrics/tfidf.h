@@ -21,7 +21,10 @@ class TfIdf {
   /// To each document.
   std::vector<float> similarities(size_t document) const { return similarities(by_document_[document]); }
   /// Subtokens that no document has are left out.
-  std::vector<float> similarities_to(std::string_view text) const;
+  std::vector<float> similarities_to(std::string_view text) const { return similarities(vector_of(text)); }
+  /// The same for several texts, which is faster. `rows` is [texts, documents], and all zeros.
+  void add_similarities_to(std::span<const std::string> texts, std::span<float> rows) const;
+  size_t documents() const { return by_document_.size(); }
 
  private:
   struct Weight {
@@ -33,14 +36,16 @@ class TfIdf {
   static Vector count(std::vector<uint32_t> terms);
   /// Turns counts into weights, of length 1 together.
   Vector weigh(Vector counts) const;
+  Vector vector_of(std::string_view text) const;
   std::vector<float> similarities(const Vector& query) const;
+  void add_similarities(std::span<const Vector> queries, std::span<float> rows) const;
 
   std::unordered_map<std::string, uint32_t> terms_;
   std::vector<double> rarities_;     // by term
   std::vector<Vector> by_document_;  // indexed by term
   std::vector<Vector> by_term_;      // indexed by document
-  /// Instead of `by_term_`, a weight for every document, which is faster to add.
-  std::unordered_map<uint32_t, std::vector<float>> common_terms_;
+  /// By term. Instead of `by_term_`, a common term has a weight for every document, which is faster to add.
+  std::vector<std::vector<float>> columns_;
 };
 
 }  // namespace cognate::metrics

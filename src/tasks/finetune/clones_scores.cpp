@@ -1,7 +1,8 @@
-#include <ATen/ATen.h>
 #include <ATen/Parallel.h>
+#include <numeric>
 
 #include <algorithm>
+#include <numeric>
 #include <set>
 
 #include "base/json.h"
@@ -60,21 +61,42 @@ class Classes {
   std::map<size_t, const std::set<uint64_t>*> in_several_;
 };
 
+/// AP@R of each query in a block of rows, on all threads; 0 for one without class-mates.
+void rank_class_mates(const Classes& classes, const at::Tensor& block, int64_t first, std::vector<double>& precisions) {
+  at::parallel_for(first, first + block.size(0), 1, [&](int64_t from, int64_t to) {
+    for (int64_t query = from; query < to; ++query) {
+      const size_t mates = classes.mates(query);
+      if (mates == 0) continue;
+      const std::span row(block.const_data_ptr<float>() + (query - first) * classes.size(), classes.size());
+      precisions[query] =
+          metrics::average_precision(metrics::ranks_of_right(row, classes.relevance(query), mates), mates);
+    }
+  });
+}
+
 /// Each pair counts once, with the earlier program as its query.
 Scores clone_scores(const Classes& classes, const ScoreRows& rows, const std::string& prefix) {
-  metrics::PairScores pairs;
-  double sum = 0;
   double queries = 0;
-  for_each_row(classes.size(), classes.size(), rows, [&](size_t query, std::span<const float> row) {
+  uint64_t others = 0;
+  for (size_t query = 0; query < classes.size(); ++query) {
+    queries += classes.mates(query) > 0 ? 1 : 0;
+    others += classes.size() - 1 - classes.mates(query);
+  }
+  metrics::PairScores pairs;
+  pairs.expect_wrong(others / 2);
+  std::vector<double> precisions(classes.size());
+  const auto ranked_rows = [&](int64_t first, int64_t end) {
+    at::Tensor block = rows(first, end).to(at::kCPU, at::kFloat).contiguous();
+    rank_class_mates(classes, block, first, precisions);
+    return block;
+  };
+  for_each_row(classes.size(), classes.size(), ranked_rows, [&](size_t query, std::span<const float> row) {
     const std::vector<Relevance> relevance = classes.relevance(query);
     for (size_t other = query + 1; other < row.size(); ++other) {
       if (relevance[other] != Relevance::kIgnored) pairs.add(row[other], relevance[other] == Relevance::kRight);
     }
-    const size_t mates = classes.mates(query);
-    if (mates == 0) return;
-    sum += metrics::average_precision(metrics::ranks_of_right(row, relevance, mates), mates);
-    ++queries;
   });
+  const double sum = std::accumulate(precisions.begin(), precisions.end(), 0.0);
   if (!pairs.can_separate()) return {};
   const metrics::Separation separation = pairs.separation();
   return {{prefix + "map_at_r", sum / queries},
