@@ -10,8 +10,9 @@
 
 namespace cognate::data {
 
-/// Throws an InputError that names `place` if a source text of this size and kind does not fit `memory_room`.
-void check_room_to_split(std::string_view place, size_t size, std::string_view kind, const ReadOptions& options);
+/// Throws an InputError that names `place` if a source text of this kind does not fit `memory_room`.
+void check_room_to_split(std::string_view place, std::string_view text, std::string_view kind,
+                         const ReadOptions& options);
 
 /// The most that reading these files holds at once. If that does not fit `memory_room`, an InputError.
 int64_t estimate_reading(std::span<const CorpusFile* const> files, const ReadOptions& options);

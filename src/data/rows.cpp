@@ -158,7 +158,7 @@ Items RowReader::read_content(const Record& file) const {
   }
   if (kind != kNotebook && kind != kComponent) kind = file.text("language");
   if (kind.empty()) kind = syntax::default_language().name;
-  check_room_to_split(fmt::format("{}:{}", path_, file.line), text.size(), kind, options_);
+  check_room_to_split(fmt::format("{}:{}", path_, file.line), text, kind, options_);
   Items items = split_source(text, kind, options_);
   for (Item& item : items) {
     if (auto* record = std::get_if<Record>(&item)) {
