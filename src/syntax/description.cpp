@@ -117,6 +117,18 @@ Span part_to_remove(std::string_view code, Span comment, const Wording& wording)
   return with_its_space(code, comment);
 }
 
+/// Released models were trained on code that kept the `r` of `r"""`, and the quotes of a sentence in single ones.
+Span part_of_docstring(std::string_view code, Span docstring, std::string_view description) {
+  const std::string_view literal = docstring.in(code);
+  const auto quote = static_cast<uint32_t>(literal.find_first_of("\"'"));
+  if (literal.starts_with('(')) return docstring;
+  if (is_any(literal.substr(quote, 3), {R"(""")", "'''"})) return {docstring.start + quote, docstring.end};
+  const std::vector<std::string_view> words = words_of(literal.substr(quote));
+  if (words.size() < 2 || words != words_of(description) || code.find('\n') == std::string_view::npos) return docstring;
+  return {static_cast<uint32_t>(words.front().begin() - code.begin()),
+          static_cast<uint32_t>(words.back().end() - code.begin())};
+}
+
 std::string without_spans(std::string_view code, const std::vector<Span>& spans) {
   std::string rest;
   size_t done = 0;
@@ -136,13 +148,11 @@ std::string without_description(std::string_view code, const Language* language,
   if (is_blank(docstring)) return std::string(code);
   const Wording wording(docstring);
   const Prose prose = prose_of(code, language);
-  for (Span span : prose.docstrings) {
+  for (const Span& span : prose.docstrings) {
     const std::string_view literal = span.in(code);
     const std::string value = docstring_text(literal);
     if (!wording.is_in(literal) && !wording.is_in(value) && !wording.includes(value)) continue;
-    // The prefix of `r"""` stays, as it did in the inputs that released models were trained on.
-    if (is_any(literal.substr(1, 3), {R"(""")", "'''"}) && is_word_part(literal[0])) ++span.start;
-    return without_spans(code, {span});
+    return without_spans(code, {part_of_docstring(code, span, docstring)});
   }
   std::vector<Span> spans;
   for (const Span& run : comment_runs(code, prose.comments)) {

@@ -55,7 +55,9 @@ TEST(Description, GoesFromCodeThatDoesNotParse) {
 }
 
 /// The scores of released models depend on this.
-TEST(Description, AnOrdinaryDocstringGoesFromQuoteToQuote) {
+TEST(Description, AnOrdinaryDocstringGoesAsInTheFirstRelease) {
+  expect_removed("python", "Adds one.", "def f(a):\n  '«Adds one».'\n  return a + 1");
+  expect_removed("python", "Adds one.", "def f(a):\n  r«'''Adds one.\n\n  More.'''»\n  return a + 1");
   int documented = 0;
   for (const fs::path& file : fs::directory_iterator("benchmarks")) {
     if (file.extension() != ".py") continue;
