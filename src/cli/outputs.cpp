@@ -18,7 +18,8 @@ bool starts_like_predictions(std::string_view start) {
 /// An index, a tab and text.
 bool starts_like_summaries(std::string_view start) {
   const std::string_view index = start.substr(0, start.find('\t'));
-  return !index.empty() && index.size() < start.size() && printable(index) == index && !has_early(index, " ", index.size());
+  return !index.empty() && index.size() < start.size() && printable(index) == index &&
+         !has_early(index, " ", index.size());
 }
 
 }  // namespace

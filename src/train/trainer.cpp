@@ -162,8 +162,7 @@ void Trainer::announce_epochs(const Length& length) {
   // The last batch of a run of whole epochs is cut short.
   const std::optional<int64_t>& whole = job_.config.train.epochs;
   spdlog::info(
-      "an epoch is {:.1f} steps, so {} {} {}", steps, counted(length.steps, "step"),
-      length.steps == 1 ? "is" : "are",
+      "an epoch is {:.1f} steps, so {} {} {}", steps, counted(length.steps, "step"), length.steps == 1 ? "is" : "are",
       whole ? counted(*whole, "epoch") : fmt::format("{:.2f} epochs", static_cast<double>(length.steps) / steps));
 }
 
