@@ -49,7 +49,7 @@ size_t utf8_character_length(std::string_view bytes) {
   if (bytes.empty()) return 0;
   const size_t length = std::countl_one(static_cast<uint8_t>(bytes[0]));
   if (length == 0) return 1;
-  return length <= bytes.size() && simdutf::validate_utf8(bytes.data(), length) ? length : 0;
+  return length <= bytes.size() && is_utf8(bytes.substr(0, length)) ? length : 0;
 }
 
 bool is_utf8(std::string_view bytes) { return simdutf::validate_utf8(bytes.data(), bytes.size()); }

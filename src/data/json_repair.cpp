@@ -14,10 +14,10 @@ namespace {
 std::string repair_number(std::string_view word) {
   const char* end = word.data() + word.size();
   int64_t integer = 0;
-  const auto whole = std::from_chars(word.data(), end, integer);
+  const auto whole = std::from_chars(word.data(), word.data() + word.size(), integer);
   if (whole.ptr == end) return whole.ec == std::errc() ? std::string(word) : '"' + std::string(word) + '"';
   double real = 0;
-  const auto any = std::from_chars(word.data(), end, real);
+  const auto any = std::from_chars(word.data(), word.data() + word.size(), real);
   return any.ptr == end && (any.ec != std::errc() || !std::isfinite(real)) ? "null" : std::string(word);
 }
 

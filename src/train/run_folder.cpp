@@ -47,7 +47,7 @@ void check_is_free(const Config& config) {
 /// The checkpoint, if `link` is such a link as `mark_best` makes.
 std::optional<fs::path> target_of(const fs::path& link) {
   std::error_code no_link;
-  const fs::path target = link.parent_path() / fs::read_symlink(link, no_link);
+  fs::path target = link.parent_path() / fs::read_symlink(link, no_link);
   if (no_link || target.parent_path() != formats::checkpoints_folder(link.parent_path())) return std::nullopt;
   return target;
 }
