@@ -164,7 +164,8 @@ void NamePool::add(std::string_view code, std::string_view language, const Augme
   bytes_ += code.size();
   constexpr size_t kLargestLender = 128 << 10;
   if (code.size() > kLargestLender) return;
-  std::ranges::move(Augmenter(code, language, options).variable_names(), std::back_inserter(names_));
+  const Augmenter lender(code, language, options);
+  if (!lender.is_damaged()) std::ranges::move(lender.variable_names(), std::back_inserter(names_));
 }
 
 bool NamePool::is_full() const {

@@ -63,7 +63,7 @@ def first_batch(tmp_path, quick, settings):
         ({**NAMES, "decoder.heads": 3}, "does not divide model.width"),
         ({**NAMES, "model.projection": 8}, "the task names trains no projection head"),
         ({**SIAMESE, "data.train": SOURCE}, "has no commit_file"),
-        ({**TASKS["deobfuscate"], "data.train": VARIANTS, "data.language": "ruby"}, "nothing to deobfuscate"),
+        ({**TASKS["deobfuscate"], "data.train": VARIANTS, "data.language": "lua"}, "nothing to deobfuscate"),
         ({"task.freeze_encoder": True}, "does not apply to `cognate pretrain`"),
         ({**SUMMARIES, "train.memory_budget": "50MB"}, "the smallest budget that would do"),
     ],
