@@ -4,6 +4,8 @@
 #include <cmath>
 
 #include "cli/commands.h"
+#include "cli/outputs.h"
+#include "data/languages.h"
 #include "data/source_text.h"
 #include "formats/load_model.h"
 #include "hub/repository.h"
@@ -21,12 +23,26 @@ models::Model load_for_index(const formats::StoredModel& stored, const Arguments
   return model;
 }
 
+/// Only a source file could be both read and standard output, so the folders are seldom walked for this.
+void check_standard_output(const formats::StoredModel& stored, const Arguments& arguments) {
+  data::FileUses uses = uses_of_model(arguments, stored);
+  uses.read(arguments.code);
+  if (std::error_code closed; !data::source_kind(fs::read_symlink("/proc/self/fd/1", closed)).empty()) {
+    for (const std::string& place : arguments.inputs) {
+      for (const data::CorpusFile& file : data::list_sources(place, arguments.include).files) uses.read(file.path);
+    }
+  }
+  uses.write("", kMatches);
+  uses.check();
+}
+
 /// The model, and the functions of the folders with its vectors.
 struct IndexedSources {
   IndexedSources(const formats::StoredModel& stored, const Arguments& arguments)
       : model(load_for_index(stored, arguments)),
         embedder(model,
                  infer::choose_pooling(model, arguments.pooling.empty() ? stored.task.pooling : arguments.pooling)) {
+    check_standard_output(stored, arguments);
     const std::string place = hub::is_address(arguments.source)
                                   ? arguments.source
                                   : (fs::weakly_canonical(fs::absolute(arguments.source)) / "").string();

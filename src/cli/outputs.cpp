@@ -4,39 +4,42 @@
 
 #include <set>
 #include "base/text.h"
+#include "data/own_files.h"
 
 namespace cognate::cli {
 namespace {
 
-bool has_early(std::string_view start, std::string_view text, size_t within) { return start.find(text) < within; }
+using data::Likeness;
 
-bool starts_like_predictions(std::string_view start) {
-  return start.starts_with("issue_id,commit_id,score\n") || start.starts_with(R"({"file":)") ||
-         (start.starts_with(R"({"index":)") && has_early(start, R"(,"answers":[)", start.find('\n')));
+Likeness sure_if(bool holds) { return holds ? Likeness::kSure : Likeness::kNone; }
+
+Likeness likeness_to_variants(std::string_view start) {
+  return start.starts_with(R"([")") ? Likeness::kPossible : Likeness::kNone;
 }
 
 /// An index, a tab and text.
-bool starts_like_summaries(std::string_view start) {
+Likeness likeness_to_summaries(std::string_view start) {
   const std::string_view index = start.substr(0, start.find('\t'));
-  return !index.empty() && index.size() < start.size() && printable(index) == index &&
-         !has_early(index, " ", index.size());
+  if (index.empty() || index.size() == start.size() || printable(index) != index) return Likeness::kNone;
+  return index == "0" ? Likeness::kSure : Likeness::kPossible;
 }
 
 }  // namespace
 
 const data::OutputKind kVectors{"vectors", ".npy",
-                                [](std::string_view start) { return start.starts_with("\x93NUMPY"); }};
+                                [](std::string_view start) { return sure_if(start.starts_with("\x93NUMPY")); }};
 const data::OutputKind kRowPlaces{"places of rows", ".jsonl",
-                                  [](std::string_view start) { return start.starts_with(R"({"file":)"); }};
-const data::OutputKind kVariants{"variants", ".jsonl .gz",
-                                 [](std::string_view start) { return start.starts_with(R"([")"); }};
-const data::OutputKind kPredictions{"predictions", ".jsonl .csv", starts_like_predictions};
-const data::OutputKind kSummaries{"summaries", ".tsv", starts_like_summaries};
+                                  [](std::string_view start) { return sure_if(data::starts_places_of_rows(start)); }};
+const data::OutputKind kVariants{"variants", ".jsonl .gz", likeness_to_variants, /*is_corpus=*/true};
+const data::OutputKind kPredictions{"predictions", ".jsonl .csv",
+                                    [](std::string_view start) { return sure_if(data::starts_predictions(start)); }};
+const data::OutputKind kSummaries{"summaries", ".tsv", likeness_to_summaries};
 const data::OutputKind kTokenizer{"tokenizer", ".model",
-                                  [](std::string_view start) { return has_early(start, "<unk>", 8); }};
+                                  [](std::string_view start) { return sure_if(start.find("<unk>") < 8); }};
 const data::OutputKind kReport{"report", ".html",
-                               [](std::string_view start) { return has_early(start, " - Cognate</title>", 2048); }};
+                               [](std::string_view start) { return sure_if(start.find(" - Cognate</title>") < 2048); }};
 const data::OutputKind kExport{"export", "", nullptr};
+const data::OutputKind kMatches{"matches", "", nullptr};
 
 data::FileUses uses_of_model(const Arguments& arguments, const formats::StoredModel& stored) {
   std::set<fs::path> paths{arguments.source, stored.path};

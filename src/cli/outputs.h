@@ -16,6 +16,7 @@ extern const data::OutputKind kSummaries;
 extern const data::OutputKind kTokenizer;
 extern const data::OutputKind kReport;
 extern const data::OutputKind kExport;
+extern const data::OutputKind kMatches;
 
 /// With MODEL and the files that go with it as read.
 data::FileUses uses_of_model(const Arguments& arguments, const formats::StoredModel& stored);

@@ -69,7 +69,7 @@ void FileUses::check() const {
                        output->kind.noun, shown(output->path));
     }
     check_replaceable(*output);
-    warn_if_among_rows(output->path);
+    if (output->kind.is_corpus) warn_if_among_rows(output->path);
   }
 }
 
@@ -105,19 +105,20 @@ void FileUses::check_replaceable(const Output& output) const {
   if (!identity_of(path) || fs::is_other(path)) return;
   if (is_checkpoint_folder(path)) throw InputError("{} is a checkpoint; choose another output", shown(path));
   const fs::path real = real_path(path);
-  const bool in_checkpoint = is_checkpoint_folder(real.parent_path());
-  if (in_checkpoint && (real.extension() == ".safetensors" || real.stem() == "tokenizer")) {
-    throw InputError("{} is part of a checkpoint; choose another output", shown(path));
+  if (is_model_folder(real.parent_path()) && syntax::is_any(real.extension().string(), {".safetensors", ".model"})) {
+    throw InputError("{} is part of a model; choose another output", shown(path));
   }
-  if (kind.starts_like_one == nullptr) return;
+  if (kind.likeness == nullptr) return;
   if (fs::is_directory(path)) throw InputError("{} is a folder; give a file name", shown(path));
-  if (fs::is_empty(path) || kind.starts_like_one(InputStream(path).peek())) return;
-  const bool is_guarded =
-      in_checkpoint || is_run_folder(real.parent_path()) ||
-      std::ranges::any_of(named_, [&](const Input& input) { return lies_within(path, input.path); });
-  if (!is_guarded && syntax::is_listed(lower_case(real.extension().string()), syntax::split_list(kind.endings))) return;
-  throw InputError("{} exists, and holds no {} of Cognate's; choose another output, or delete it first", shown(path),
-                   kind.noun);
+  const Likeness likeness = fs::is_empty(path) ? Likeness::kSure : kind.likeness(InputStream(path).peek());
+  const bool may_be_one = likeness == Likeness::kPossible;
+  const bool is_named_so = syntax::is_listed(lower_case(real.extension().string()), syntax::split_list(kind.endings));
+  const bool is_guarded = is_run_folder(real.parent_path()) || std::ranges::any_of(named_, [&](const Input& input) {
+                            return lies_within(path, input.path);
+                          });
+  if (likeness == Likeness::kSure || (is_guarded ? may_be_one && is_named_so : may_be_one || is_named_so)) return;
+  throw InputError("{} exists, and may hold more than Cognate's {}; choose another output, or delete it first",
+                   shown(path), kind.noun);
 }
 
 void FileUses::warn_if_among_rows(const fs::path& output) const {

@@ -9,13 +9,18 @@
 
 namespace cognate::data {
 
+/// How much a file looks like an earlier output. A list of strings, for one, may be variants or anything else.
+enum class Likeness : uint8_t { kNone, kPossible, kSure };
+
 /// What a command writes, and how to know an earlier output of the same kind.
 struct OutputKind {
   std::string_view noun;
   /// Usual for it, separated by spaces.
   std::string_view endings;
   /// Given a file's first bytes. Null if its writer judges what may be replaced, which may then be a folder.
-  bool (*starts_like_one)(std::string_view start);
+  Likeness (*likeness)(std::string_view start);
+  /// A folder that holds it gives it as rows.
+  bool is_corpus = false;
 };
 
 /// All that one command reads and writes. Paths are compared by the files that they lead to, so links hide nothing.
@@ -28,7 +33,7 @@ class FileUses {
   /// An empty path is standard output.
   void write(const fs::path& path, const OutputKind& kind) { outputs_.push_back({path, kind}); }
 
-  /// Throws an InputError if an output would replace something that is read, another output, part of a checkpoint or
+  /// Throws an InputError if an output would replace something that is read, another output, part of a model or
   /// a file of another kind; or if a pipe would be read twice.
   void check() const;
 

@@ -11,6 +11,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "data/gitignore.h"
+#include "data/input_stream.h"
 #include "data/languages.h"
 #include "data/own_files.h"
 
@@ -32,6 +33,13 @@ bool is_vendored(const fs::path& folder) {
   // Kubernetes projects have `pods` of their own; CocoaPods leaves a manifest.
   if (name == "pods") return fs::exists(folder / "Manifest.lock", unreadable);
   return std::ranges::count(kVendoredNames, name) > 0 || fs::exists(folder / "pyvenv.cfg", unreadable);
+}
+
+/// Variants do not count, since they are a corpus.
+bool is_earlier_output(const fs::path& file) {
+  if (!has_ending(file.native(), {".jsonl", ".ndjson"}) || ::access(file.c_str(), R_OK) != 0) return false;
+  InputStream stream(file);
+  return starts_places_of_rows(stream.peek()) || starts_predictions(stream.peek());
 }
 
 class Walk {
@@ -78,7 +86,7 @@ class Walk {
       may_follow |= (whole || below) && names.size() <= pattern.fixed_depth();
     }
     const bool chosen = (folder.chosen && !name.starts_with('.')) || matched;
-    if (is_name_in_run(name) && is_run_folder(folder.path)) {
+    if (is_part_of_run(entry.path())) {
       if (chosen && name == "config.yaml") ++listing_.skipped["run folder"];
       return;
     }
@@ -110,6 +118,8 @@ class Walk {
     FoundFile file{folder.prefix + name, folder.repository_length.value_or(0)};
     if (std::error_code dangling; !entry.is_regular_file(dangling)) {
       ++listing_.skipped[entry.is_symlink() ? "broken link" : "special file"];
+    } else if (edition_ != Edition::kFirst && is_earlier_output(entry.path())) {
+      ++listing_.skipped["earlier output"];
     } else if (is_named_as_json_lines(name)) {
       listing_.json_lines.push_back(std::move(file));
     } else if (is_named_as_pickle(name)) {

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <utility>
 #include <vector>
 
@@ -27,13 +28,28 @@ bool is_parsed(std::string_view kind, const ReadOptions& options) {
   return !options.whole_files && (kind == kComponent || syntax::language_named(kind) != nullptr);
 }
 
-/// Words and single marks, in comments too.
+/// The length of the comment or string that starts `text`; or 0. A quote that its line does not close is no string.
+size_t prose_length(std::string_view text) {
+  constexpr std::array<std::array<std::string_view, 2>, 5> kMarks{
+      {{"/*", "*/"}, {R"(""")", R"(""")"}, {"'''", "'''"}, {"// ", "\n"}, {"# ", "\n"}}};
+  constexpr size_t kLongestString = 1000;
+  for (const auto& [open, close] : kMarks) {
+    if (text.starts_with(open)) return std::min(text.find(close, open.size()), text.size()) + close.size();
+  }
+  if (text[0] != '"' && text[0] != '\'') return 0;
+  const size_t end = text.substr(0, kLongestString).find_first_of(std::string{text[0], '\n'}, 1);
+  return end != std::string_view::npos && text[end] == text[0] ? end + 1 : 0;
+}
+
+/// About the leaves of its tree, in any language: words and marks, and a string's quotes, escapes and placeholders.
 int64_t count_tokens(std::string_view text) {
   int64_t tokens = 0;
-  bool in_word = false;
-  for (const unsigned char letter : text) {
-    const bool continues = std::exchange(in_word, syntax::is_word_part(static_cast<char>(letter))) && in_word;
-    if (letter > ' ' && !continues) ++tokens;
+  while (!text.empty()) {
+    const size_t word = std::ranges::find_if_not(text, syntax::is_word_part) - text.begin();
+    const std::string_view prose = text.substr(0, word > 0 ? 0 : prose_length(text));
+    if (!is_blank(text.substr(0, 1))) ++tokens;
+    if (!prose.empty()) tokens += 1 + std::ranges::count(prose, '\\') + 2 * std::ranges::count(prose, '{');
+    text.remove_prefix(std::max<size_t>({1, word, prose.size()}));
   }
   return tokens;
 }
@@ -45,10 +61,10 @@ int64_t bytes_to_split(std::string_view text, std::string_view kind, const ReadO
 void check_room(std::string_view place, size_t size, int64_t needed, const ReadOptions& options) {
   if (needed <= options.memory_room) return;
   throw InputError(
-      "{}: reading these {} of source code takes about {}, and the memory budget leaves {} for that; raise "
-      "train.memory_budget by {} or more, or leave this code out",
+      "{}: reading these {} of source code takes about {}, and the memory budget leaves {} for that; leave this code "
+      "out, or raise train.memory_budget. `cognate plan` with the budget at auto gives the peak of the whole run",
       printable(place), describe_bytes(static_cast<int64_t>(size)), describe_bytes(needed),
-      describe_bytes(options.memory_room), describe_bytes(needed - options.memory_room + 1'000'000));
+      describe_bytes(options.memory_room));
 }
 
 /// 0 for a file that is skipped.

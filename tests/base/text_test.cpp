@@ -35,6 +35,11 @@ TEST(Text, RefusesOverlongAndSurrogateCharacters) {
   }
 }
 
+TEST(Text, ChoosesTheArticle) {
+  EXPECT_EQ(with_article("undocumented function"), "an undocumented function");
+  EXPECT_EQ(with_article("binary file"), "a binary file");
+}
+
 TEST(Text, PrintableTextCannotDriveATerminal) {
   EXPECT_EQ(printable("a\x1b[2Jé\n\xff"), "a\\x1b[2Jé\\x0a\\xff");
   EXPECT_EQ(printable("abcdef", 3), "abc...");

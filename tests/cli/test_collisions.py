@@ -127,9 +127,38 @@ def test_an_output_among_the_rows_is_announced_and_never_read_by_its_own_command
     assert done.returncode == 2 and (home / "rows" / "a.jsonl").read_bytes() == VARIANTS.read_bytes()
 
 
-def test_a_checkpoint_is_not_written_over(home):
-    pieces = checkpoints(home / "run")[-1] / "tokenizer.model"
-    assert "part of a checkpoint" in cognate("tokenizer", "src", "-o", pieces, cwd=home, status=2).stderr
+def test_a_models_tokenizer_is_not_written_over(home):
+    for model in (checkpoints(home / "run")[-1], home / "export"):
+        assert (
+            "part of a model" in cognate("tokenizer", "src", "-o", model / "tokenizer.model", cwd=home, status=2).stderr
+        )
+
+
+@pytest.mark.parametrize(
+    ("command", "text"),
+    [
+        (["augment", "src", "-o"], '["en","de"]\n'),
+        (["embed", "export", "src", "-o", "v.npy", "--rows"], '{"file":"a.js","code":"f()"}\n'),
+    ],
+)
+def test_a_file_among_the_sources_that_only_resembles_an_output_stays(home, command, text):
+    (home / "src" / "own.json").write_text(text)
+    cognate(*command, "src/own.json", cwd=home, status=2)
+    assert (home / "src" / "own.json").read_text() == text
+
+
+def test_places_and_predictions_among_the_rows_are_not_read(home):
+    cognate("predict", "run", "rows", "--task=clones", "-o", "rows/found.jsonl", cwd=home)
+    for skipped in ("1 earlier output", "2 earlier outputs"):
+        assert skipped in cognate("embed", "run", "rows", "-o", "v.npy", "--rows", "rows/places.jsonl", cwd=home).stderr
+
+
+def test_matches_are_not_appended_to_a_source(home):
+    source = next((home / "src").glob("*.js"))
+    before = source.read_bytes()
+    with source.open("a") as appended:
+        done = subprocess.run([BIN / "cognate", "clones", "run", "src"], cwd=home, stdout=appended)
+    assert done.returncode == 2 and source.read_bytes() == before
 
 
 @pytest.mark.parametrize("closed", [[2], [1, 2], [0, 1, 2]])

@@ -79,6 +79,13 @@ def test_a_cut_notebook_is_named(tmp_path, trained, tree):
     assert "d.ipynb:" in log and "save it again" in log
 
 
+def test_code_without_functions_is_not_blamed_on_the_path(tmp_path, trained):
+    (tmp_path / "a.js").write_text("let a = 1;\nlet = = ;\n")
+    for command in (["augment"], ["clones", trained]):
+        log = cognate(*command, tmp_path / "a.js", status=2).stderr
+        assert "a.js:2: the grammar for javascript fails" in log and "give other code" in log and "the path" not in log
+
+
 def test_an_unreadable_folder_is_counted(tmp_path, trained, tree):
     for name, mode in [("shut", 0), ("listable", 0o444)]:
         (tree / name).mkdir()

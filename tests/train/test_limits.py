@@ -65,6 +65,15 @@ def test_the_estimate_covers_parsing(tmp_path, quick, size):
     assert done.returncode == 0 and peak <= json.loads(cognate("plan", config, "--json").stdout)["peak_bytes"]
 
 
+def test_comments_and_strings_take_little_of_the_budget(tmp_path, quick):
+    prose = "Some words, (and marks); it's long.\n" * 20_000
+    (tmp_path / "a.js").write_text(f"/* {prose} */ function f() {{ return 1; }}")
+    (tmp_path / "b.py").write_text(f'TEXT = """{prose}"""\ndef f(): return 1')
+    settings = {**quick, "data.train": tmp_path, "train.memory_budget": "200MB"}
+    done, peak = run_measured("pretrain", write_config(tmp_path / "run", settings))
+    assert done.returncode == 0 and peak <= 200 * MB, done.stderr
+
+
 @pytest.mark.parametrize("key", ["data.valid", "data.train"])
 def test_rows_of_megabytes_keep_the_budget(tmp_path, quick, key):
     rows = write_rows(tmp_path / "large.jsonl", [{"code": dense_source(3_400_000, tag)} for tag in "ab"])

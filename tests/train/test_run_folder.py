@@ -61,6 +61,12 @@ def test_a_run_inside_its_corpus_does_not_read_itself(tmp_path, quick, trained, 
     assert metrics(run, "loss")[:3] == metrics(trained, "loss")
 
 
+def test_a_users_folder_called_best_is_read(tmp_path, quick):
+    shutil.copytree(SOURCE, tmp_path / "run" / "best")
+    pretrain(tmp_path / "run", {**quick, "data.train": tmp_path / "run"})
+    assert cognate("augment", tmp_path / "run").stdout == cognate("augment", SOURCE).stdout
+
+
 def test_an_export_among_the_sources_is_not_read(tmp_path, trained):
     source = shutil.copytree(SOURCE, tmp_path / "src")
     before = cognate("augment", source).stdout

@@ -31,7 +31,9 @@ models::NamedTensors Finetuning::trained_parameters() const {
 
 Scores Finetuning::evaluate(std::span<const data::Record> records, const distributed::Group& group, Memo& memo) const {
   Tally unused;
-  return records.empty() ? Scores() : kind_.evaluate({model(), records, group, unused, memo});
+  Trial trial{model(), records, group, unused, memo};
+  trial.grammars = setting_.augment.grammars;
+  return records.empty() ? Scores() : kind_.evaluate(trial);
 }
 
 std::vector<std::string> Finetuning::describe(const Tally& tally) const {

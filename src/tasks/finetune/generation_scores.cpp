@@ -68,11 +68,11 @@ std::string recovered_name(const std::string& output, const std::string& placeho
   return "";
 }
 
-std::vector<augment::Obfuscation> obfuscate_all(std::span<const data::Record> records) {
+std::vector<augment::Obfuscation> obfuscate_all(std::span<const data::Record> records, augment::Grammars grammars) {
   std::vector<augment::Obfuscation> all;
   for (const data::Record& record : records) {
-    all.push_back(
-        augment::obfuscate(record.programs().front(), record.text("language"), 0.5, Random(record.programs_hash())));
+    all.push_back(augment::obfuscate(record.programs().front(), record.text("language"), 0.5,
+                                     Random(record.programs_hash()), grammars));
   }
   return all;
 }
@@ -116,8 +116,8 @@ Scores evaluate_summaries(const Trial& trial) {
 /// To be scored, half the names of each program are hidden, the same at every call; the mean is over those names. To
 /// predict, the code is taken as it stands. The baseline gives each placeholder its commonest name.
 Scores evaluate_deobfuscation(const Trial& trial) {
-  const auto& hidden =
-      trial.memo.get("hidden", [&] { return obfuscate_all(trial.scored ? trial.records : trial.records.first(0)); });
+  const auto& hidden = trial.memo.get(
+      "hidden", [&] { return obfuscate_all(trial.scored ? trial.records : trial.records.first(0), trial.grammars); });
   std::vector<std::string> sources = texts_of(trial.records, "code");
   for (size_t i = 0; i < hidden.size(); ++i) sources[i] = hidden[i].code;
   const std::vector<std::string> outputs = generate(trial, sources);
@@ -127,7 +127,7 @@ Scores evaluate_deobfuscation(const Trial& trial) {
         to_text({{"file", record.file}, {"line", record.line}, {"code", sources[i]}, {"prediction", outputs[i]}}, -1));
   }
   std::map<std::string, Tally> usual;
-  for (const augment::Obfuscation& one : trial.known.empty() ? hidden : obfuscate_all(trial.known)) {
+  for (const augment::Obfuscation& one : trial.known.empty() ? hidden : obfuscate_all(trial.known, trial.grammars)) {
     for (const auto& [placeholder, name] : one.names) ++usual[placeholder][name];
   }
   Scores sums;
