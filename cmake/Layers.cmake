@@ -25,13 +25,13 @@ function(cognate_use_torch target)
   target_compile_options(${target} PRIVATE -fPIC)
 endfunction()
 
-# Makes the library cognate_<name> from src/<name>. With PROGRAM, its main.cpp and usage.cpp become that executable.
+# Makes the library cognate_<name> from src/<name>. With PROGRAM, its main.cpp becomes that executable.
 # With UNITY, its many small files compile as one.
 function(cognate_layer name)
   cmake_parse_arguments(PARSE_ARGV 1 layer "TORCH;UNITY" PROGRAM LINKS)
   set(target cognate_${name})
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/${name}/*.cpp)
-  list(FILTER sources EXCLUDE REGEX "/(main|usage)\\.cpp$")
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
   add_library(${target} STATIC ${sources})
   target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
   target_link_libraries(${target} PUBLIC ${layer_LINKS})
@@ -46,10 +46,8 @@ function(cognate_layer name)
     set_source_files_properties(${sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON)
   endif()
   if(layer_PROGRAM)
-    add_library(${target}_main OBJECT src/${name}/main.cpp src/${name}/usage.cpp) # the tests link it too
+    add_library(${target}_main OBJECT src/${name}/main.cpp) # the tests link it too
     target_link_libraries(${target}_main PUBLIC ${target})
-    target_compile_options(${target}_main PRIVATE -O1) # compiles faster
-    set_target_properties(${target}_main PROPERTIES UNITY_BUILD ON)
     cognate_warnings(${target}_main)
     add_executable(${layer_PROGRAM})
     target_link_libraries(${layer_PROGRAM} PRIVATE ${target}_main)

@@ -3,40 +3,17 @@
 #include <spdlog/spdlog.h>
 #include <unistd.h>
 
-#include <CLI/CLI.hpp>
 #include <csignal>
 #include <cstdio>
 
 #include "base/console.h"
 #include "base/error.h"
 #include "base/memory.h"
-#include "cli/usage.h"
+#include "cli/run_program.h"
 #include "kernels/memory_pool.h"
 
 namespace cognate::cli {
 namespace {
-
-constexpr int kFailure = 1;
-constexpr int kBadInput = 2;
-
-int run(int argc, char** argv) {
-  CLI::App app("Trains contrastive encoders of source code.", "cognate");
-  app.set_version_flag("--version", describe_build, "Print the version, LibTorch's, CUDA's and the backends");
-  app.require_subcommand(0, 1);
-  Arguments arguments;
-  arguments.command_line.assign(argv + std::min(argc, 1), argv + argc);
-  Command chosen = nullptr;
-  declare_commands(app, arguments, chosen);
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? 0 : kBadInput;
-  }
-  if (chosen == nullptr) throw InputError("no command was given\n{}", app.help());
-  const int status = chosen(arguments);
-  if (std::fflush(stdout) != 0) throw std::runtime_error("cannot write to standard output");
-  return status;
-}
 
 /// A closed one would go to the next file that is opened, and the log with it. Its stand-in fails as it would have.
 void reserve_standard_descriptors() {
@@ -73,7 +50,7 @@ int main(int argc, char** argv) {
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);  // a write past the size limit then fails as on a full disk
   try {
-    cli::leave(cli::run(argc, argv));
+    cli::leave(cli::run_program(argc, argv));
   } catch (const InputError& error) {
     cli::fail(cli::kBadInput, error.what());
   } catch (const c10::Error& error) {

@@ -41,16 +41,6 @@ const data::OutputKind kReport{"report", ".html",
 const data::OutputKind kExport{"export", "", nullptr};
 const data::OutputKind kMatches{"matches", "", nullptr};
 
-data::FileUses uses_of_model(const Arguments& arguments, const formats::StoredModel& stored) {
-  std::set<fs::path> paths{arguments.source, stored.path};
-  for (const auto& entry : stored.contents.tensors) paths.insert(entry.second.file->path());
-  data::FileUses uses;
-  for (const fs::path& path : paths) uses.read(path, "the model");
-  uses.read(arguments.tokenizer, "the tokenizer");
-  uses.read(arguments.types, "the list of types");
-  return uses;
-}
-
 void note_broken(const data::CorpusReader& reader) {
   if (reader.broken() > 0) spdlog::warn("{}", data::describe_broken(reader.broken()));
 }

@@ -1,10 +1,8 @@
 #pragma once
 
-// What the commands write, and what they all read.
+// What the commands write.
 
-#include "cli/commands.h"
 #include "data/file_uses.h"
-#include "formats/stored_model.h"
 
 namespace cognate::cli {
 
@@ -17,9 +15,6 @@ extern const data::OutputKind kTokenizer;
 extern const data::OutputKind kReport;
 extern const data::OutputKind kExport;
 extern const data::OutputKind kMatches;
-
-/// With MODEL and the files that go with it as read.
-data::FileUses uses_of_model(const Arguments& arguments, const formats::StoredModel& stored);
 
 void note_broken(const data::CorpusReader& reader);
 

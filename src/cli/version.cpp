@@ -1,10 +1,11 @@
+#include "cli/version.h"
+
 #include <ATen/Context.h>
 #include <ATen/Version.h>
 #include <spdlog/fmt/fmt.h>
 #include <torch/version.h>
 
 #include "base/version.h"
-#include "cli/commands.h"
 #include "distributed/backend.h"
 #include "kernels/device.h"
 #include "kernels/product.h"

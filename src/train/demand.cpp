@@ -17,6 +17,11 @@ namespace {
 constexpr int64_t kMB = 1'000'000;
 /// Of sequences as short as four tokens, as many as the grid of an attention kernel has room for.
 constexpr int64_t kMostGpuTokens = 262'112;
+/// The kernels as they load, and the workspaces of cuBLAS and cuDNN.
+constexpr int64_t kGpuLibraryBytes = 500 * kMB;
+constexpr int64_t kNcclBytes = 500 * kMB;
+constexpr double kGpuFragmentation = 0.25;
+constexpr double kCpuFragmentation = 0.06;
 
 /// To prepare one example: parsing and augmenting take about 175 times its text, and the heaps of other workers may
 /// hold more.
@@ -41,29 +46,52 @@ int64_t largest_example_bytes(const Job& job) {
   return bytes;
 }
 
-/// What the CPU holds besides tensors: the program, each thread's buffers, the tokenizer, batches, held-out text
-/// and the graph of a pass.
-int64_t host_bytes(const Job& job, const Hardware& hardware, double share, int ranks) {
-  const Config& config = job.config;
-  const int64_t per_thread = kMB + 5000 * config.model.width + 1500 * config.data.max_length;
-  const DataWorkers workers = size_data_workers(config, hardware.device, *config.run.threads, share);
+/// A compute thread's stack, and its buffers for matrix products and attention.
+int64_t thread_bytes(const Config& config) {
+  constexpr int64_t kBytesPerUnitOfWidth = 5000;
+  constexpr int64_t kBytesPerPosition = 1500;
+  return kMB + kBytesPerUnitOfWidth * config.model.width + kBytesPerPosition * config.data.max_length;
+}
+
+/// The workers, and the batches that they have prepared. `share` is this rank's examples in a step.
+int64_t loader_bytes(const Job& job, const Hardware& hardware, double share) {
+  constexpr double kBytesPerExample = 300;  // besides its tokens
+  const DataWorkers workers = size_data_workers(job.config, hardware.device, *job.config.run.threads, share);
   const double examples = share + std::max(share, static_cast<double>(workers.ahead));
-  int64_t held_out = 0;
+  return workers.threads * kMB + std::llround(examples * (sizeof(int32_t) * job.lengths.mean() + kBytesPerExample));
+}
+
+/// The held-out examples with their variants, tokens and baseline.
+int64_t validation_bytes(const Job& job) {
+  constexpr int64_t kBytesPerByteOfText = 16;
+  constexpr int64_t kTextPerTypedName = 16;
+  constexpr int64_t kBytesPerPair = 8;  // a score, in a list that grows by doubling
+  constexpr int64_t kMostForPairs = 400 * kMB;
+  int64_t text = 0;
   for (const data::Record& record : job.held_out) {
-    for (const std::string& program : record.programs()) held_out += std::ssize(program);
-    held_out += std::ssize(record.text("docstring")) + 16 * std::ssize(record.values("names"));
+    for (const std::string& program : record.programs()) text += std::ssize(program);
+    text += std::ssize(record.text("docstring")) + kTextPerTypedName * std::ssize(record.values("names"));
   }
-  // Scoring clones or links keeps a score for each pair, in a list that grows by doubling.
-  const int64_t pairs = config.task.kind == "clones" || config.task.kind == "trace"
-                            ? std::ssize(job.held_out) * std::ssize(job.held_out)
-                            : 0;
-  return job.task->needs().on_host + std::min<int64_t>(8 * pairs, 400 * kMB) + program_bytes(hardware) +
-         kernels::kProductBufferBytes + *config.run.threads * per_thread + workers.threads * kMB +
-         400 * job.model.description().tokenizer.vocab_size() +
-         std::llround(examples * (4 * job.lengths.mean() + 300)) + 16 * held_out + largest_example_bytes(job) +
-         (is_read_alongside(job.order.store()) ? job.order.store().reading_bytes() : 0) +
-         *config.model.layers * kMB / 2 + (ranks > 1 ? 16 * kMB : 0) +
-         (hardware.precision == at::kFloat ? 0 : kernels::kCompiledKernelBytes);
+  const bool scores_pairs = job.config.task.kind == "clones" || job.config.task.kind == "trace";
+  const int64_t pairs = scores_pairs ? std::ssize(job.held_out) * std::ssize(job.held_out) : 0;
+  return kBytesPerByteOfText * text + std::min(kBytesPerPair * pairs, kMostForPairs);
+}
+
+/// What the CPU holds besides tensors.
+int64_t host_bytes(const Job& job, const Hardware& hardware, double share, int ranks) {
+  constexpr int64_t kTokenizerBytesPerPiece = 400;
+  constexpr int64_t kGraphBytesPerLayer = kMB / 2;
+  constexpr int64_t kProcessGroupBytes = 16 * kMB;
+  const Config& config = job.config;
+  const data::RecordStore& store = job.order.store();
+  const int64_t compute = kernels::kProductBufferBytes + *config.run.threads * thread_bytes(config) +
+                          *config.model.layers * kGraphBytesPerLayer +
+                          (hardware.precision == at::kFloat ? 0 : kernels::kCompiledKernelBytes);
+  const int64_t input = kTokenizerBytesPerPiece * job.model.description().tokenizer.vocab_size() +
+                        loader_bytes(job, hardware, share) + largest_example_bytes(job) +
+                        (is_read_alongside(store) ? store.reading_bytes() : 0);
+  return program_bytes(hardware) + compute + input + validation_bytes(job) + job.task->needs().on_host +
+         (ranks > 1 ? kProcessGroupBytes : 0);
 }
 
 /// The peak of reading the corpus's start and of training a tokenizer.
@@ -96,10 +124,10 @@ Demand estimate_demand(const Job& job, const Hardware& hardware, int ranks) {
   const double share = std::ceil(job.batching.examples_per_step() / ranks);
 
   Demand demand;
-  // On a GPU: the kernels as they load, and the workspaces of cuBLAS, cuDNN and NCCL.
-  demand.base = gpu ? hardware.idle_bytes + (ranks > 1 ? 1000 : 500) * kMB : host_bytes(job, hardware, share, ranks);
+  demand.base = gpu ? hardware.idle_bytes + kGpuLibraryBytes + (ranks > 1 ? kNcclBytes : 0)
+                    : host_bytes(job, hardware, share, ranks);
   demand.set_up = gpu ? 0 : set_up_bytes(job, hardware);
-  demand.slack = gpu ? 0.25 : 0.06;
+  demand.slack = gpu ? kGpuFragmentation : kCpuFragmentation;
   for (const auto& entry : job.model.modules()) demand.weights += models::bytes_of(entry.second->named_parameters());
   demand.gradients = models::bytes_of(job.task->trained_parameters());
   demand.optimizer = 2 * demand.gradients;

@@ -11,7 +11,6 @@
 #include "formats/model_folder.h"
 #include "formats/safetensors.h"
 #include "infer/finite.h"
-#include "train/data_workers.h"
 #include "train/hardware.h"
 #include "train/initial_model.h"
 #include "train/profiler.h"
@@ -36,52 +35,84 @@ Trainer::Trainer(Job& job, const Planner& planner, const distributed::Group& gro
 
 Outcome Trainer::run(const Length& length) {
   const Config& config = job_.config;
-  const at::Device device = job_.model.compute().device;
   const int64_t processors = share_of_processors(group_);
   const DataWorkers workers =
-      size_data_workers(config, device, processors, job_.batching.examples_per_step() / group_.size());
-  data::Loader loader(job_.batching, job_.prepare(),
-                      {static_cast<uint64_t>(config.run.seed), progress_.cursor, length.positions, workers.threads,
-                       group_.rank(), group_.size(), job_.model.encoder().quadratic_work(), workers.ahead});
+      size_data_workers(config, device(), processors, job_.batching.examples_per_step() / group_.size());
+  data::Loader loader(job_.batching, job_.prepare(), loader_options(length, workers));
   const StopSignal stop(/*with_notice=*/group_.leads());
-  Profiler profiler(RunFolder::profile_file(config.run.dir), group_.leads() ? config.log.profile : 0, device);
-  if (folder_ != nullptr) {
-    reporter_.emplace(folder_->path(), progress_, length.steps, config.log.every,
-                      Diagnosis(config, job_.model.compute(), processors, workers.threads));
-    saver_.emplace(*folder_, device, config.checkpoint.keep);
-  }
-  if (progress_.step == 0) validate_first();
-  if (folder_ != nullptr && keeps_best()) folder_->mark_best(progress_.best_step);
-  forget_scores_of_other_examples();
+  Profiler profiler(RunFolder::profile_file(config.run.dir), group_.leads() ? config.log.profile : 0, device());
+  open_logs(length, processors, workers.threads);
+  validate_at_start();
+
   StepReport report;
-  bool save_due = false;
-  int64_t lost_in_a_row = 0;
-  while (progress_.step < length.steps && !report.stop_asked && !is_out_of_patience(config, progress_)) {
+  while (!has_finished(length) && !report.stop_asked) {
     announce_epochs(length);
     profiler.before_step(progress_.step + 1);
     report = step(loader, length, stop);
-    const auto due = [&](int64_t every) { return progress_.step % every == 0 || progress_.step == length.steps; };
-    if (due(config.validation.every)) report.validation = validate();
+    if (is_due(config.validation.every, length)) report.validation = validate();
     if (reporter_) reporter_->after_step(progress_, report);
-    lost_in_a_row = std::isfinite(report.loss) ? 0 : lost_in_a_row + 1;
-    save_due |= due(config.checkpoint.every);
-    if (saver_) saver_->check();
-    if (saver_ && !report.skipped) saver_->note_that_training_continued();
-    if (!report.skipped && std::exchange(save_due, false)) save();
-    if (keeps_best() && progress_.best_step == progress_.step) save();
+    save_if_due(report, length);
   }
+
   profiler.finish();
-  if (lost_in_a_row > 1) {
-    throw std::runtime_error(
-        fmt::format("the forward pass has overflowed fp16 in each of the last {} steps, so the run is not saved; {}",
-                    lost_in_a_row, kRemedyForDivergence));
-  }
-  save();
-  if (saver_ && !report.skipped) saver_->note_that_training_continued();
-  if (saver_) saver_->finish();
+  save_at_end(report);
   if (reporter_) reporter_->sum_up();
   reporter_.reset();
-  return {progress_.step == length.steps || is_out_of_patience(config, progress_), progress_, report.validation};
+  return {has_finished(length), progress_, report.validation};
+}
+
+bool Trainer::has_finished(const Length& length) const {
+  return progress_.step >= length.steps || is_out_of_patience(job_.config, progress_);
+}
+
+bool Trainer::is_due(int64_t every, const Length& length) const {
+  return progress_.step % every == 0 || progress_.step == length.steps;
+}
+
+data::LoaderOptions Trainer::loader_options(const Length& length, const DataWorkers& workers) const {
+  return {.seed = static_cast<uint64_t>(job_.config.run.seed),
+          .start = progress_.cursor,
+          .end = length.positions,
+          .workers = workers.threads,
+          .rank = group_.rank(),
+          .ranks = group_.size(),
+          .quadratic_work = job_.model.encoder().quadratic_work(),
+          .ahead = workers.ahead};
+}
+
+void Trainer::open_logs(const Length& length, int64_t processors, int64_t workers) {
+  if (folder_ == nullptr) return;
+  const Config& config = job_.config;
+  reporter_.emplace(folder_->path(), progress_, length.steps, config.log.every,
+                    Diagnosis(config, job_.model.compute(), processors, workers));
+  saver_.emplace(*folder_, device(), config.checkpoint.keep);
+}
+
+void Trainer::validate_at_start() {
+  if (progress_.step == 0) validate_first();
+  if (folder_ != nullptr && keeps_best()) folder_->mark_best(progress_.best_step);
+  forget_scores_of_other_examples();
+}
+
+/// A step that fp16 skipped shows nothing about the weights, so a periodic checkpoint waits for the next one.
+void Trainer::save_if_due(const StepReport& report, const Length& length) {
+  overflows_in_a_row_ = std::isfinite(report.loss) ? 0 : overflows_in_a_row_ + 1;
+  save_due_ |= is_due(job_.config.checkpoint.every, length);
+  if (saver_) saver_->check();
+  if (saver_ && !report.skipped) saver_->note_that_training_continued();
+  if (!report.skipped && std::exchange(save_due_, false)) save();
+  if (keeps_best() && progress_.best_step == progress_.step) save();
+}
+
+void Trainer::save_at_end(const StepReport& last) {
+  if (overflows_in_a_row_ > 1) {
+    throw std::runtime_error(
+        fmt::format("the forward pass has overflowed fp16 in each of the last {} steps, so the run is not saved; {}",
+                    overflows_in_a_row_, kRemedyForDivergence));
+  }
+  save();
+  if (saver_ && !last.skipped) saver_->note_that_training_continued();
+  if (saver_) saver_->finish();
 }
 
 /// A decoder or a type head at random has nothing to show, and a decoder would take long to show it.
@@ -140,12 +171,11 @@ StepReport Trainer::step(data::Loader& loader, const Length& length, const StopS
     if (saver_) saver_->finish();
     throw;
   }
-  const at::Device device = job_.model.compute().device;
-  if (device.is_cuda()) kernels::take_gpu_statistics(device);  // those of validating and saving
+  if (device().is_cuda()) kernels::take_gpu_statistics(device());  // those of validating and saving
   StepReport report = updater_.step(batch, watch.elapsed().count(), length.steps, stop, progress_);
-  if (device.is_cuda()) report.gpu = kernels::take_gpu_statistics(device);
+  if (device().is_cuda()) report.gpu = kernels::take_gpu_statistics(device());
   if (reporter_) reporter_->keep_samples(batch, job_.model.description().tokenizer);
-  report.memory_bytes = memory_in_use(device);
+  report.memory_bytes = memory_in_use(device());
   if (report.memory_bytes > budget_ && !std::exchange(excess_announced_, true)) {
     spdlog::warn("the process holds {}, which is over its budget; a very large source file or row can cause that",
                  describe_bytes(report.memory_bytes));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "data/loader.h"
+#include "train/data_workers.h"
 #include "train/reporter.h"
 #include "train/saver.h"
 #include "train/updater.h"
@@ -28,16 +29,30 @@ class Trainer {
   Outcome run(const Length& length);
 
  private:
+  at::Device device() const { return job_.model.compute().device; }
+  bool has_finished(const Length& length) const;
+  bool is_due(int64_t every, const Length& length) const;
+  data::LoaderOptions loader_options(const Length& length, const DataWorkers& workers) const;
   StepReport step(data::Loader& loader, const Length& length, const StopSignal& stop);
+
+  // Logging.
+  void open_logs(const Length& length, int64_t processors, int64_t workers);
+  void announce_epochs(const Length& length);
+
+  // Validating.
+  void validate_at_start();
   void validate_first();
   void forget_scores_of_other_examples();
   tasks::Scores validate();
   bool keeps_best() const { return !job_.model.description().task.kind.empty(); }
-  void announce_epochs(const Length& length);
-  models::NamedTensors state() const;
-  [[noreturn]] void stop_as_diverged(std::string_view symptom);
-  void check_weights();
+
+  // Saving.
+  void save_if_due(const StepReport& report, const Length& length);
+  void save_at_end(const StepReport& last);
   void save();
+  void check_weights();
+  [[noreturn]] void stop_as_diverged(std::string_view symptom);
+  models::NamedTensors state() const;
 
   Job& job_;
   const distributed::Group& group_;
@@ -49,6 +64,8 @@ class Trainer {
   int64_t saved_step_;
   tasks::Memo held_out_memo_;
   int64_t budget_;
+  int64_t overflows_in_a_row_ = 0;  // of the forward pass, in fp16
+  bool save_due_ = false;
   bool epochs_announced_ = false;
   bool excess_announced_ = false;
 };

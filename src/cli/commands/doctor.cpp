@@ -9,7 +9,8 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "base/version.h"
-#include "cli/commands.h"
+#include "cli/arguments.h"
+#include "cli/command_line.h"
 #include "cli/self_test.h"
 #include "distributed/nccl.h"
 #include "kernels/autocast.h"
@@ -17,6 +18,11 @@
 
 namespace cognate::cli {
 namespace {
+
+struct DoctorArguments {
+  std::string device;
+  bool json = false;
+};
 
 /// Null for none.
 Json cuda_version_or_null(int version) { return version > 0 ? Json(kernels::describe_cuda_version(version)) : Json(); }
@@ -92,9 +98,7 @@ void print_finding(const Finding& finding) {
   if (!finding.remedy.empty()) fmt::print("{:8} remedy: {}\n", "", finding.remedy);
 }
 
-}  // namespace
-
-int doctor(const Arguments& arguments) {
+int doctor(const DoctorArguments& arguments) {
   const Json facts = describe_software_and_host();
   const int gpus = arguments.device == "cpu" ? 0 : kernels::gpu_count();
   std::vector<Finding> findings;
@@ -135,6 +139,15 @@ int doctor(const Arguments& arguments) {
     std::ranges::for_each(findings, print_finding);
   }
   return ok ? 0 : 1;
+}
+
+}  // namespace
+
+void declare_doctor(CommandLine& line) {
+  const auto [command, arguments] =
+      line.add("doctor", doctor, "Describe this build and machine, and check that they train as they should");
+  declare_device(*command, arguments->device);
+  command->add_flag("--json", arguments->json, "Print one JSON object");
 }
 
 }  // namespace cognate::cli

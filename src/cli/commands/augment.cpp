@@ -10,7 +10,8 @@
 #include "augment/preview.h"
 #include "base/console.h"
 #include "base/text.h"
-#include "cli/commands.h"
+#include "cli/arguments.h"
+#include "cli/command_line.h"
 #include "cli/outputs.h"
 #include "data/corpus_reader.h"
 #include "data/languages.h"
@@ -18,6 +19,18 @@
 
 namespace cognate::cli {
 namespace {
+
+struct AugmentArguments {
+  InputArguments input;
+  std::string output;
+  std::string language;
+  std::vector<std::string> transforms;
+  int64_t variants = 2;
+  int64_t preview = 1;
+  int64_t seed = 0;
+  bool preserving = false;
+  bool whole_files = false;
+};
 
 /// Standard output, a device, or a file that appears when it is whole. A name that ends in .gz asks for gzip.
 class LineOutput {
@@ -46,7 +59,7 @@ class LineOutput {
   std::unique_ptr<gzFile_s, decltype(&gzclose)> file_{nullptr, gzclose};
 };
 
-augment::AugmentOptions chosen_transforms(const Arguments& arguments) {
+augment::AugmentOptions chosen_transforms(const AugmentArguments& arguments) {
   augment::AugmentOptions options;
   if (!arguments.transforms.empty()) options.select(arguments.transforms);
   if (!arguments.preserving) return options;
@@ -79,15 +92,13 @@ void print_preview(const data::Record& record, const std::vector<std::string>& t
                augment::side_by_side(texts[0], texts[1], width));
 }
 
-}  // namespace
-
-int augment_corpus(const Arguments& arguments) {
+int augment_corpus(const AugmentArguments& arguments) {
   data::check_language(arguments.language, "--language");
   const augment::AugmentOptions options = chosen_transforms(arguments);
-  data::CorpusReader reader(arguments.inputs, {.whole_files = arguments.whole_files,
-                                               .whole_rows = true,
-                                               .language = arguments.language,
-                                               .include = arguments.include});
+  data::CorpusReader reader(arguments.input.paths, {.whole_files = arguments.whole_files,
+                                                    .whole_rows = true,
+                                                    .language = arguments.language,
+                                                    .include = arguments.input.include});
   data::FileUses uses;
   uses.read(reader);
   uses.write(arguments.output, kVariants);
@@ -129,6 +140,31 @@ int augment_corpus(const Arguments& arguments) {
   spdlog::info("wrote {} of {}; {} {} the same as their original", counted(examples * arguments.variants, "variant"),
                counted(examples, "example"), unchanged, unchanged == 1 ? "is" : "are");
   return 0;
+}
+
+}  // namespace
+
+void declare_augment(CommandLine& line) {
+  const auto [command, arguments] =
+      line.add("augment", augment_corpus, "Write each example and variants of it, as one JSON array a line");
+  arguments->input.declare(*command);
+  command->add_option("--language", arguments->language, "Of rows that name none; if left out, it is guessed");
+  command->add_option("--variants", arguments->variants, "How many of each example")
+      ->capture_default_str()
+      ->check(CLI::Range(1, 100'000));
+  command
+      ->add_option("--transforms", arguments->transforms,
+                   "Only these, always; or each with a chance, as in reformat=0.5")
+      ->type_name("A,B")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  command->add_flag("--preserving", arguments->preserving, "Leave out the transforms that can change behaviour");
+  command->add_flag("--whole-files", arguments->whole_files, "Do not split source files into functions");
+  command->add_option("--seed", arguments->seed, "Another seed gives other variants")->capture_default_str();
+  command->add_option("--preview", arguments->preview, "Show this many examples beside a variant, on standard error")
+      ->capture_default_str()
+      ->check(CLI::NonNegativeNumber);
+  declare_output(*command, arguments->output, "The file to write, instead of standard output")->required(false);
 }
 
 }  // namespace cognate::cli

@@ -2,17 +2,25 @@
 #include <spdlog/spdlog.h>
 
 #include "base/console.h"
-#include "cli/commands.h"
+#include "base/text.h"
+#include "cli/arguments.h"
+#include "cli/command_line.h"
 #include "cli/outputs.h"
-#include "data/corpus_reader.h"
 #include "formats/json_file.h"
-#include "formats/load_model.h"
 #include "formats/npy.h"
-#include "infer/embed.h"
-#include "tokenize/trainer.h"
 
 namespace cognate::cli {
 namespace {
+
+struct EmbedArguments {
+  ModelArguments model;
+  InputArguments input;
+  infer::DeviceChoice compute;
+  std::string output;
+  std::string pooling;
+  std::string rows_file;
+  bool skip_broken = false;
+};
 
 /// One line for each row of the embeddings, saying where its program is.
 class RowsFile {
@@ -29,19 +37,17 @@ class RowsFile {
   File file_;
 };
 
-}  // namespace
-
-int embed(const Arguments& arguments) {
-  const formats::StoredModel stored = formats::open_model(arguments.source, {arguments.tokenizer, arguments.encoder});
-  data::CorpusReader reader(arguments.inputs,
-                            {.strict = !arguments.skip_broken, .whole_rows = true, .include = arguments.include});
-  data::FileUses uses = uses_of_model(arguments, stored);
+int embed(const EmbedArguments& arguments) {
+  const formats::StoredModel stored = arguments.model.open();
+  data::CorpusReader reader(arguments.input.paths,
+                            {.strict = !arguments.skip_broken, .whole_rows = true, .include = arguments.input.include});
+  data::FileUses uses = arguments.model.uses(stored);
   uses.read(reader);
   uses.write(arguments.output, kVectors);
   if (!arguments.rows_file.empty()) uses.write(arguments.rows_file, kRowPlaces);
   uses.check();
 
-  const models::Model model = infer::load_encoder(stored, {arguments.device, arguments.precision}, arguments.pooling);
+  const models::Model model = infer::load_encoder(stored, arguments.compute, arguments.pooling);
   const std::string pooling = infer::choose_pooling(model, arguments.pooling);
   std::optional<RowsFile> rows;
   if (!arguments.rows_file.empty()) rows.emplace(arguments.rows_file);
@@ -72,23 +78,20 @@ int embed(const Arguments& arguments) {
   return 0;
 }
 
-int train_tokenizer(const Arguments& arguments) {
-  data::CorpusReader reader(arguments.inputs, {.include = arguments.include});
-  data::FileUses uses;
-  uses.read(reader);
-  uses.write(arguments.output, kTokenizer);
-  uses.check();
-  tokenize::TokenizerTrainer trainer(arguments.vocab_size);
-  int64_t examples = 0;
-  for (; const auto record = reader.next(); ++examples) {
-    for (const std::string& program : record->programs()) trainer.add(program);
-  }
-  note_broken(reader);
-  spdlog::info("training a tokenizer on {}", counted(examples, "example"));
-  const tokenize::Tokenizer tokenizer = trainer.train();
-  write_file_atomically(arguments.output, tokenizer.serialized());
-  spdlog::info("wrote {} pieces to {}", tokenizer.vocab_size(), printable(arguments.output));
-  return 0;
+}  // namespace
+
+void declare_embed(CommandLine& line) {
+  const auto [command, arguments] =
+      line.add("embed", embed, "Write one float32 vector for each function, in input order");
+  arguments->model.declare(*command);
+  arguments->input.declare(*command);
+  declare_output(*command, arguments->output, "The .npy file to write");
+  declare_pooling(*command, arguments->pooling);
+  declare_compute(*command, arguments->compute);
+  command->add_option("--rows", arguments->rows_file, "Also write each row's file, line and name, as JSON Lines")
+      ->type_name("PATH");
+  command->add_flag("--skip-broken", arguments->skip_broken,
+                    "Leave out broken rows and files, which are otherwise an error");
 }
 
 }  // namespace cognate::cli

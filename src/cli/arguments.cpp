@@ -1,0 +1,82 @@
+#include "cli/arguments.h"
+
+#include <set>
+
+#include "formats/load_model.h"
+
+namespace cognate::cli {
+
+void ModelArguments::declare(CLI::App& command) {
+  command
+      .add_option(
+          "MODEL", path,
+          "A run folder, a checkpoint, an export, a ContraCode .pth file, a Hugging Face folder or hf:owner/name")
+      ->required();
+  command.add_option("--tokenizer", tokenizer, "For a model that carries none: a file, a folder or hf:owner/name")
+      ->type_name("PATH");
+  command.add_option("--encoder", encoder, "Which one: MoCo has a key encoder, and TraceBERT one for text")
+      ->default_val("query")
+      ->check(CLI::IsMember({"query", "key", "text"}));
+}
+
+void ModelArguments::declare_types(CLI::App& command) {
+  command.add_option("--types", types, "For ContraCode's type model: its target_wl, if that is not beside it")
+      ->type_name("PATH");
+}
+
+formats::StoredModel ModelArguments::open() const {
+  return formats::open_model(path, {.tokenizer = tokenizer, .encoder = encoder, .types = types});
+}
+
+data::FileUses ModelArguments::uses(const formats::StoredModel& stored) const {
+  std::set<fs::path> paths{path, stored.path};
+  for (const auto& entry : stored.contents.tensors) paths.insert(entry.second.file->path());
+  data::FileUses all;
+  for (const fs::path& one : paths) all.read(one, "the model");
+  all.read(tokenizer, "the tokenizer");
+  all.read(types, "the list of types");
+  return all;
+}
+
+void InputArguments::declare(CLI::App& command, const char* name) {
+  command.add_option(name, paths, "Source folders or files, globs, JSON Lines or pickles")->required();
+  declare_included(command);
+}
+
+void InputArguments::declare_included(CLI::App& command) {
+  command.add_flag("--include-ignored", include.ignored, "Also read source files that git ignores");
+  command.add_flag("--include-vendored", include.vendored, "Also read folders such as node_modules");
+  command.add_flag("--include-minified", include.minified, "Also read minified source files");
+}
+
+CLI::Option* declare_output(CLI::App& command, std::string& output, const char* help) {
+  return command.add_option("-o,--output", output, help)
+      ->required()
+      ->type_name("PATH")
+      ->check([](const std::string& path) { return path.empty() ? "the path is empty" : ""; });
+}
+
+void declare_settings(CLI::App& command, std::vector<std::string>& settings) {
+  command.add_option("--set", settings, "Overrides a config key, as in train.steps=100; may be repeated")
+      ->type_name("KEY=VALUE")
+      ->allow_extra_args(false);
+}
+
+void declare_device(CLI::App& command, std::string& device) {
+  command.add_option("--device", device, "auto is a GPU if there is one")
+      ->default_val("auto")
+      ->check(CLI::IsMember({"auto", "cpu", "cuda"}));
+}
+
+void declare_compute(CLI::App& command, infer::DeviceChoice& compute) {
+  declare_device(command, compute.device);
+  command.add_option("--precision", compute.precision, "Of the encoder's products; 16 bits use a GPU's tensor cores")
+      ->default_val("fp32")
+      ->check(CLI::IsMember({"fp32", "fp16", "bf16"}));
+}
+
+void declare_pooling(CLI::App& command, std::string& pooling, const char* help) {
+  command.add_option("--pool", pooling, help)->check(CLI::IsMember({"mean", "max", "cls", "hidden", "projection"}));
+}
+
+}  // namespace cognate::cli

@@ -1,0 +1,20 @@
+#include "cli/command_line.h"
+#include "cli/training.h"
+
+namespace cognate::cli {
+namespace {
+
+int pretrain(const TrainingArguments& arguments) {
+  return train_or_launch(
+      train::request_new_run(arguments.path, arguments.settings, train::Command::kPretrain, take_place()), arguments);
+}
+
+}  // namespace
+
+void declare_pretrain(CommandLine& line) {
+  const auto [command, arguments] = line.add("pretrain", pretrain, "Train an encoder as a YAML file says");
+  arguments->command_line = line.words();
+  arguments->declare_config(*command);
+}
+
+}  // namespace cognate::cli

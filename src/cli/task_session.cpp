@@ -1,0 +1,136 @@
+#include "cli/task_session.h"
+
+#include <fcntl.h>
+#include <spdlog/spdlog.h>
+
+#include "base/text.h"
+#include "cli/outputs.h"
+#include "data/languages.h"
+#include "formats/load_model.h"
+
+namespace cognate::cli {
+namespace {
+
+const tasks::TaskKind& choose_task(const formats::StoredModel& stored, const std::string& asked) {
+  const std::string& own = stored.task.kind;
+  if (asked.empty() && std::ranges::count(tasks::task_names(), own) == 0 && own != "deobfuscate") {
+    throw InputError("{} was not fine-tuned for a task; add --task clones, search or trace to use its vectors",
+                     printable(stored.path));
+  }
+  const tasks::TaskKind& kind = tasks::task_kind(asked.empty() ? own : asked);
+  if (kind.predicts_singly && kind.name != own) {
+    throw InputError("{0} has no head for {1}; train one with `cognate finetune configs/{1}.yaml --set init=MODEL`",
+                     printable(stored.path), kind.name);
+  }
+  return kind;
+}
+
+void refuse_idle_flags(const TaskArguments& arguments, const tasks::TaskKind& kind, const models::TaskShape& shape,
+                       bool writes) {
+  const bool has_head = kind.name == shape.kind && shape.has_head();
+  for (const auto& [flag, is_idle] : {std::pair{"--pool", !arguments.pooling.empty() && has_head},
+                                      {"--top", arguments.top > 0 && kind.predicts_singly},
+                                      {"--beam", arguments.beam > 0 && !(has_head && shape.has_decoder())},
+                                      {"--train", !arguments.known.empty() && !kind.predicts_singly},
+                                      {"--adversarial", arguments.adversarial > 0 && kind.name != "clones"}}) {
+    if (is_idle) throw InputError("{} does not apply to this model on the task {}; leave it out", flag, kind.name);
+  }
+  if (arguments.top > 0 && !writes) throw InputError("--top changes only the predictions; add --predictions FILE");
+  data::check_language(arguments.language, "--language");
+}
+
+}  // namespace
+
+void TaskArguments::declare_options(CLI::App& command) {
+  command.add_option("--task", task, "If left out, the one that the model was fine-tuned for")
+      ->check(CLI::IsMember({"clones", "search", "trace", "types", "names", "summaries", "deobfuscate"}));
+  declare_pooling(command, pooling, "For clones, search and trace: instead of the model's own pooling");
+  command.add_option("--top", top, "For clones, search and trace: how many answers to write for each query")
+      ->check(CLI::Range(1, INT32_MAX));
+  command.add_option("--beam", beam, "Instead of the decoder's own beam; 1 is greedy")->check(CLI::Range(1, 256));
+  command.add_option("--max-length", max_length, "Instead of the model's own limit on an input's tokens")
+      ->check(CLI::Range(3, 65536));
+  command.add_option("--language", language, "Of rows that name none; if left out, it is guessed");
+  command.add_flag("--skip-broken", skip_broken, "Leave out broken rows and files, which are otherwise an error");
+  model.declare_types(command);
+  declare_compute(command, compute);
+}
+
+TaskSession::TaskSession(const TaskArguments& arguments, data::Use use)
+    : arguments_(arguments),
+      use_(use),
+      stored_(arguments.model.open()),
+      kind_(choose_task(stored_, arguments.task)),
+      model_(load()) {
+  infer::move_to_device(model_, arguments.compute);
+  if (!arguments.pooling.empty()) infer::choose_pooling(model_, arguments.pooling);
+}
+
+data::CorpusReader TaskSession::open(const std::vector<std::string>& inputs) const {
+  const std::string_view language = data::language_by_name(arguments_.language);
+  return {inputs,
+          {.strict = !arguments_.skip_broken,
+           .whole_files = kind_.layout == data::Layout::kTypedLines,
+           .language = std::string(language.empty() ? arguments_.language : language),
+           .include = arguments_.input.include,
+           .purpose = kind_.purpose(use_)}};
+}
+
+void TaskSession::open_output(std::initializer_list<const data::CorpusReader*> readers) {
+  data::FileUses uses = arguments_.model.uses(stored_);
+  for (const data::CorpusReader* reader : readers) uses.read(*reader);
+  uses.write(arguments_.output, kind_.name == "summaries" ? kSummaries : kPredictions);
+  uses.check();
+  if (arguments_.output.empty()) return;
+  file_.emplace(staged_.emplace(arguments_.output).path(), O_WRONLY | O_CREAT | O_EXCL);
+}
+
+tasks::Scores TaskSession::run(std::span<const data::Record> records, std::span<const data::Record> known) {
+  tasks::Memo memo;
+  tasks::Trial trial{model_, records, alone_, tally_, memo, use_ == data::Use::kScoring};
+  if (writes()) trial.write = [this](std::string_view line) { write(line); };
+  trial.known = known;
+  trial.pooling = arguments_.pooling;
+  trial.adversarial = arguments_.adversarial;
+  trial.beam = arguments_.beam;
+  trial.top = arguments_.top;
+  return kind_.evaluate(trial);
+}
+
+void TaskSession::finish() {
+  if (const int64_t count = count_of(tally_, "truncated"); count > 0) {
+    spdlog::info("{} {} truncated at {} tokens", counted(count, "input"), count == 1 ? "was" : "were",
+                 model_.description().max_length);
+  }
+  if (const int64_t count = count_of(tally_, "unparsed"); count > 0) {
+    spdlog::warn("{} did not parse, and so got no transforms", counted(count, "program"));
+  }
+  if (staged_) staged_->commit();
+}
+
+models::Model TaskSession::load() {
+  refuse_idle_flags(arguments_, kind_, stored_.task, writes());
+  if (arguments_.max_length > stored_.options.longest_input()) {
+    throw InputError("--max-length is {}, but the model has positions for {} tokens; lower it", arguments_.max_length,
+                     stored_.options.longest_input());
+  }
+  if (arguments_.max_length > 0) stored_.max_length = arguments_.max_length;
+  // A twin's encoder for text serves search too. Any other head serves only its own task.
+  const bool whole = kind_.name == stored_.task.kind || !stored_.task.has_head() || stored_.task.architecture == "twin";
+  return whole ? formats::load_task_model(stored_) : formats::load_model(stored_);
+}
+
+void TaskSession::write(std::string_view line) {
+  if (file_) return file_->write(line);
+  if (std::fwrite(line.data(), 1, line.size(), stdout) != line.size())
+    throw std::runtime_error("cannot write to standard output");
+}
+
+std::vector<data::Record> read_records(data::CorpusReader& reader, size_t most) {
+  std::vector<data::Record> records;
+  for (std::optional<data::Record> record; records.size() < most && (record = reader.next());)
+    records.push_back(std::move(*record));
+  return records;
+}
+
+}  // namespace cognate::cli
