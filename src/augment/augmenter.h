@@ -9,7 +9,7 @@
 
 #include "augment/grammars.h"
 #include "augment/transforms.h"
-#include "base/options.h"
+#include "base/config/options.h"
 #include "base/random.h"
 #include "base/tally.h"
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "data/file_uses.h"
+#include "data/discover/file_uses.h"
 #include "formats/stored_model.h"
 #include "infer/embed.h"
 

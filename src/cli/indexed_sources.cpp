@@ -1,7 +1,7 @@
 #include "cli/indexed_sources.h"
 
 #include "cli/outputs.h"
-#include "data/languages.h"
+#include "data/discover/languages.h"
 #include "formats/load_model.h"
 #include "hub/repository.h"
 

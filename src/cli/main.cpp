@@ -6,9 +6,9 @@
 #include <csignal>
 #include <cstdio>
 
-#include "base/console.h"
 #include "base/error.h"
 #include "base/memory.h"
+#include "base/process/console.h"
 #include "cli/run_program.h"
 #include "kernels/memory_pool.h"
 

@@ -4,7 +4,7 @@
 
 #include <set>
 #include "base/text.h"
-#include "data/own_files.h"
+#include "data/discover/own_files.h"
 
 namespace cognate::cli {
 namespace {

@@ -2,7 +2,7 @@
 
 // What the commands write.
 
-#include "data/file_uses.h"
+#include "data/discover/file_uses.h"
 
 namespace cognate::cli {
 

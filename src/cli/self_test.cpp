@@ -8,9 +8,9 @@
 #include <fstream>
 #include <map>
 
-#include "base/child_process.h"
 #include "base/files.h"
 #include "base/json.h"
+#include "base/process/child_process.h"
 #include "base/scratch_folder.h"
 #include "base/text.h"
 #include "kernels/autocast.h"

@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 #include "cli/outputs.h"
-#include "data/languages.h"
+#include "data/discover/languages.h"
 #include "formats/load_model.h"
 
 namespace cognate::cli {
@@ -73,7 +73,7 @@ data::CorpusReader TaskSession::open(const std::vector<std::string>& inputs) con
            .whole_files = kind_.layout == data::Layout::kTypedLines,
            .language = std::string(language.empty() ? arguments_.language : language),
            .include = arguments_.input.include,
-           .purpose = kind_.purpose(use_)}};
+           .task_format = kind_.task_format(use_)}};
 }
 
 void TaskSession::open_output(std::initializer_list<const data::CorpusReader*> readers) {
@@ -87,14 +87,14 @@ void TaskSession::open_output(std::initializer_list<const data::CorpusReader*> r
 
 tasks::Scores TaskSession::run(std::span<const data::Record> records, std::span<const data::Record> known) {
   tasks::Memo memo;
-  tasks::Trial trial{model_, records, alone_, tally_, memo, use_ == data::Use::kScoring};
-  if (writes()) trial.write = [this](std::string_view line) { write(line); };
-  trial.known = known;
-  trial.pooling = arguments_.pooling;
-  trial.adversarial = arguments_.adversarial;
-  trial.beam = arguments_.beam;
-  trial.top = arguments_.top;
-  return kind_.evaluate(trial);
+  tasks::Evaluation evaluation{model_, records, alone_, tally_, memo, use_ == data::Use::kScoring};
+  if (writes()) evaluation.write = [this](std::string_view line) { write(line); };
+  evaluation.known = known;
+  evaluation.pooling = arguments_.pooling;
+  evaluation.adversarial = arguments_.adversarial;
+  evaluation.beam = arguments_.beam;
+  evaluation.top = arguments_.top;
+  return kind_.evaluate(evaluation);
 }
 
 void TaskSession::finish() {

@@ -2,8 +2,8 @@
 
 #include <spdlog/spdlog.h>
 
-#include "base/console.h"
 #include "base/error.h"
+#include "base/process/console.h"
 #include "base/text.h"
 #include "cli/arguments.h"
 #include "distributed/launcher.h"
@@ -67,7 +67,7 @@ int train_or_launch(train::Request request, const TrainingArguments& arguments) 
     request.folder.reset();  // for rank 0 to take
     return distributed::launch(arguments.command_line, ranks);
   }
-  const train::RunSummary summary = train::carry_out(request);
+  const train::RunSummary summary = train::execute_run(request);
   // Rank 0's status is the job's.
   return request.placement.rank == 0 ? conclude(summary, request.config) : 0;
 }

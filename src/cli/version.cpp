@@ -8,7 +8,7 @@
 #include "base/version.h"
 #include "distributed/backend.h"
 #include "kernels/device.h"
-#include "kernels/product.h"
+#include "kernels/matmul.h"
 
 namespace cognate::cli {
 

@@ -6,9 +6,9 @@
 #include <unordered_set>
 
 #include "base/text.h"
-#include "data/file_uses.h"
-#include "data/languages.h"
-#include "data/samples.h"
+#include "data/discover/file_uses.h"
+#include "data/discover/languages.h"
+#include "data/sampling/held_out.h"
 #include "tokenize/trainer.h"
 
 namespace cognate::data {
@@ -108,7 +108,7 @@ ReadOptions DataOptions::read_options(const fs::path& scratch) const {
           .drop_duplicates = drop_duplicates,
           .weights = weights,
           .scratch = scratch,
-          .purpose = purpose,
+          .task_format = task_format,
           .edition = static_cast<Edition>(edition),
           .longest_text = longest_text(),
           .memory_room = memory_room};
@@ -145,16 +145,16 @@ std::vector<Record> DataOptions::read_held_out(size_t count) const {
     options.interleave = true;
     options.weights.clear();
   }
-  if (!options.held_out) options.purpose.use = Use::kScoring;
+  if (!options.held_out) options.task_format.use = Use::kScoring;
   CorpusReader reader(options.held_out ? train : valid, options);
-  if (purpose.layout == Layout::kClasses) return sample_classes(reader, count);
-  if (purpose.layout == Layout::kTraceTables) return sample_pairs(reader, count, "issue", "commit");
-  if (purpose.layout == Layout::kDocumented) return sample_pairs(reader, count, "docstring", "code");
+  if (task_format.layout == Layout::kClasses) return sample_classes(reader, count);
+  if (task_format.layout == Layout::kTraceTables) return sample_pairs(reader, count, "issue", "commit");
+  if (task_format.layout == Layout::kDocumented) return sample_pairs(reader, count, "docstring", "code");
   std::unordered_set<uint64_t> seen;
   while (records.size() < count) {
     auto record = reader.next();
     if (!record) break;
-    if (!purpose.task.empty() || seen.insert(record->programs_hash()).second) records.push_back(std::move(*record));
+    if (!task_format.task.empty() || seen.insert(record->programs_hash()).second) records.push_back(std::move(*record));
   }
   return records;
 }

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "base/options.h"
-#include "data/corpus_reader.h"
+#include "base/config/options.h"
+#include "data/readers/corpus_reader.h"
 
 namespace cognate::data {
 
@@ -29,7 +29,7 @@ struct DataOptions {
   std::optional<int64_t> workers;
   int64_t edition = 2;
   // No key sets these.
-  Purpose purpose;
+  TaskFormat task_format;
   int64_t memory_room = INT64_MAX;  // for reading, and for training a tokenizer
 
   void declare(Section section);

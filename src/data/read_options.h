@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "data/item.h"
+#include "data/readers/item.h"
 
 namespace cognate::data {
 
@@ -32,7 +32,7 @@ enum class Layout : uint8_t {
 enum class Use : uint8_t { kTraining, kScoring, kPredicting };
 
 /// How a fine-tuning task reads a corpus.
-struct Purpose {
+struct TaskFormat {
   std::string task{};  // empty for none
   Layout layout = Layout::kCode;
   Use use = Use::kTraining;
@@ -65,7 +65,7 @@ struct ReadOptions {
   std::vector<double> weights{};
   /// The folder for nameless temporary files; see `open_nameless_file`.
   std::filesystem::path scratch{};
-  Purpose purpose{};
+  TaskFormat task_format{};
   Edition edition = Edition::kSecond;
   /// Functions of source files come with their `qualified_name`, `header` and `docstring`.
   bool describe = false;

@@ -12,8 +12,8 @@
 #include <map>
 #include <system_error>
 
-#include "base/child_process.h"
-#include "base/console.h"
+#include "base/process/child_process.h"
+#include "base/process/console.h"
 #include "distributed/sockets.h"
 
 namespace cognate::distributed {

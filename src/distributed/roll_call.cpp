@@ -7,7 +7,7 @@
 #include <condition_variable>
 #include <numeric>
 
-#include "base/console.h"
+#include "base/process/console.h"
 
 namespace cognate::distributed {
 namespace {

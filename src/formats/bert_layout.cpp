@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include "formats/importers.h"
+#include "formats/import/importers.h"
 #include "formats/model_folder.h"
 
 namespace cognate::formats {

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "formats/checkpoint.h"
-#include "formats/importers.h"
+#include "formats/import/importers.h"
 #include "formats/model_folder.h"
 #include "formats/sentence_folder.h"
 

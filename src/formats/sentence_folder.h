@@ -4,8 +4,8 @@
 
 #include <string>
 
-#include "formats/exporters.h"
-#include "formats/importers.h"
+#include "formats/export/exporters.h"
+#include "formats/import/importers.h"
 #include "formats/sentence_settings.h"
 
 namespace cognate::formats {

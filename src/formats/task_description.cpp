@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "data/line_reader.h"
+#include "data/readers/line_reader.h"
 #include "formats/model_folder.h"
 
 namespace cognate::formats {

@@ -11,9 +11,9 @@
 #include <random>
 #include <vector>
 
-#include "base/console.h"
 #include "base/error.h"
 #include "base/hash.h"
+#include "base/process/console.h"
 #include "hub/retries.h"
 
 namespace cognate::hub {

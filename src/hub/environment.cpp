@@ -4,8 +4,8 @@
 #include <cstdlib>
 
 #include "base/error.h"
+#include "base/process/variables.h"
 #include "base/text.h"
-#include "base/variables.h"
 
 namespace cognate::hub {
 namespace {

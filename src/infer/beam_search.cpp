@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "infer/finite.h"
 #include "kernels/device.h"
-#include "models/decoder.h"
+#include "models/decoders/decoder.h"
 
 namespace cognate::infer {
 namespace {

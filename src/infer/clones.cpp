@@ -5,10 +5,10 @@
 #include <array>
 #include <unordered_map>
 
-#include "base/console.h"
+#include "base/process/console.h"
 #include "infer/finite.h"
 #include "infer/matches.h"
-#include "kernels/product.h"
+#include "kernels/matmul.h"
 #include "kernels/unit_rows.h"
 
 namespace cognate::infer {
@@ -112,7 +112,7 @@ std::vector<Match> find_clones(std::span<const Place> functions, int64_t width, 
   for (int64_t row = 0; row < count; row += kTile) {
     show_status(fmt::format("comparing: {}% done", 100 - 100 * (count - row) * (count - row) / (count * count)));
     for (int64_t column = row; column < count; column += kTile) {
-      partners.take(kernels::product(vectors.slice(0, row, row + kTile), vectors.slice(0, column, column + kTile).t()),
+      partners.take(kernels::matmul(vectors.slice(0, row, row + kTile), vectors.slice(0, column, column + kTile).t()),
                     row, column);
     }
   }

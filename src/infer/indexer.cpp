@@ -6,13 +6,13 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "base/console.h"
 #include "base/error.h"
 #include "base/hash.h"
+#include "base/process/console.h"
+#include "base/process/variables.h"
 #include "base/text.h"
-#include "base/variables.h"
 #include "base/version.h"
-#include "data/file_reader.h"
+#include "data/readers/file_reader.h"
 
 namespace cognate::infer {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "data/corpus_files.h"
+#include "data/discover/corpus_files.h"
 #include "infer/chunk_embedder.h"
 #include "infer/index.h"
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "kernels/product.h"
+#include "kernels/matmul.h"
 
 namespace cognate::models {
 

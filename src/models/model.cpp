@@ -3,10 +3,10 @@
 #include <utility>
 
 #include "base/error.h"
-#include "models/decoder.h"
+#include "models/decoders/decoder.h"
+#include "models/heads/link_head.h"
+#include "models/heads/type_head.h"
 #include "models/kinds.h"
-#include "models/link_head.h"
-#include "models/type_head.h"
 
 namespace cognate::models {
 

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "base/options.h"
+#include "base/config/options.h"
 
 namespace cognate::models {
 

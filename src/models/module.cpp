@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "kernels/gelu.h"
-#include "kernels/product.h"
+#include "kernels/matmul.h"
 
 namespace cognate::models {
 

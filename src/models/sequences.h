@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/random.h"
-#include "data/packing.h"
+#include "data/sampling/packing.h"
 #include "kernels/dropout.h"
 #include "models/compute.h"
 

@@ -8,10 +8,10 @@
 #include <mutex>
 
 #include "augment/augmenter.h"
-#include "base/console.h"
 #include "base/hash.h"
 #include "base/json.h"
-#include "data/languages.h"
+#include "base/process/console.h"
+#include "data/discover/languages.h"
 #include "formats/load_model.h"
 #include "formats/stored_tensors.h"
 #include "infer/chunk_embedder.h"

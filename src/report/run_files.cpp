@@ -3,7 +3,7 @@
 #include <spdlog/spdlog.h>
 
 #include "base/json.h"
-#include "data/line_reader.h"
+#include "data/readers/line_reader.h"
 
 namespace cognate::report {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "syntax/doc_text.h"
-#include "syntax/lexer.h"
+#include "syntax/outline/doc_text.h"
+#include "syntax/scans/lexer.h"
 
 namespace cognate::syntax {
 

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "syntax/sketch.h"
+#include "syntax/outline/sketch.h"
 
 namespace cognate::syntax {
 

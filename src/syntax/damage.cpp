@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "base/text.h"
-#include "syntax/scan.h"
+#include "syntax/scans/scan.h"
 
 namespace cognate::syntax {
 namespace {

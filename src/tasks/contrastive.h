@@ -1,8 +1,8 @@
 #pragma once
 
 #include "kernels/unit_rows.h"
+#include "tasks/gradient_cache.h"
 #include "tasks/objective.h"
-#include "tasks/vector_cache.h"
 
 namespace cognate::tasks {
 

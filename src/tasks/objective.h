@@ -3,7 +3,7 @@
 #include <memory>
 #include <string>
 
-#include "base/options.h"
+#include "base/config/options.h"
 #include "tasks/pairs.h"
 #include "tasks/task.h"
 

@@ -5,8 +5,8 @@
 #include "kernels/unit_rows.h"
 #include "metrics/retrieval.h"
 #include "metrics/tfidf.h"
+#include "tasks/gradient_cache.h"
 #include "tasks/similarity.h"
-#include "tasks/vector_cache.h"
 
 namespace cognate::tasks {
 

@@ -4,9 +4,9 @@
 #include <ATen/Parallel.h>
 
 #include "infer/embed.h"
-#include "kernels/tile.h"
+#include "kernels/losses/tile.h"
 #include "kernels/unit_rows.h"
-#include "tasks/vector_cache.h"
+#include "tasks/gradient_cache.h"
 
 namespace cognate::tasks {
 

@@ -4,7 +4,7 @@
 #include <map>
 #include <string>
 
-#include "data/batch.h"
+#include "data/sampling/batch.h"
 #include "distributed/gradients.h"
 #include "models/sequences.h"
 #include "tasks/scores.h"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "data/loader.h"
+#include "data/sampling/loader.h"
 
 namespace cognate::train {
 

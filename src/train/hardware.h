@@ -3,7 +3,7 @@
 #include <string>
 
 #include "distributed/group.h"
-#include "train/config.h"
+#include "train/config/config.h"
 
 namespace cognate::train {
 

@@ -7,13 +7,13 @@
 #include "formats/load_model.h"
 #include "formats/model_folder.h"
 #include "formats/task_description.h"
-#include "models/decoder.h"
-#include "models/link_head.h"
-#include "models/mlm_head.h"
-#include "models/type_head.h"
-#include "tasks/finetune/typed_code.h"
+#include "models/decoders/decoder.h"
+#include "models/heads/link_head.h"
+#include "models/heads/mlm_head.h"
+#include "models/heads/type_head.h"
+#include "tasks/types/typed_code.h"
 #include "tokenize/trainer.h"
-#include "train/set_up_room.h"
+#include "train/memory/set_up_room.h"
 
 namespace cognate::train {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <optional>
 
-#include "data/record_store.h"
-#include "train/config.h"
+#include "data/store/record_store.h"
+#include "train/config/config.h"
 
 namespace cognate::train {
 

@@ -4,9 +4,9 @@
 #include <optional>
 #include <vector>
 
-#include "data/batching.h"
-#include "train/config.h"
-#include "train/progress.h"
+#include "data/sampling/batching.h"
+#include "train/checkpoint/progress.h"
+#include "train/config/config.h"
 
 namespace cognate::train {
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "base/options.h"
+#include "base/config/options.h"
 #include "distributed/gradients.h"
 #include "models/module.h"
 

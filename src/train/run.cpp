@@ -5,17 +5,17 @@
 
 #include "formats/checkpoint.h"
 #include "kernels/autocast.h"
-#include "train/length_defaults.h"
-#include "train/memory_setup.h"
-#include "train/read_config.h"
-#include "train/set_up_room.h"
+#include "train/config/length_defaults.h"
+#include "train/config/read_config.h"
+#include "train/memory/memory_setup.h"
+#include "train/memory/set_up_room.h"
 #include "train/shared_corpus.h"
 
 namespace cognate::train {
 namespace {
 
 void announce(const Job& job, const Hardware& hardware, int ranks, const Progress& start, const Length& length,
-              bool takes_over) {
+              bool resumes_contracode) {
   const Config& config = job.config;
   spdlog::info("{} of {}, width {}: {:.2f} M parameters, {} pieces; {} on {}, {}{}", config.model.kind,
                counted(*config.model.layers, "layer"), config.model.width,
@@ -33,7 +33,7 @@ void announce(const Job& job, const Hardware& hardware, int ranks, const Progres
     spdlog::warn("the LSTM's layers take 16 bits only as fp16 on a GPU; here only the head does");
   }
   if (const double rate = config.optimizer.rate(start.step + 1, length.steps);
-      takes_over && start.step > config.optimizer.warmup_steps && rate < config.optimizer.lr / 10) {
+      resumes_contracode && start.step > config.optimizer.warmup_steps && rate < config.optimizer.lr / 10) {
     spdlog::warn(
         "the schedule counts the file's steps, so the rate is only {:.1e}; to raise it, set "
         "optimizer.decay_steps or optimizer.schedule",
@@ -67,8 +67,8 @@ RunSummary train_rank(Request& request, const Hardware& hardware, const distribu
   auto& [config, placement, checkpoint, folder] = request;
   Progress start;
   if (checkpoint) start = Progress::read(*checkpoint);
-  const bool takes_over = !checkpoint && !config.resume_from.empty();
-  if (takes_over) start.step = *config.initial->step;
+  const bool resumes_contracode = !checkpoint && !config.resume_from.empty();
+  if (resumes_contracode) start.step = *config.initial->step;
   if (config.train.loss_scale) start.scaler.ask_for(*config.train.loss_scale);
   compare_configs(config, start, group);
   const auto had_finished = [&] { return RunSummary{{true, start, {}}, true}; };
@@ -96,13 +96,13 @@ RunSummary train_rank(Request& request, const Hardware& hardware, const distribu
   Trainer trainer(job, planner, group, folder ? &*folder : nullptr, start);
   if (checkpoint) {
     trainer.restore(*checkpoint);
-  } else if (takes_over) {
-    trainer.take_over();
+  } else if (resumes_contracode) {
+    trainer.restore_from_contracode();
   } else {
     job.initialize(group);
   }
   if (folder) folder->write_config(config.to_yaml());
-  announce(job, hardware, group.size(), start, length, takes_over);
+  announce(job, hardware, group.size(), start, length, resumes_contracode);
   const Outcome outcome = trainer.run(length);
   sum_up(job, outcome.progress);
   group.barrier();  // until here, another rank's workers may be waiting for this one's copy of the corpus
@@ -124,7 +124,7 @@ Request request_resume(const fs::path& run, const std::vector<std::string>& sett
   return {read_resumed_config(run, checkpoint, settings), placement, checkpoint, std::move(folder)};
 }
 
-RunSummary carry_out(Request& request) {
+RunSummary execute_run(Request& request) {
   auto& [config, placement, checkpoint, folder] = request;
   if (folder) {
     spdlog::info("resuming from {}",

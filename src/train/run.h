@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "base/files.h"
-#include "train/task_config.h"
+#include "train/config/task_config.h"
 #include "train/trainer.h"
 
 namespace cognate::train {
@@ -30,6 +30,6 @@ struct RunSummary {
 };
 
 /// Trains as the rank that the request's placement names.
-RunSummary carry_out(Request& request);
+RunSummary execute_run(Request& request);
 
 }  // namespace cognate::train

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "data/data_options.h"
-#include "data/record_store.h"
+#include "data/store/record_store.h"
 #include "distributed/group.h"
 
 namespace cognate::train {

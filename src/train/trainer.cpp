@@ -11,10 +11,10 @@
 #include "formats/model_folder.h"
 #include "formats/safetensors.h"
 #include "infer/finite.h"
+#include "train/checkpoint/contracode_state.h"
 #include "train/hardware.h"
 #include "train/initial_model.h"
-#include "train/profiler.h"
-#include "train/takeover.h"
+#include "train/logging/profiler.h"
 
 namespace cognate::train {
 
@@ -239,7 +239,7 @@ void Trainer::save() {
   saved_step_ = progress_.step;
 }
 
-void Trainer::take_over() { Takeover(*job_.config.initial).fill(job_.model, state()); }
+void Trainer::restore_from_contracode() { ContraCodeState(*job_.config.initial).fill(job_.model, state()); }
 
 void Trainer::restore(const fs::path& checkpoint) {
   formats::read_weights(checkpoint, job_.model);

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "data/loader.h"
+#include "data/sampling/loader.h"
+#include "train/checkpoint/saver.h"
 #include "train/data_workers.h"
-#include "train/reporter.h"
-#include "train/saver.h"
+#include "train/logging/reporter.h"
 #include "train/updater.h"
 
 namespace cognate::train {
@@ -25,7 +25,7 @@ class Trainer {
   /// Fills the job and the optimizer with the tensors that go with `start`.
   void restore(const fs::path& checkpoint);
   /// The same from the file in `resume_from`.
-  void take_over();
+  void restore_from_contracode();
   Outcome run(const Length& length);
 
  private:

@@ -34,26 +34,26 @@ StepReport Updater::step(const data::Batch& batch, double data_seconds, int64_t 
   job_.task->begin_step();
   const MemoryPlan first_plan = progress.plan;
   std::optional<tasks::Step> attempt;
-  StepNews news;
+  StepTotals totals;
   do {
-    if (news.out_of_memory) shrink(progress);
+    if (totals.out_of_memory) shrink(progress);
     attempt.emplace(batch, random, job_.model.compute(), group_, optimizer_.gradients(), scale);
-    news = try_gradients(*attempt, data_seconds, stop);
-  } while (news.out_of_memory);
+    totals = try_gradients(*attempt, data_seconds, stop);
+  } while (totals.out_of_memory);
   if (progress.plan != first_plan) {
     spdlog::warn("step {} ran out of memory and was made again; the run goes on in {}", number,
                  describe_plan(progress.plan));
   }
 
-  report.scores = std::move(news.scores);
+  report.scores = std::move(totals.scores);
   report.loss = report.scores["loss"];
   report.scores.erase("loss");
   report.scores.merge(job_.task->status());
-  report.stop_asked = news.stop_asked;
-  report.flops = news.flops;
-  report.wait_seconds = news.data_seconds;
-  report.exchange_seconds = news.exchange_seconds;
-  report.gradient_norm = news.gradient_norm;
+  report.stop_asked = totals.stop_asked;
+  report.flops = totals.flops;
+  report.wait_seconds = totals.data_seconds;
+  report.exchange_seconds = totals.exchange_seconds;
+  report.gradient_norm = totals.gradient_norm;
   report.skipped = judge(report, progress);
   if (!report.skipped) {
     job_.task->finish_step(*attempt);  // first, since a collective in it waits for all that is queued
@@ -65,18 +65,18 @@ StepReport Updater::step(const data::Batch& batch, double data_seconds, int64_t 
   progress.step = number;
   progress.cursor = batch.end;
   progress.mark = batch.mark;
-  progress.tokens += news.tokens;
-  add_to(progress.tally, news.tally);
+  progress.tokens += totals.tokens;
+  add_to(progress.tally, totals.tally);
   return report;
 }
 
-StepNews Updater::try_gradients(tasks::Step& step, double data_seconds, const StopSignal& stop) {
+StepTotals Updater::try_gradients(tasks::Step& step, double data_seconds, const StopSignal& stop) {
   const bool gpu = job_.model.compute().device.is_cuda();
   const double waited = group_.seconds_waited();
-  StepNews own;
+  StepTotals own;
   optimizer_.gradients().flat().zero_();
   try {
-    const kernels::PoolLimit limit(gpu ? INT64_MAX : planner_.budget() - planner_.demand().base);
+    const kernels::PoolLimit limit(gpu ? INT64_MAX : planner_.budget() - planner_.estimate().base);
     job_.task->compute_gradients(step);
   } catch (const c10::Error& error) {
     if (!kernels::is_out_of_memory(error)) throw;
@@ -103,7 +103,7 @@ StepNews Updater::try_gradients(tasks::Step& step, double data_seconds, const St
   own.scores = step.scores();  // the host waits for the device here
   own.gradient_norm = norm.item<double>();
   own.stop_asked = stop.received();
-  return share_news(own, step.batch().mark, group_);
+  return total_over_ranks(own, step.batch().mark, group_);
 }
 
 void Updater::shrink(Progress& progress) {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "train/agreement.h"
+#include "train/logging/step_report.h"
 #include "train/optimizer.h"
-#include "train/step_report.h"
+#include "train/rank_sync.h"
 #include "train/stop_signal.h"
 
 namespace cognate::train {
@@ -25,7 +25,7 @@ class Updater {
 
  private:
   /// Leaves the sum of all ranks' gradients, without the loss scale.
-  StepNews try_gradients(tasks::Step& step, double data_seconds, const StopSignal& stop);
+  StepTotals try_gradients(tasks::Step& step, double data_seconds, const StopSignal& stop);
   void shrink(Progress& progress);
   /// Whether to skip the update. Throws if training cannot go on.
   bool judge(const StepReport& report, Progress& progress) const;

@@ -8,7 +8,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "syntax/functions.h"
-#include "syntax/outline.h"
+#include "syntax/outline/outline.h"
 
 namespace cognate {
 namespace {

@@ -1,4 +1,4 @@
-#include "base/options.h"
+#include "base/config/options.h"
 
 #include <gmock/gmock.h>
 #include <rapidcheck.h>

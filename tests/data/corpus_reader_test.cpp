@@ -1,8 +1,8 @@
-#include "data/corpus_reader.h"
+#include "data/readers/corpus_reader.h"
 
 #include <gmock/gmock.h>
 
-#include "data/line_reader.h"
+#include "data/readers/line_reader.h"
 #include "support/corpus.h"
 
 namespace cognate::data {

@@ -1,8 +1,8 @@
 #include "kernels/autocast.h"
-#include "kernels/batch_loss.h"
-#include "kernels/group_loss.h"
+#include "kernels/losses/batch_loss.h"
+#include "kernels/losses/group_loss.h"
+#include "kernels/losses/vocabulary_loss.h"
 #include "kernels/memory_pool.h"
-#include "kernels/vocabulary_loss.h"
 #include "support/devices.h"
 #include "support/twins.h"
 

@@ -9,8 +9,8 @@
 #include "kernels/attention.h"
 #include "kernels/gelu.h"
 #include "kernels/lstm.h"
+#include "kernels/matmul.h"
 #include "kernels/norm.h"
-#include "kernels/product.h"
 #include "support/twins.h"
 
 namespace cognate::kernels {

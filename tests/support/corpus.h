@@ -4,7 +4,7 @@
 #include <zlib.h>
 
 #include "base/files.h"
-#include "data/corpus_reader.h"
+#include "data/readers/corpus_reader.h"
 #include "support/refusal.h"
 #include "support/scratch.h"
 

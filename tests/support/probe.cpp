@@ -9,18 +9,18 @@
 
 #include <ATen/ATen.h>
 
-#include "base/console.h"
+#include "base/process/console.h"
 #include "cognate/encoder.h"
-#include "data/corpus_reader.h"
-#include "data/loader.h"
+#include "data/readers/corpus_reader.h"
+#include "data/sampling/loader.h"
 #include "formats/json_file.h"
 #include "formats/load_model.h"
 #include "formats/safetensors.h"
-#include "models/decoder.h"
-#include "models/type_head.h"
-#include "tasks/finetune/typed_code.h"
+#include "models/decoders/decoder.h"
+#include "models/heads/type_head.h"
+#include "tasks/types/typed_code.h"
+#include "train/config/read_config.h"
 #include "train/job.h"
-#include "train/read_config.h"
 #include "train/shared_corpus.h"
 
 namespace cognate {
@@ -108,7 +108,7 @@ void print_following(const models::Model& model, const std::string& corpus, std:
 
 void print_windows(const std::string& model, const std::string& lines) {
   const models::Description description = formats::open_model(model).description();
-  data::CorpusReader reader({lines}, {.purpose = tasks::task_kind("types").purpose(data::Use::kScoring)});
+  data::CorpusReader reader({lines}, {.task_format = tasks::task_kind("types").task_format(data::Use::kScoring)});
   while (const auto record = reader.next()) {
     formats::Json windows;
     for (const auto& [ids, names] : tasks::cut_into_windows(*record, description)) {

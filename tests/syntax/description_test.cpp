@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "base/files.h"
-#include "syntax/outline.h"
+#include "syntax/outline/outline.h"
 
 namespace cognate::syntax {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "syntax/outline.h"
+#include "syntax/outline/outline.h"
 #include "syntax/scopes.h"
 
 namespace cognate::syntax::more_languages {

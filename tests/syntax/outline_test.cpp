@@ -1,12 +1,12 @@
-#include "syntax/outline.h"
+#include "syntax/outline/outline.h"
 
 #include <gmock/gmock.h>
 
 #include "base/files.h"
 #include "base/random.h"
 #include "syntax/comment_runs.h"
-#include "syntax/components.h"
 #include "syntax/functions.h"
+#include "syntax/outline/components.h"
 
 namespace cognate::syntax {
 namespace {

@@ -1,4 +1,4 @@
-#include "tasks/key_queue.h"
+#include "tasks/moco/key_queue.h"
 
 #include <ATen/ATen.h>
 #include <gtest/gtest.h>

@@ -1,4 +1,4 @@
-#include "train/diagnosis.h"
+#include "train/logging/diagnosis.h"
 
 #include <gmock/gmock.h>
 

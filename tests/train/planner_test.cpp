@@ -1,4 +1,4 @@
-#include "train/planner.h"
+#include "train/memory/planner.h"
 
 #include <gtest/gtest.h>
 
@@ -8,7 +8,7 @@
 namespace cognate::train {
 namespace {
 
-Demand any_demand(Random& random) {
+MemoryEstimate any_demand(Random& random) {
   const auto up_to = [&](uint64_t most) { return static_cast<int64_t>(1 + random.below(most)); };
   return {.base = up_to(1 << 28),
           .weights = up_to(1 << 28),
@@ -22,11 +22,11 @@ Demand any_demand(Random& random) {
 TEST(Planner, FitsTheBudgetOrNamesTheSmallestThatWould) {
   Random random(0);
   int refused = 0;
-  for (int trial = 0; trial < 300; ++trial) {
-    const Demand demand = any_demand(random);
-    const auto plan_for = [&](int64_t budget) { return Planner(demand, budget, {}, {}).fastest(); };
+  for (int evaluation = 0; evaluation < 300; ++evaluation) {
+    const MemoryEstimate estimate = any_demand(random);
+    const auto plan_for = [&](int64_t budget) { return Planner(estimate, budget, {}, {}).fastest(); };
     const auto budget = static_cast<int64_t>(random.below(1 << 30));
-    const std::string message = test::refusal([&] { EXPECT_LE(demand.peak(plan_for(budget)), budget); });
+    const std::string message = test::refusal([&] { EXPECT_LE(estimate.peak(plan_for(budget)), budget); });
     if (const size_t found = message.find("would do is "); found != std::string::npos) {
       ++refused;
       const int64_t smallest = std::stoll(message.substr(found + 12)) * 1'000'000;
@@ -35,37 +35,37 @@ TEST(Planner, FitsTheBudgetOrNamesTheSmallestThatWould) {
     }
     const MemoryPlan at_ease = plan_for(INT64_MAX);
     EXPECT_EQ(at_ease.recomputed_layers, 0);
-    EXPECT_GE(at_ease.micro_batch_tokens, std::min(demand.fastest_tokens, demand.fullest_pass));
+    EXPECT_GE(at_ease.micro_batch_tokens, std::min(estimate.fastest_tokens, estimate.fullest_pass));
   }
   EXPECT_TRUE(refused > 30 && refused < 270);
 }
 
 TEST(Planner, CountsWhatGradientCachingEncodesTwice) {
-  Demand demand{.footprint = {.layers = 6, .kept = 1000, .boundary = 100},
-                .longest_sequence = 512,
-                .fullest_pass = 20'000,
-                .fastest_tokens = 32'768};
+  MemoryEstimate estimate{.footprint = {.layers = 6, .kept = 1000, .boundary = 100},
+                          .longest_sequence = 512,
+                          .fullest_pass = 20'000,
+                          .fastest_tokens = 32'768};
   // Room for most of the batch, or for all of it with one layer recomputed.
   const int64_t budget = 20'000 * 5100;
-  EXPECT_EQ(Planner(demand, budget, {}, {}).fastest(), (MemoryPlan{16'992, 0}));
-  demand.caches_gradients = true;
-  EXPECT_EQ(Planner(demand, budget, {}, {}).fastest(), (MemoryPlan{20'000, 1}));
+  EXPECT_EQ(Planner(estimate, budget, {}, {}).fastest(), (MemoryPlan{16'992, 0}));
+  estimate.caches_gradients = true;
+  EXPECT_EQ(Planner(estimate, budget, {}, {}).fastest(), (MemoryPlan{20'000, 1}));
 }
 
 TEST(Planner, KeepsWhatTheUserChoseAndShrinksToAnEnd) {
   Random random(1);
-  for (int trial = 0; trial < 100; ++trial) {
-    const Demand demand = any_demand(random);
-    EXPECT_EQ(Planner(demand, INT64_MAX, 77, 256).fastest(), (MemoryPlan{77, demand.footprint.layers}));
-    const Planner planner(demand, INT64_MAX, {}, {});
+  for (int evaluation = 0; evaluation < 100; ++evaluation) {
+    const MemoryEstimate estimate = any_demand(random);
+    EXPECT_EQ(Planner(estimate, INT64_MAX, 77, 256).fastest(), (MemoryPlan{77, estimate.footprint.layers}));
+    const Planner planner(estimate, INT64_MAX, {}, {});
     MemoryPlan plan = planner.fastest();
     while (const auto next = planner.smaller(plan)) {
       ASSERT_TRUE(next->micro_batch_tokens < plan.micro_batch_tokens ||
                   next->recomputed_layers > plan.recomputed_layers);
       plan = *next;
     }
-    EXPECT_LE(plan.micro_batch_tokens, demand.longest_sequence);
-    EXPECT_EQ(plan.recomputed_layers, demand.footprint.layers - 1);
+    EXPECT_LE(plan.micro_batch_tokens, estimate.longest_sequence);
+    EXPECT_EQ(plan.recomputed_layers, estimate.footprint.layers - 1);
   }
 }
 

@@ -8,13 +8,13 @@
 
 #include "augment/augmenter.h"
 #include "augment/preview.h"
-#include "base/console.h"
+#include "base/process/console.h"
 #include "base/text.h"
 #include "cli/arguments.h"
 #include "cli/command_line.h"
 #include "cli/outputs.h"
-#include "data/corpus_reader.h"
-#include "data/languages.h"
+#include "data/discover/languages.h"
+#include "data/readers/corpus_reader.h"
 #include "formats/json_file.h"
 
 namespace cognate::cli {

@@ -3,10 +3,10 @@
 #include <spdlog/fmt/ranges.h>
 #include <torch/version.h>
 
-#include "base/console.h"
 #include "base/files.h"
 #include "base/json.h"
 #include "base/memory.h"
+#include "base/process/console.h"
 #include "base/text.h"
 #include "base/version.h"
 #include "cli/arguments.h"

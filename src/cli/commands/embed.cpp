@@ -1,7 +1,7 @@
 #include <fcntl.h>
 #include <spdlog/spdlog.h>
 
-#include "base/console.h"
+#include "base/process/console.h"
 #include "base/text.h"
 #include "cli/arguments.h"
 #include "cli/command_line.h"

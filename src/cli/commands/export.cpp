@@ -3,7 +3,7 @@
 #include "cli/arguments.h"
 #include "cli/command_line.h"
 #include "cli/outputs.h"
-#include "formats/export_model.h"
+#include "formats/export/export_model.h"
 #include "formats/load_model.h"
 #include "formats/model_folder.h"
 #include "infer/finite.h"

@@ -1,5 +1,5 @@
 #include "cli/command_line.h"
-#include "train/config.h"
+#include "train/config/config.h"
 
 namespace cognate::cli {
 namespace {

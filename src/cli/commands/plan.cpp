@@ -1,8 +1,8 @@
 #include "base/memory.h"
 #include "cli/arguments.h"
 #include "cli/command_line.h"
-#include "train/forecast.h"
-#include "train/read_config.h"
+#include "train/config/read_config.h"
+#include "train/memory/plan_summary.h"
 
 namespace cognate::cli {
 namespace {
@@ -14,7 +14,7 @@ struct PlanArguments {
 };
 
 int plan(const PlanArguments& arguments) {
-  const formats::Json facts = train::forecast(train::read_new_config(arguments.config, arguments.settings));
+  const formats::Json facts = train::summarize_plan(train::read_new_config(arguments.config, arguments.settings));
   if (arguments.json) {
     fmt::print("{}", formats::to_text(facts));
     return 0;

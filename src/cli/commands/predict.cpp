@@ -1,4 +1,4 @@
-#include "base/console.h"
+#include "base/process/console.h"
 #include "cli/command_line.h"
 #include "cli/outputs.h"
 #include "cli/task_session.h"

@@ -5,8 +5,8 @@
 #include "cli/outputs.h"
 #include "formats/checkpoint.h"
 #include "report/page.h"
-#include "train/progress.h"
-#include "train/run_folder.h"
+#include "train/checkpoint/progress.h"
+#include "train/checkpoint/run_folder.h"
 
 namespace cognate::cli {
 namespace {

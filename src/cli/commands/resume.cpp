@@ -1,6 +1,6 @@
+#include "base/config/yaml.h"
 #include "base/error.h"
 #include "base/text.h"
-#include "base/yaml.h"
 #include "cli/arguments.h"
 #include "cli/command_line.h"
 #include "cli/training.h"

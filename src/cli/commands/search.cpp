@@ -4,7 +4,7 @@
 #include "cli/indexed_sources.h"
 #include "cli/outputs.h"
 #include "cli/print_matches.h"
-#include "data/source_text.h"
+#include "data/readers/source/source_text.h"
 
 namespace cognate::cli {
 namespace {

@@ -1,7 +1,7 @@
 #include "base/text.h"
-#include "syntax/doc_text.h"
 #include "syntax/languages/all.h"
 #include "syntax/languages/marks.h"
+#include "syntax/outline/doc_text.h"
 #include "syntax/shapes.h"
 
 extern "C" const TSLanguage* tree_sitter_php();

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "syntax/languages/all.h"
-#include "syntax/lexer.h"
+#include "syntax/scans/lexer.h"
 #include "syntax/shapes.h"
 
 extern "C" const TSLanguage* tree_sitter_python();

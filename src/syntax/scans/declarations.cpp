@@ -1,7 +1,7 @@
 #include <utility>
 
-#include "syntax/scan.h"
 #include "syntax/scans/heading.h"
+#include "syntax/scans/scan.h"
 
 namespace cognate::syntax::scans {
 namespace {

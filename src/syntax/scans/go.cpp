@@ -1,4 +1,4 @@
-#include "syntax/scan.h"
+#include "syntax/scans/scan.h"
 
 namespace cognate::syntax::scans {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "syntax/brackets.h"
+#include "syntax/scans/brackets.h"
 
 namespace cognate::syntax::scans {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "syntax/scan.h"
+#include "syntax/scans/scan.h"
 #include "syntax/scans/script_extents.h"
 
 namespace cognate::syntax::scans {

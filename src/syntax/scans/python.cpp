@@ -1,6 +1,6 @@
 #include <utility>
 
-#include "syntax/scan.h"
+#include "syntax/scans/scan.h"
 
 namespace cognate::syntax::scans {
 namespace {

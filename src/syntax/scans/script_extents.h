@@ -2,7 +2,7 @@
 
 // Where things end in JavaScript, TypeScript and Flow. Each takes the index at which one starts.
 
-#include "syntax/brackets.h"
+#include "syntax/scans/brackets.h"
 
 namespace cognate::syntax::scans {
 

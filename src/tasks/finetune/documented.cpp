@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "syntax/language.h"
-#include "syntax/outline.h"
+#include "syntax/outline/outline.h"
 #include "tasks/finetune/finetuning.h"
 
 namespace cognate::tasks {

@@ -31,9 +31,9 @@ models::NamedTensors Finetuning::trained_parameters() const {
 
 Scores Finetuning::evaluate(std::span<const data::Record> records, const distributed::Group& group, Memo& memo) const {
   Tally unused;
-  Trial trial{model(), records, group, unused, memo};
-  trial.grammars = setting_.augment.grammars;
-  return records.empty() ? Scores() : kind_.evaluate(trial);
+  Evaluation evaluation{model(), records, group, unused, memo};
+  evaluation.grammars = setting_.augment.grammars;
+  return records.empty() ? Scores() : kind_.evaluate(evaluation);
 }
 
 std::vector<std::string> Finetuning::describe(const Tally& tally) const {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "tasks/finetune/task_kinds.h"
-#include "tasks/vector_cache.h"
+#include "tasks/gradient_cache.h"
 
 namespace cognate::tasks {
 

@@ -3,8 +3,8 @@
 #include <set>
 
 #include "base/json.h"
-#include "data/file_uses.h"
-#include "data/line_reader.h"
+#include "data/discover/file_uses.h"
+#include "data/readers/line_reader.h"
 #include "metrics/overlap.h"
 #include "metrics/ranking.h"
 #include "tasks/finetune/task_kinds.h"
@@ -104,7 +104,7 @@ Scores score_prediction_file(const std::string& task, const std::string& predict
     for (const auto& [row, text] : references.all()) add_summary(row, text.front());
     return averaged(sums, count);
   }
-  data::CorpusReader rows({data}, {.strict = true, .purpose = task_kind(task).purpose(data::Use::kScoring)});
+  data::CorpusReader rows({data}, {.strict = true, .task_format = task_kind(task).task_format(data::Use::kScoring)});
   if (task == "clones") return score_clone_answers(answers, rows);
   while (const auto record = rows.next()) {
     const std::string index = index_of(*record);

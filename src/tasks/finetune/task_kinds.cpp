@@ -7,7 +7,7 @@ namespace cognate::tasks {
 
 using Refine = data::Items(data::Record, data::Use);
 using MakeTask = std::unique_ptr<Task>(const TaskSetting&);
-using Evaluate = Scores(const Trial&);
+using Evaluate = Scores(const Evaluation&);
 Refine refine_classes, refine_searchable, refine_documented, refine_documented_first_edition, refine_named,
     refine_named_first_edition, refine_typed, refine_obfuscable;
 MakeTask make_clones, make_search, make_trace, make_types, make_generation;
@@ -31,7 +31,7 @@ constexpr std::array kTaskKinds{
              "code that parses and declares a name", true},
 };
 
-data::Purpose TaskKind::purpose(data::Use use, data::Edition edition) const {
+data::TaskFormat TaskKind::task_format(data::Use use, data::Edition edition) const {
   const bool as_first = edition == data::Edition::kFirst && refine_first_edition != nullptr;
   return {std::string(name), layout, use, as_first ? refine_first_edition : refine};
 }
@@ -84,12 +84,14 @@ void TaskOptions::declare(Section section) {
       .fixed();
 }
 
-void Trial::add_baselines(Scores& scores, const std::function<Scores()>& score) const {
+void Evaluation::add_baselines(Scores& scores, const std::function<Scores()>& score) const {
   const Scores& baselines = memo.get("baselines", score);
   scores.insert(baselines.begin(), baselines.end());
 }
 
-std::string Trial::vector_kind() const { return pooling.empty() ? model.description().compared_pooling() : pooling; }
+std::string Evaluation::vector_kind() const {
+  return pooling.empty() ? model.description().compared_pooling() : pooling;
+}
 
 std::vector<std::string> texts_of(std::span<const data::Record> records, std::string_view field) {
   std::vector<std::string> texts;

@@ -39,7 +39,7 @@ struct TaskSetting {
 };
 
 /// One evaluation. Every rank has all the records, works on a share of them, and gets the same scores.
-struct Trial {
+struct Evaluation {
   const models::Model& model;
   std::span<const data::Record> records;
   const distributed::Group& group;
@@ -70,7 +70,7 @@ struct TaskKind {
   data::Items (*refine)(data::Record record, data::Use use);
   std::unique_ptr<Task> (*make)(const TaskSetting& setting);
   /// The baselines' scores start with one of kBaselines and an underscore. None if the records lack what it `needs`.
-  Scores (*evaluate)(const Trial& trial);
+  Scores (*evaluate)(const Evaluation& evaluation);
   std::string_view main_score;
   std::string_view needs;
   /// Each prediction is made from one record, by a head that any other model lacks.
@@ -78,7 +78,7 @@ struct TaskKind {
   /// Instead of `refine`, if Edition::kFirst differs.
   data::Items (*refine_first_edition)(data::Record record, data::Use use) = nullptr;
 
-  data::Purpose purpose(data::Use use, data::Edition edition = data::Edition::kSecond) const;
+  data::TaskFormat task_format(data::Use use, data::Edition edition = data::Edition::kSecond) const;
 };
 
 /// Also "deobfuscate".

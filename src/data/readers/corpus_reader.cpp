@@ -1,0 +1,138 @@
+#include "data/readers/corpus_reader.h"
+
+#include <spdlog/fmt/ranges.h>
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "base/error.h"
+#include "base/hash.h"
+#include "base/text.h"
+#include "data/readers/source/reading_memory.h"
+
+namespace cognate::data {
+
+CorpusReader::CorpusReader(std::vector<std::string> inputs, ReadOptions options)
+    : inputs_(std::move(inputs)), options_(std::move(options)), duplicates_(options_.scratch) {
+  for (size_t input = 0; input < inputs_.size(); ++input) {
+    if (input == 0 || !options_.weights.empty()) parts_.emplace_back().reader = std::make_unique<InputReader>(options_);
+    if (!options_.weights.empty()) parts_.back().weight = options_.weights.at(input);
+    parts_.back().reader->add_input(inputs_[input], input);
+    const std::vector<CorpusFile>& files = parts_.back().reader->files();
+    if (!options_.weights.empty() && files.size() == 1 && !fs::is_regular_file(files.front().path)) {
+      throw InputError("{}: data.weights may need to read it again, which a pipe does not allow; save it to a file",
+                       printable(inputs_[input]));
+    }
+  }
+  unfinished_ = parts_.size();
+  if (options_.memory_room != INT64_MAX) reading_bytes_ = estimate_reading(files(), options_);
+}
+
+int64_t CorpusReader::broken() const {
+  int64_t count = 0;
+  for (const Part& part : parts_) count += part.reader->broken();
+  return count;
+}
+
+std::vector<const CorpusFile*> CorpusReader::files() const {
+  std::vector<const CorpusFile*> all;
+  for (const Part& part : parts_) {
+    for (const CorpusFile& file : part.reader->files()) all.push_back(&file);
+  }
+  return all;
+}
+
+uint64_t CorpusReader::stamp() const {
+  const ReadOptions& o = options_;
+  uint64_t stamp = hash_bytes(fmt::format("{} {} {} {} {} {} {} {} {} {}", o.interleave, o.held_out_share, o.held_out,
+                                          o.whole_files, o.whole_rows, o.language, o.include.minified, o.by_repository,
+                                          o.drop_duplicates, fmt::join(o.weights, " ")));
+  stamp = hash_bytes(fmt::format("{} {} {}", o.task_format.task, static_cast<int>(o.edition), o.longest_text), stamp);
+  for (const Part& part : parts_) {
+    const uint64_t files = stamp_of(part.reader->files());
+    if (files == 0) return 0;
+    stamp = hash_bytes(to_hex(files), stamp);
+  }
+  return stamp;
+}
+
+size_t CorpusReader::choose_part() const {
+  const auto progress = [](const Part& part) { return (static_cast<double>(part.taken) + 0.5) / part.weight; };
+  return std::ranges::min_element(parts_, {}, progress) - parts_.begin();
+}
+
+std::optional<Record> CorpusReader::next() {
+  while (unfinished_ > 0) {
+    const size_t index = choose_part();
+    Part& part = parts_[index];
+    if (!part.ahead) part.ahead = part.reader->next();
+    auto found = std::move(part.ahead);
+    const bool wanted = found && admit(index, *found);
+    // Reading one ahead ends the mix with the last new record.
+    part.ahead = part.reader->next();
+    if (!part.ahead) finish_pass(index);
+    if (!wanted) continue;
+    found->record.id = records_++;
+    return std::move(found->record);
+  }
+  return std::nullopt;
+}
+
+bool CorpusReader::admit(size_t index, const InputReader::Found& found) {
+  Part& part = parts_[index];
+  if (options_.drop_duplicates && duplicates_.is_duplicate(found.record, part.place++ * parts_.size() + index)) {
+    if (part.passes == 0) ++dropped_;
+    return false;
+  }
+  if (options_.by_repository && options_.edition != Edition::kFirst) check_group_is_whole(found);
+  if (!found.held_out) ++part.taken;
+  return options_.held_out ? found.held_out && part.passes == 0 : !found.held_out;
+}
+
+void CorpusReader::check_group_is_whole(const InputReader::Found& found) {
+  const auto& [record, held_out] = found;
+  if (!record.fields.contains("group")) return;
+  if (held_out_groups_.try_emplace(hash_bytes(record.text("group")), held_out).first->second == held_out) return;
+  throw InputError(
+      "{}:{}: the class {} has members in several repositories, and would be both trained on and held out; set "
+      "data.split_by to file, which holds out whole classes",
+      printable(record.file), record.line, printable(record.text("group"), 60));
+}
+
+void CorpusReader::finish_pass(size_t index) {
+  Part& part = parts_[index];
+  if (part.passes++ == 0) {
+    --unfinished_;
+    part.size = part.taken;
+  }
+  if (part.taken == part.taken_before && (unfinished_ > 0 || !options_.held_out)) {
+    throw InputError("{}: no example is left {}", printable(inputs_[index]),
+                     part.passes > 1 ? "now that it is read again; do not change a corpus during a run"
+                     : options_.held_out_share > 0
+                         ? "after holding some out; lower data.valid_fraction, split by file, or add code"
+                         : "that is not a duplicate of another input's; remove it from data.train");
+  }
+  part.taken_before = part.taken;
+  part.place = 0;
+  part.reader->rewind();
+  if (unfinished_ == 0 && !options_.held_out) report();
+}
+
+void CorpusReader::report() const {
+  Tally skipped;
+  for (const Part& part : parts_) add_to(skipped, part.reader->skipped());
+  if (dropped_ > 0) skipped["duplicate"] = dropped_;
+  if (!skipped.empty()) spdlog::info("skipped {}", describe_skipped(skipped));
+  for (size_t index = 0; index < options_.weights.size(); ++index) {
+    const Part& part = parts_[index];
+    spdlog::info("{} has {}, and gives {} in each epoch", printable(inputs_[index]),
+                 counted(static_cast<int64_t>(part.size), "example"), part.taken);
+  }
+}
+
+std::string describe_broken(int64_t count) {
+  return count == 1 ? "1 broken row or file was skipped" : fmt::format("{} broken rows or files were skipped", count);
+}
+
+}  // namespace cognate::data

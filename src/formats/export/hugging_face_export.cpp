@@ -1,0 +1,90 @@
+// A folder that transformers and sentence-transformers load.
+
+#include <ATen/ATen.h>
+
+#include <algorithm>
+
+#include "formats/bert_layout.h"
+#include "formats/export/exporters.h"
+#include "formats/model_folder.h"
+#include "formats/safetensors.h"
+#include "formats/sentence_folder.h"
+
+namespace cognate::formats {
+namespace {
+
+constexpr std::string_view kModellingFile =
+#include "modeling_cognate.py.inc"
+    ;
+
+void write_tokenizer_files(const models::Description& description, const fs::path& folder) {
+  const tokenize::Tokenizer& tokenizer = description.tokenizer;
+  const auto json = tokenizer.to_json(description.max_length);
+  if (!json) {
+    throw InputError("only a unigram SentencePiece model can be written as a tokenizer.json; use another format");
+  }
+  write_new_file(folder / "tokenizer.json", *json);
+  if (tokenizer.kind() == "sentencepiece") write_new_file(folder / tokenizer.file_name(), tokenizer.serialized());
+  write_tokenizer_config(description, folder);
+}
+
+Json write_stock_bert(const Exported& model, const fs::path& folder) {
+  models::NamedTensors body;
+  models::NamedTensors head;
+  for (const auto& weight : model.weights)
+    (weight.name.starts_with(models::kProjectionHead) ? head : body).push_back(weight);
+  // The stock class has a pooler, which would otherwise start at random.
+  const int64_t width = model.description.options.width;
+  body.push_back({"pooler.dense.weight", at::eye(width, body[0].tensor.options())});
+  body.push_back({"pooler.dense.bias", at::zeros({width}, body[0].tensor.options())});
+  write_safetensors(folder / "model.safetensors", body);
+  if (!head.empty()) write_safetensors(folder / kProjectionFile, head);
+  return bert_config_from(model.description);
+}
+
+Json write_custom_model(const Exported& model, const fs::path& folder) {
+  write_safetensors(folder / "model.safetensors", model.weights);
+  write_new_file(folder / "modeling_cognate.py", kModellingFile);
+  return {
+      {"model_type", kOurKey},
+      {"architectures", Json::array({"CognateModel"})},
+      {"auto_map", {{"AutoConfig", "modeling_cognate.CognateConfig"}, {"AutoModel", "modeling_cognate.CognateModel"}}},
+      {"hidden_size", model.encoder.output_width("mean")},
+      {"vocab_size", model.description.embedding_rows()}};
+}
+
+}  // namespace
+
+void write_tokenizer_config(const models::Description& description, const fs::path& folder) {
+  const tokenize::Tokenizer& tokenizer = description.tokenizer;
+  const bool sentencepiece = tokenizer.kind() == "sentencepiece";
+  Json config{{"tokenizer_class", "PreTrainedTokenizerFast"},  // which takes tokenizer.json as it is
+              {"model_max_length", description.max_length},
+              {"model_input_names", Json::array({"input_ids", "attention_mask"})},
+              {"split_special_tokens", sentencepiece}};  // there, text that spells one stays text
+  const tokenize::Roles& roles = tokenizer.roles();
+  const int32_t end = roles.after.empty() ? -1 : roles.after.back();
+  for (const auto& [role, id] : {std::pair{"bos_token", roles.before.front()},
+                                 {"cls_token", roles.before.front()},
+                                 {"eos_token", end},
+                                 {"sep_token", end},
+                                 {"unk_token", roles.unknown},
+                                 {"mask_token", roles.mask},
+                                 {"pad_token", roles.pad >= 0       ? roles.pad
+                                               : roles.unknown >= 0 ? roles.unknown
+                                                                    : roles.before.front()}}) {
+    if (id >= 0) config[role] = tokenizer.piece(id);
+  }
+  write_new_file(folder / "tokenizer_config.json", to_text(config));
+}
+
+void write_hugging_face(const Exported& model, const fs::path& folder) {
+  write_tokenizer_files(model.description, folder);
+  write_sentence_folder(model, folder);
+  Json config = (model.description.options.kind == "bert" ? write_stock_bert : write_custom_model)(model, folder);
+  config["torch_dtype"] = model.weights[0].tensor.scalar_type() == at::kHalf ? "float16" : "float32";
+  config[kOurKey] = describe(model.description);
+  write_new_file(folder / "config.json", to_text(config));
+}
+
+}  // namespace cognate::formats

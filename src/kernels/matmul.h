@@ -1,0 +1,25 @@
+#pragma once
+
+#include <ATen/core/Tensor.h>
+
+namespace cognate::kernels {
+
+/// What the products hold besides tensors.
+constexpr int64_t kProductBufferBytes = 4 << 20;
+
+bool prefers_blas();
+
+/// With AVX-512 but not its bf16 instructions, oneDNN sums a bf16 product into an fp32 copy of the whole result.
+bool emulates_bf16();
+
+/// start + a b on the CPU, in fp32, with no gradient. `start` is undefined, one row, or a dense matrix that becomes the
+/// result. It is `tiled_product` on AMD's processors, for which MKL is not tuned, and BLAS on others.
+at::Tensor matmul(const at::Tensor& a, const at::Tensor& b, const at::Tensor& start = {});
+
+/// The result does not depend on the number of threads.
+at::Tensor tiled_product(const at::Tensor& a, const at::Tensor& b, const at::Tensor& start = {});
+
+/// x [rows, inputs], weight [outputs, inputs] -> [rows, outputs], on any device and under autocast.
+at::Tensor linear(const at::Tensor& x, const at::Tensor& weight, const at::Tensor& bias);
+
+}  // namespace cognate::kernels

@@ -1,0 +1,180 @@
+// Training for the tasks with a decoder: names, summaries and deobfuscation.
+
+#include <ATen/ATen.h>
+#include <spdlog/fmt/ranges.h>
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+
+#include "augment/obfuscation.h"
+#include "base/error.h"
+#include "infer/beam_search.h"
+#include "kernels/device.h"
+#include "metrics/overlap.h"
+#include "models/decoders/decoder.h"
+#include "syntax/language.h"
+#include "tasks/finetune/finetuning.h"
+
+namespace cognate::tasks {
+namespace {
+
+/// A micro-batch holds one target token for this many of its tokens, or one example.
+constexpr int64_t kTargetWeight = 4;
+
+/// The views are the source and the target, which is empty if there is nothing to predict.
+class Generation final : public Finetuning {
+ public:
+  explicit Generation(const TaskSetting& given) : Finetuning(given), decoder_(model().part<models::Decoder>()) {
+    const tokenize::Tokenizer& tokenizer = model().description().tokenizer;
+    keeps_case_ = tokenizer.decode(tokenizer.encode("aB", 16).ids).find('B') != std::string::npos;
+    if (kind() == "deobfuscate") check_names_can_be_hidden();
+  }
+
+  data::Example prepare(const data::Record& record, const Random& random) const override {
+    data::Example example;
+    std::string target;
+    if (kind() == "deobfuscate") {
+      target = hide_names(record, random, example);
+    } else {
+      add_view(example, code_of(record, random, example.tally), random);
+      target = kind() == "names" ? spelt(record.text("name")) : record.text("docstring");
+    }
+    tokenize::Encoded encoded =
+        target.empty() ? tokenize::Encoded() : infer::encode_output(model().description(), target);
+    ++example.tally[target.empty() ? "no target" : encoded.truncated ? "cut target" : "whole target"];
+    example.views.push_back(std::move(encoded.ids));
+    return example;
+  }
+
+  Needs needs() const override {
+    const auto [source, target] = decoder_.bytes_per_token();
+    // The output's gradient of the embedding waits for the inputs', of which there are two.
+    const int64_t in_training =
+        2 * static_cast<int64_t>(encoder().embedding().nbytes()) + target * *decoder_.options().max_length;
+    const int64_t in_search = infer::beam_search_bytes(model());
+    return {
+        .per_token = source + target / kTargetWeight, .per_pass = std::max(in_training, in_search), .largest_pass = 2};
+  }
+
+  void compute_gradients(Step& step) override {
+    int64_t own = 0;
+    std::vector<int64_t> examples;
+    std::vector<int64_t> sizes;
+    for (size_t i = 0; i < step.batch().examples.size(); ++i) {
+      const std::vector<data::Tokens>& views = step.batch().examples[i].views;
+      if (views[1].empty()) continue;
+      own += std::ssize(views[1]) - 1;
+      examples.push_back(static_cast<int64_t>(i));
+      sizes.push_back(std::max(std::ssize(views[0]), kTargetWeight * std::ssize(views[1])));
+    }
+    const at::Tensor count = step.count_all(own);
+    auto parts = data::cut_by_sizes(sizes, step.compute().micro_batch_tokens, step.compute().counts_padding);
+    for (std::vector<int64_t>& part : parts) {
+      for (int64_t& example : part) example = examples[example];
+      const auto [sum, correct] = loss(step.pack(part, 0), step.pack(part, 1));
+      step.add("accuracy", correct.to(at::kDouble) / count);
+      step.backward(sum / count, /*last=*/&part == &parts.back());
+    }
+  }
+
+  std::vector<std::string> describe(const Tally& tally) const override {
+    std::vector<std::string> lines = Finetuning::describe(tally);
+    lines.push_back(fmt::format("{} of {} targets were truncated at {} tokens", count_of(tally, "cut target"),
+                                count_of(tally, "cut target") + count_of(tally, "whole target"),
+                                *decoder_.options().max_length));
+    if (const int64_t empty = count_of(tally, "no target"); empty > 0) {
+      lines.push_back(fmt::format("left out {} that did not parse or had no name to hide", counted(empty, "example")));
+    }
+    return lines;
+  }
+
+ private:
+  const std::string& kind() const { return model().description().task.kind; }
+
+  void check_names_can_be_hidden() const {
+    constexpr uint64_t kSample = 256;
+    const uint64_t available = setting().corpus.wait_for(data::ExampleOrder::kFirstWindow);
+    const uint64_t tried = std::min(kSample, available);
+    uint64_t usable = 0;
+    for (uint64_t i = 0; i < tried; ++i)
+      usable += prepare(setting().corpus.at(i * available / tried), Random(0)).views[1].empty() ? 0 : 1;
+    const std::string finding =
+        fmt::format("{} of {} sampled examples of data.train parse and declare a name", usable, tried);
+    constexpr std::string_view kRemedy = "give source code in a language that has a grammar";
+    if (usable == 0) throw InputError("{}, so there is nothing to deobfuscate; {}", finding, kRemedy);
+    if (2 * usable < tried) spdlog::warn("only {}, and the rest are left out; {}", finding, kRemedy);
+  }
+
+  /// A tokenizer that drops case would lose where the words of a name start.
+  std::string spelt(std::string_view name) const {
+    if (keeps_case_) return std::string(name);
+    return fmt::to_string(fmt::join(metrics::name_parts(name), " "));
+  }
+
+  /// Adds the source, and gives the target.
+  std::string hide_names(const data::Record& record, const Random& random, data::Example& example) const {
+    const std::string code = record.fields.contains("variants") ? random.with("variant").pick(record.programs())
+                                                                : code_of(record, random, example.tally);
+    const augment::Obfuscation hidden =
+        augment::obfuscate(code, record.text("language"), setting().objective.obfuscation, random.with("names"),
+                           setting().augment.grammars);
+    add_view(example, hidden.code, random);
+    const bool is_cut = count_of(example.tally, "truncated") > 0;
+    const auto seen = metrics::name_parts(is_cut ? model().description().tokenizer.decode(example.views[0]) : "");
+    std::string target;
+    for (const auto& [placeholder, name] : hidden.names) {
+      if (is_cut && std::ranges::search(seen, metrics::name_parts(placeholder)).empty()) break;
+
+      target += fmt::format("{}{} {}", target.empty() ? "" : " | ", placeholder, spelt(name));
+    }
+    return target;
+  }
+
+  /// Each token of the target but the last predicts the next.
+  kernels::ContrastiveLoss loss(const models::Sequences& source, const models::Sequences& target) const {
+    std::vector<int64_t> places;
+    for (size_t i = 1; i < target.offsets.size(); ++i) {
+      for (int64_t token = target.offsets[i - 1]; token + 1 < target.offsets[i]; ++token) places.push_back(token);
+    }
+    const at::Tensor index = kernels::upload(at::tensor(places), source.compute.device);
+    const at::Tensor states = decoder_.states(encoder().states(source).tokens, source, target);
+    return decoder_.loss(states.index_select(0, index), target.ids.index_select(0, index + 1).to(at::kLong),
+                         source.compute);
+  }
+
+  const models::Decoder& decoder_;
+  bool keeps_case_;
+};
+
+data::Items hide_function_name(data::Record record, data::Use use, augment::Grammars grammars) {
+  keep_first_variant(record);
+  std::string& code = record.fields["code"].front();
+  std::string name(record.text("name"));
+  name.erase(0, name.find_last_of(".:#") + 1);  // CodeSearchNet qualifies it
+  if (name.empty()) name = augment::find_function_name(code, record.text("language"), grammars);
+  if (syntax::words_of(name).empty() && use != data::Use::kPredicting) return {data::Skipped{"nameless function"}};
+  code = augment::without_name(code, name);
+  // In training every function has a name, so one that has none gets its place.
+  if (name.empty() && code.starts_with("function")) code.insert(0, "const x = ");
+  record.fields["name"] = {name};
+  return {std::move(record)};
+}
+
+}  // namespace
+
+data::Items refine_named(data::Record record, data::Use use) {
+  return hide_function_name(std::move(record), use, augment::Grammars::kAll);
+}
+
+data::Items refine_named_first_edition(data::Record record, data::Use use) {
+  return hide_function_name(std::move(record), use, augment::Grammars::kFirstEdition);
+}
+
+data::Items refine_obfuscable(data::Record record, data::Use use) {
+  if (use != data::Use::kTraining) keep_first_variant(record);
+  return {std::move(record)};
+}
+
+std::unique_ptr<Task> make_generation(const TaskSetting& setting) { return std::make_unique<Generation>(setting); }
+
+}  // namespace cognate::tasks

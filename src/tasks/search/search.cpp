@@ -1,0 +1,108 @@
+#include <ATen/ATen.h>
+
+#include "kernels/losses/group_loss.h"
+#include "metrics/ranking.h"
+#include "metrics/tfidf.h"
+#include "tasks/finetune/finetuning.h"
+
+namespace cognate::tasks {
+namespace {
+
+data::Tags tags_of(const data::Record& record) {
+  return {hash_bytes(record.text("docstring")), record.programs_hash()};
+}
+
+/// Finds functions that share words with a text and are not its answer, among the first of a corpus. Thread-safe.
+class HardNegatives {
+ public:
+  explicit HardNegatives(const data::RecordStore& corpus) {
+    constexpr size_t kIndexedBytes = 2000;
+    std::vector<std::string> starts;
+    for (uint64_t id = 0; id < corpus.wait_for(data::ExampleOrder::kFirstWindow); ++id) {
+      const data::Record record = corpus.at(id);
+      tags_.push_back(tags_of(record));
+      bytes_ += 3 * std::ssize(starts.emplace_back(record.text("code").substr(0, kIndexedBytes))) + 300;
+    }
+    index_.emplace(starts);
+  }
+
+  int64_t bytes() const { return bytes_; }
+
+  /// Drawn from the best few, since the very best is often a right answer too. A tiny corpus may give fewer.
+  std::vector<size_t> draw(const data::Record& record, size_t count, Random random) const {
+    constexpr size_t kDrawnFrom = 8;
+    const data::Tags own = tags_of(record);
+    std::vector<bool> related;
+    related.reserve(tags_.size());
+    for (const data::Tags& other : tags_) related.push_back(other.group == own.group || other.content == own.content);
+    std::vector<size_t> ids =
+        metrics::best_candidates(index_->similarities_to(record.text("docstring")), kDrawnFrom * count, related);
+    random.shuffle(ids);
+    ids.resize(std::min(count, ids.size()));
+    return ids;
+  }
+
+ private:
+  std::vector<data::Tags> tags_;
+  std::optional<metrics::TfIdf> index_;
+  int64_t bytes_ = 0;
+};
+
+/// The views are the text, its function, and the hard negatives. Each text must pick its function among all those of
+/// the logical batch, and each function its text.
+class Search final : public Finetuning {
+ public:
+  explicit Search(const TaskSetting& given) : Finetuning(given), views_(2 + given.options.hard_negatives) {
+    if (views_ > 2) hard_negatives_.emplace(given.corpus);
+  }
+
+  data::Example prepare(const data::Record& record, const Random& random) const override {
+    data::Example example;
+    const auto add_code = [&](const data::Record& one) {
+      add_view(example, code_of(one, random.with(example.views.size()), example.tally), random);
+      example.tags.push_back(tags_of(one));
+    };
+    add_view(example, record.text("docstring"), random);
+    example.tags.push_back(tags_of(record));
+    add_code(record);
+    if (!hard_negatives_) return example;
+    for (const size_t id : hard_negatives_->draw(record, views_ - 2, random.with("decoys")))
+      add_code(setting().corpus.at(id));
+    while (std::ssize(example.views) < views_) add_code(record);
+    return example;
+  }
+
+  Needs needs() const override {
+    return {.per_example = views_ * (5 * 4 * vector_width() + 16),
+            .on_host = hard_negatives_ ? hard_negatives_->bytes() : 0,
+            .least_examples = hard_negatives_ ? 1 : 2,
+            .caches_gradients = true};
+  }
+
+  void compute_gradients(Step& step) override {
+    const int64_t size = step.batch().size;
+    const at::Tensor tags = step.gather_tags(views_);
+    const std::array views{unit_vectors(step.micro_batches_of_all(views_))};
+    backward_through_vectors(step, views, {tags.size(0), vector_width()}, [&](const at::Tensor& vectors) {
+      return score_vectors(step, vectors, 2 * size, [&](const at::Tensor& all) -> kernels::ContrastiveLoss {
+        const auto part = [&](int64_t first, int64_t end) {
+          return kernels::Tagged{all.slice(0, first * size, end * size), tags.slice(0, first * size, end * size)};
+        };
+        const double temperature = setting().options.temperature;
+        const auto to_code = kernels::group_loss(part(0, 1), part(1, views_), /*same=*/false, temperature);
+        const auto to_text = kernels::group_loss(part(1, 2), part(0, 1), /*same=*/false, temperature);
+        return {to_code.sum + to_text.sum, to_code.correct + to_text.correct};
+      });
+    });
+  }
+
+ private:
+  int64_t views_;
+  std::optional<HardNegatives> hard_negatives_;
+};
+
+}  // namespace
+
+std::unique_ptr<Task> make_search(const TaskSetting& setting) { return std::make_unique<Search>(setting); }
+
+}  // namespace cognate::tasks

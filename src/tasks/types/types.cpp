@@ -1,0 +1,103 @@
+#include <ATen/ATen.h>
+#include <spdlog/fmt/fmt.h>
+
+#include "augment/names.h"
+#include "kernels/device.h"
+#include "models/heads/type_head.h"
+#include "tasks/finetune/finetuning.h"
+#include "tasks/types/typed_code.h"
+
+namespace cognate::tasks {
+namespace {
+
+/// The one transform that keeps a line's labels: a name in lower case that is no member gets a made-up one.
+void rename_typed_variables(data::Record& record, double probability, const Random& random) {
+  std::vector<std::string>& names = record.fields["names"];
+  for (size_t i = 0; i < names.size(); ++i) {
+    Random own = random.with(names[i]);
+    if (names[i][0] < 'a' || names[i][0] > 'z' || record.values("leads")[i].ends_with('.') || !own.chance(probability))
+      continue;
+    names[i] = augment::plausible_name(own, /*snake_case=*/false);
+  }
+}
+
+class Types final : public Finetuning {
+ public:
+  explicit Types(const TaskSetting& given) : Finetuning(given), head_(model().part<models::TypeHead>()) {
+    for (const std::string& type : model().description().task.types) ids_.emplace(type, ids_.size());
+  }
+
+  data::Example prepare(const data::Record& given, const Random& random) const override {
+    data::Record record = given;
+    data::Example example{.views = {}, .tally = {{"inputs", 1}}};
+    if (random.with("augment").chance(setting().options.augment.value_or(0))) {
+      rename_typed_variables(record, setting().augment.probability_of("rename_variables"), random.with("rename"));
+    }
+    const auto windows =
+        cut_into_windows(record, model().description(), setting().data.subword_alpha, random.with("subwords"));
+    const TypedWindow& window = windows[random.with("window").below(windows.size())];
+    if (windows.size() > 1) ++example.tally["truncated"];
+    example.views = {window.ids};
+    for (const auto& [first, end, place] : window.names) {
+      const auto known = ids_.find(record.values("labels")[place]);
+      ++example.tally[known == ids_.end() ? "unknown types" : "known types"];
+      if (known != ids_.end()) example.labels.push_back({first, end, known->second});
+    }
+    return example;
+  }
+
+  Needs needs() const override {
+    const models::TaskShape& shape = model().description().task;
+    // At most every other token is a name.
+    return {.per_token = 4 * (3 * encoder().output_width("mean") + 2 * shape.type_width),
+            .on_host = 300 * std::ssize(shape.types)};
+  }
+
+  void compute_gradients(Step& step) override {
+    const std::vector<data::Example>& examples = step.batch().examples;
+    int64_t own = 0;
+    std::vector<int64_t> sizes;
+    for (const data::Example& example : examples) {
+      own += std::ssize(example.labels);
+      sizes.push_back(std::ssize(example.views[0]));
+    }
+    const at::Tensor count = step.count_all(own);
+    const models::Compute& compute = step.compute();
+    const auto parts = data::cut_by_sizes(sizes, compute.micro_batch_tokens, compute.counts_padding);
+    for (const std::vector<int64_t>& part : parts) {
+      const models::Sequences input = step.pack(part, 0);
+      std::vector<data::Label> names;
+      std::vector<int64_t> types;
+      for (size_t i = 0; i < part.size(); ++i) {
+        const auto offset = static_cast<int32_t>(input.offsets[i]);
+        for (const auto& [first, end, type] : examples[part[i]].labels) {
+          names.push_back({offset + first, offset + end, type});
+          types.push_back(type);
+        }
+      }
+      if (names.empty()) continue;
+      const at::Tensor pooled = head_.pool(encoder().states(input).tokens, names);
+      const auto [sum, correct] = head_.loss(pooled, kernels::upload(at::tensor(types), compute.device), compute);
+      step.add("accuracy", correct.to(at::kDouble) / count);
+      step.backward(sum / count, /*last=*/&part == &parts.back());
+    }
+  }
+
+  std::vector<std::string> describe(const Tally& tally) const override {
+    const int64_t unknown = count_of(tally, "unknown types");
+    return {fmt::format("{} of {} examples were over {} tokens, and gave a random part", count_of(tally, "truncated"),
+                        count_of(tally, "inputs"), model().description().max_length),
+            fmt::format("{} of {} labels were none of the model's {} types, and were left out", unknown,
+                        unknown + count_of(tally, "known types"), ids_.size())};
+  }
+
+ private:
+  const models::TypeHead& head_;
+  std::map<std::string, int32_t> ids_;
+};
+
+}  // namespace
+
+std::unique_ptr<Task> make_types(const TaskSetting& setting) { return std::make_unique<Types>(setting); }
+
+}  // namespace cognate::tasks
