@@ -19,10 +19,11 @@ class CommandLine {
 
   /// The caller binds the command's options to the arguments that it gets.
   template <typename Arguments>
-  std::pair<CLI::App*, Arguments*> add(const char* name, int (*run)(const Arguments&), const char* help) {
+  std::pair<CLI::App*, Arguments*> add(const char* name, int (*function)(const Arguments&), const char* help) {
     const auto arguments = std::make_shared<Arguments>();
     CLI::App* command = app_.add_subcommand(name, help)->footer(examples_of(name));
-    command->callback([this, run, arguments] { chosen_ = [run, arguments] { return run(*arguments); }; });
+    command->callback(
+        [this, function, arguments] { chosen_ = [function, arguments] { return function(*arguments); }; });
     return {command, arguments.get()};
   }
 

@@ -10,7 +10,7 @@ namespace {
 
 models::Model load_for_index(const formats::StoredModel& stored, const IndexArguments& arguments,
                              infer::IndexedText text) {
-  const bool twin = stored.task.architecture == "twin" && text == infer::IndexedText::kWithDescription;
+  const bool twin = stored.task.has_text_encoder() && text == infer::IndexedText::kWithDescription;
   models::Model model = twin ? formats::load_task_model(stored) : formats::load_model(stored);
   infer::move_to_device(model, arguments.compute);
   return model;

@@ -11,28 +11,28 @@
 namespace cognate::cli {
 namespace {
 
-const tasks::TaskKind& choose_task(const formats::StoredModel& stored, const std::string& asked) {
+const tasks::TaskSpec& choose_task(const formats::StoredModel& stored, const std::string& asked) {
   const std::string& own = stored.task.kind;
-  if (asked.empty() && std::ranges::count(tasks::task_names(), own) == 0 && own != "deobfuscate") {
+  if (asked.empty() && tasks::find_task(own) == nullptr) {
     throw InputError("{} was not fine-tuned for a task; add --task clones, search or trace to use its vectors",
                      printable(stored.path));
   }
-  const tasks::TaskKind& kind = tasks::task_kind(asked.empty() ? own : asked);
-  if (kind.predicts_singly && kind.name != own) {
+  const tasks::TaskSpec& kind = *tasks::find_task(asked.empty() ? own : asked);
+  if (kind.predicts_singly() && (kind.name != own || kind.head != stored.task.head)) {
     throw InputError("{0} has no head for {1}; train one with `cognate finetune configs/{1}.yaml --set init=MODEL`",
                      printable(stored.path), kind.name);
   }
   return kind;
 }
 
-void refuse_idle_flags(const TaskArguments& arguments, const tasks::TaskKind& kind, const models::TaskShape& shape,
+void refuse_idle_flags(const TaskArguments& arguments, const tasks::TaskSpec& kind, const models::TaskShape& shape,
                        bool writes) {
   const bool has_head = kind.name == shape.kind && shape.has_head();
   for (const auto& [flag, is_idle] : {std::pair{"--pool", !arguments.pooling.empty() && has_head},
-                                      {"--top", arguments.top > 0 && kind.predicts_singly},
+                                      {"--top", arguments.top > 0 && kind.predicts_singly()},
                                       {"--beam", arguments.beam > 0 && !(has_head && shape.has_decoder())},
-                                      {"--train", !arguments.known.empty() && !kind.predicts_singly},
-                                      {"--adversarial", arguments.adversarial > 0 && kind.name != "clones"}}) {
+                                      {"--train", !arguments.known.empty() && !kind.predicts_singly()},
+                                      {"--adversarial", arguments.adversarial > 0 && !kind.takes_adversarial}}) {
     if (is_idle) throw InputError("{} does not apply to this model on the task {}; leave it out", flag, kind.name);
   }
   if (arguments.top > 0 && !writes) throw InputError("--top changes only the predictions; add --predictions FILE");
@@ -43,7 +43,7 @@ void refuse_idle_flags(const TaskArguments& arguments, const tasks::TaskKind& ki
 
 void TaskArguments::declare_options(CLI::App& command) {
   command.add_option("--task", task, "If left out, the one that the model was fine-tuned for")
-      ->check(CLI::IsMember({"clones", "search", "trace", "types", "names", "summaries", "deobfuscate"}));
+      ->check(CLI::IsMember(tasks::task_names()));
   declare_pooling(command, pooling, "For clones, search and trace: instead of the model's own pooling");
   command.add_option("--top", top, "For clones, search and trace: how many answers to write for each query")
       ->check(CLI::Range(1, INT32_MAX));
@@ -79,7 +79,7 @@ data::CorpusReader TaskSession::open(const std::vector<std::string>& inputs) con
 void TaskSession::open_output(std::initializer_list<const data::CorpusReader*> readers) {
   data::FileUses uses = arguments_.model.uses(stored_);
   for (const data::CorpusReader* reader : readers) uses.read(*reader);
-  uses.write(arguments_.output, kind_.name == "summaries" ? kSummaries : kPredictions);
+  uses.write(arguments_.output, kind_.predicts_plain_text ? kSummaries : kPredictions);
   uses.check();
   if (arguments_.output.empty()) return;
   file_.emplace(staged_.emplace(arguments_.output).path(), O_WRONLY | O_CREAT | O_EXCL);
@@ -116,7 +116,7 @@ models::Model TaskSession::load() {
   }
   if (arguments_.max_length > 0) stored_.max_length = arguments_.max_length;
   // A twin's encoder for text serves search too. Any other head serves only its own task.
-  const bool whole = kind_.name == stored_.task.kind || !stored_.task.has_head() || stored_.task.architecture == "twin";
+  const bool whole = kind_.name == stored_.task.kind || !stored_.task.has_head() || stored_.task.has_text_encoder();
   return whole ? formats::load_task_model(stored_) : formats::load_model(stored_);
 }
 

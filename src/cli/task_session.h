@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "cli/arguments.h"
-#include "tasks/finetune/task_kinds.h"
+#include "tasks/spec.h"
 
 namespace cognate::cli {
 
@@ -37,7 +37,7 @@ class TaskSession {
   /// `arguments` must outlive it.
   TaskSession(const TaskArguments& arguments, data::Use use);
 
-  const tasks::TaskKind& kind() const { return kind_; }
+  const tasks::TaskSpec& kind() const { return kind_; }
 
   data::CorpusReader open(const std::vector<std::string>& inputs) const;
   /// Comes before any of them is read.
@@ -53,7 +53,7 @@ class TaskSession {
   const TaskArguments& arguments_;
   data::Use use_;
   formats::StoredModel stored_;
-  const tasks::TaskKind& kind_;
+  const tasks::TaskSpec& kind_;
   models::Model model_;
   distributed::Group alone_;
   Tally tally_;

@@ -35,7 +35,7 @@ int conclude(const train::RunSummary& summary, const train::Config& config) {
   show("after:", last_validation);
   if (config.task_kind().empty() || progress.best_step == 0) return 0;
   show("best:", progress.best_validation);
-  const std::string watched(tasks::task_kind(config.task_kind()).main_score);
+  const std::string watched(config.task_spec()->main_score);
   fmt::print("by {}, the best is step {}, in {}\n", watched, progress.best_step,
              train::RunFolder::best_link(folder).string());
   const auto first = progress.first_validation.find(watched);

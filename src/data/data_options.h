@@ -44,7 +44,7 @@ struct DataOptions {
   /// `scratch` is the folder for temporary files.
   CorpusReader read_training_corpus(const fs::path& scratch = {}) const;
   /// The first `count` held-out records, or a sample of classes or links; none if nothing is held out. Without a
-  /// purpose, they are distinct.
+  /// task, they are distinct.
   std::vector<Record> read_held_out(size_t count) const;
 
  private:

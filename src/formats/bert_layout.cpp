@@ -77,6 +77,7 @@ void add_link_head(StoredModel& stored, bool single) {
   }
   stored.modules["link_head"] = head;
   stored.task.kind = "trace";
+  stored.task.head = models::Head::kLink;
   stored.task.architecture = single ? "cross" : stored.modules.contains("text_encoder") ? "twin" : "siamese";
   stored.task.pooling = single ? "cls" : "mean";
   stored.task.adds_similarity = false;

@@ -7,7 +7,6 @@
 #include <algorithm>
 
 #include "formats/stored_tensors.h"
-#include "models/kinds.h"
 
 namespace cognate::formats {
 namespace {
@@ -55,7 +54,7 @@ int64_t StoredModel::projection_width() const {
 }
 
 int64_t StoredModel::vocab_size() const {
-  const std::string name(models::encoder_kind(options.kind).embedding);
+  const std::string name(options.family().embedding);
   const std::vector<int64_t>& shape = shape_of(name, 2);
   // A view can repeat one number any number of times, so a shape alone must not decide how much memory is taken.
   const uint64_t stored = contents.tensors.at(modules.at(models::Model::kMainModule).at(name)).extent;

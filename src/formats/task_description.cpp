@@ -13,9 +13,9 @@ constexpr size_t kMostTypes = 1 << 18;
 Json describe(const models::TaskShape& shape) {
   Json keys{{"kind", shape.kind}};
   if (!shape.pooling.empty()) keys["pooling"] = shape.pooling;
-  if (shape.kind == "trace")
+  if (shape.head == models::Head::kLink)
     keys.update({{"architecture", shape.architecture}, {"adds_similarity", shape.adds_similarity}});
-  if (shape.kind == "types") keys.update({{"type_width", shape.type_width}, {"types", shape.types}});
+  if (shape.head == models::Head::kTypes) keys.update({{"type_width", shape.type_width}, {"types", shape.types}});
   if (shape.has_decoder()) keys["decoder"] = describe_options(shape.decoder);
   return keys;
 }
@@ -25,6 +25,10 @@ models::TaskShape read_task_shape(const Json& described, const models::ModelOpti
   models::TaskShape shape;
   shape.kind = described.at("kind").get<std::string>();
   shape.pooling = described.value("pooling", "");
+  shape.head = described.contains("architecture") ? models::Head::kLink
+               : described.contains("types")      ? models::Head::kTypes
+               : described.contains("decoder")    ? models::Head::kDecoder
+                                                  : models::Head::kNone;
   const auto require = [&](bool holds, std::string_view key) {
     if (!holds)
       throw InputError("{}: task.{} does not fit this model; restore the file from a copy", printable(source), key);
@@ -34,11 +38,11 @@ models::TaskShape read_task_shape(const Json& described, const models::ModelOpti
   };
   require(is_one_of(shape.pooling, {"", "mean", "cls"}) || (shape.pooling == "projection" && encoder.projection > 0),
           "pooling");
-  if (shape.kind == "trace") {
+  if (shape.head == models::Head::kLink) {
     described.at("architecture").get_to(shape.architecture);
     described.at("adds_similarity").get_to(shape.adds_similarity);
     require(is_one_of(shape.architecture, {"siamese", "twin", "cross"}), "architecture");
-  } else if (shape.kind == "types") {
+  } else if (shape.head == models::Head::kTypes) {
     described.at("types").get_to(shape.types);
     described.at("type_width").get_to(shape.type_width);
     require(!shape.types.empty() && shape.types.size() <= kMostTypes, "types");
@@ -48,7 +52,8 @@ models::TaskShape read_task_shape(const Json& described, const models::ModelOpti
     shape.decoder.declare(table.section("decoder"));
     table.read(to_text({{"decoder", described.at("decoder")}}, -1), source);
     table.validate();
-    shape.decoder.resolve(encoder, shape.kind);
+    require(shape.decoder.max_length.has_value(), "decoder");
+    shape.decoder.resolve(encoder, *shape.decoder.max_length);
     require(shape.decoder.misfit(encoder).empty(), "decoder");
   }
   return shape;

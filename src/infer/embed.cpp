@@ -41,7 +41,7 @@ void move_to_device(models::Model& model, const DeviceChoice& choice) {
     at::globalContext().setAllowTF32CuDNN(false);
   }
   const bool half_on_gpu = compute.device.is_cuda() && compute.precision == at::kHalf;
-  if (model.description().options.kind == "lstm" && compute.is_mixed() && !half_on_gpu) {
+  if (model.description().options.family().is_recurrent && compute.is_mixed() && !half_on_gpu) {
     throw InputError("the precision is {}, but an LSTM takes 16 bits only as fp16 on a GPU; use fp32",
                      choice.precision);
   }

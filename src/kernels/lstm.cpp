@@ -130,7 +130,7 @@ struct BiLstm : Function<BiLstm> {
     const int64_t width = weights[1].size(1);
     at::Tensor out = at::empty({x.size(0), 2 * width}, at::kFloat);
     const auto prepare = [&](int64_t d) {
-      return Direction{weights[3 * d], weights[3 * d + 1], matmul(x, weights[3 * d].t(), weights[3 * d + 2]),
+      return Direction{weights[3 * d], weights[3 * d + 1], kernels::matmul(x, weights[3 * d].t(), weights[3 * d + 2]),
                        at::empty({x.size(0), width}, at::kFloat), out.narrow(1, d * width, width)};
     };
     const std::array both{prepare(0), prepare(1)};
@@ -163,11 +163,12 @@ struct BiLstm : Function<BiLstm> {
     }
     variable_list result(8);
     for (const int64_t d : {0, 1}) {
-      result[1 + 3 * d] = matmul(grad_gates[d].t(), saved[0]);
-      result[2 + 3 * d] = matmul(grad_gates[d].t(), previous_states(hidden[d], offsets, d));
+      result[1 + 3 * d] = kernels::matmul(grad_gates[d].t(), saved[0]);
+      result[2 + 3 * d] = kernels::matmul(grad_gates[d].t(), previous_states(hidden[d], offsets, d));
       result[3 + 3 * d] = grad_gates[d].sum(0);
     }
-    result[0] = matmul(grad_gates[1], both[1].input_weight, matmul(grad_gates[0], both[0].input_weight));
+    result[0] =
+        kernels::matmul(grad_gates[1], both[1].input_weight, kernels::matmul(grad_gates[0], both[0].input_weight));
     return result;
   }
 };

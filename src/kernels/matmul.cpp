@@ -62,14 +62,14 @@ struct LinearMap : Function<LinearMap> {
   static at::Tensor forward(AutogradContext* context, const at::Tensor& x, const at::Tensor& weight,
                             const at::Tensor& bias) {
     context->save_for_backward({x, weight});
-    return matmul(x, weight.t(), bias);
+    return kernels::matmul(x, weight.t(), bias);
   }
 
   static variable_list backward(AutogradContext* context, const variable_list& grads) {
     const variable_list saved = context->get_saved_variables();
     variable_list result(3);
-    if (context->needs_input_grad(0)) result[0] = matmul(grads[0], saved[1]);
-    if (context->needs_input_grad(1)) result[1] = matmul(grads[0].t(), saved[0]);
+    if (context->needs_input_grad(0)) result[0] = kernels::matmul(grads[0], saved[1]);
+    if (context->needs_input_grad(1)) result[1] = kernels::matmul(grads[0].t(), saved[0]);
     if (context->needs_input_grad(2)) result[2] = grads[0].sum(0);
     return result;
   }

@@ -10,7 +10,6 @@
 #include "kernels/autocast.h"
 #include "kernels/pooling.h"
 #include "kernels/recompute.h"
-#include "models/kinds.h"
 #include "models/sinusoids.h"
 
 namespace cognate::models {
@@ -19,7 +18,7 @@ Encoder::Encoder(ModelOptions options, int64_t vocab_size, int64_t state_width, 
     : options_(std::move(options)),
       state_width_(state_width),
       final_width_(final_width),
-      embedding_(add(std::string(encoder_kind(options_.kind).embedding), {vocab_size, options_.width},
+      embedding_(add(std::string(options_.family().embedding), {vocab_size, options_.width},
                      {Start::kNormal, *options_.embedding_std})) {
   if (options_.projection > 0) {
     head_in_ = add_linear("project_layer.0", output_width(options_.pooling), options_.width);

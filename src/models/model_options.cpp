@@ -4,13 +4,14 @@
 
 #include <cmath>
 
-#include "models/kinds.h"
-
 namespace cognate::models {
 
 void ModelOptions::declare(Section section) {
   constexpr int64_t kMaxWidth = 16384;
-  section.add("kind", &kind, "The encoder.").choices(encoder_kind_names()).fixed();
+  const auto taking = [](std::string_view key) {
+    return family_names([&](const Family& one) { return std::ranges::count(one.keys, key) > 0; });
+  };
+  section.add("kind", &kind, "The encoder.").choices(family_names()).fixed();
   section.add("width", &width, "The size of a token's embedding and state; for the LSTM, of each direction's.")
       .range(2, kMaxWidth)
       .fixed();
@@ -19,11 +20,11 @@ void ModelOptions::declare(Section section) {
       .fixed();
   section.add("heads", &heads, "Attention heads. Must divide the width.")
       .range(1, kMaxWidth)
-      .only_for("kind", {"transformer", "bert"})
+      .only_for("kind", taking("heads"))
       .fixed();
   section.add("feed_forward", &feed_forward, "The inner width of each layer; `auto` is 4 times the width.")
       .range(1, 4 * kMaxWidth)
-      .only_for("kind", {"transformer", "bert"})
+      .only_for("kind", taking("feed_forward"))
       .fixed();
   section.add("dropout", &dropout, "The rate at every place where PyTorch's layers have dropout.")
       .range(0, 1)
@@ -46,31 +47,30 @@ void ModelOptions::declare(Section section) {
            "PyTorch's 1. For BERT it is that of every matrix, and `auto` is 0.02.")
       .range(0)
       .fixed();
-  const auto add_for = [&](const char* only, const char* name, Option::Field field, const char* help) -> Option& {
-    return section.add(name, field, help).only_for("kind", {only}).fixed();
+  const auto add_own = [&](const char* name, Option::Field field, const char* help) -> Option& {
+    return section.add(name, field, help).only_for("kind", taking(name)).fixed();
   };
   constexpr int64_t kMaxRows = 1 << 20;
-  add_for("transformer", "unattended_id", &unattended_id,
+  add_own("unattended_id", &unattended_id,
           "Tokens with this id are never attended to, and `max` pooling leaves them out. ContraCode's models have 0.")
       .range(-1, kMaxRows);
-  add_for("bert", "activation", &activation, "`gelu_new` is the approximation with tanh.")
+  add_own("activation", &activation, "`gelu_new` is the approximation with tanh.")
       .choices({"gelu", "gelu_new", "relu"});
-  add_for("bert", "norm_eps", &norm_eps, "Added to the variance in each layer norm.").range(0, 1);
-  add_for("bert", "positions", &positions, "Rows of the position table; `auto` is as many as `data.max_length` needs.")
+  add_own("norm_eps", &norm_eps, "Added to the variance in each layer norm.").range(0, 1);
+  add_own("positions", &positions, "Rows of the position table; `auto` is as many as `data.max_length` needs.")
       .range(3, kMaxRows);
-  add_for(
-      "bert", "position_padding_id", &position_padding_id,
+  add_own(
+      "position_padding_id", &position_padding_id,
       "RoBERTa's positions count on from this id, and pass over its tokens. With -1 they count from 0, as BERT's do.")
       .range(-1, kMaxRows);
-  add_for("bert", "token_types", &token_types, "Rows of the token type table, of which only the first is used.")
-      .range(1, 1024);
+  add_own("token_types", &token_types, "Rows of the token type table, of which only the first is used.").range(1, 1024);
 
   section.check({"width", "kind"}, [this]() -> std::string {
-    if (width % 2 == 0 || kind == "bert") return "";
+    if (width % 2 == 0 || family().learns_positions) return "";
     return fmt::format("model.width is {}, but the position signal needs an even width; try {}", width, width + 1);
   });
   section.check({"heads", "width", "kind"}, [this]() -> std::string {
-    if (kind == "lstm" || width % heads == 0) return "";
+    if (family().is_recurrent || width % heads == 0) return "";
     int64_t nearest = 1;
     for (int64_t other = 1; other <= width; ++other) {
       if (width % other == 0 && std::abs(other - heads) <= std::abs(nearest - heads)) nearest = other;
@@ -78,7 +78,7 @@ void ModelOptions::declare(Section section) {
     return fmt::format("model.heads is {}, which does not divide model.width ({}); try {}", heads, width, nearest);
   });
   section.check({"pooling", "kind"}, [this]() -> std::string {
-    if (pooling != "hidden" || encoder_kind(kind).has_final_states) return "";
+    if (pooling != "hidden" || family().is_recurrent) return "";
     return fmt::format("model.pooling is hidden, but a {} has no final states; try mean", kind);
   });
   section.check({"positions", "position_padding_id"}, [this]() -> std::string {
@@ -89,12 +89,12 @@ void ModelOptions::declare(Section section) {
 }
 
 void ModelOptions::resolve() {
-  const EncoderKind& facts = encoder_kind(kind);
+  const Family& facts = family();
   if (!layers) layers = facts.default_layers;
   if (!feed_forward) feed_forward = 4 * width;
-  if (!embedding_std) embedding_std = kind == "bert" ? 0.02 : 1 / std::sqrt(width);
-  if (!positions && kind == "bert") positions = 512 + position_padding_id + 1;
-  if (pooling == "auto") pooling = facts.has_final_states ? "hidden" : "mean";
+  if (!embedding_std) embedding_std = facts.default_std > 0 ? facts.default_std : 1 / std::sqrt(width);
+  if (!positions && facts.learns_positions) positions = 512 + position_padding_id + 1;
+  if (pooling == "auto") pooling = facts.is_recurrent ? "hidden" : "mean";
 }
 
 int64_t ModelOptions::longest_input() const { return positions ? *positions - position_padding_id - 1 : INT64_MAX; }

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "base/config/options.h"
+#include "models/family.h"
 
 namespace cognate::models {
 
@@ -23,6 +24,8 @@ struct ModelOptions {
   std::optional<int64_t> positions;
   int64_t position_padding_id = -1;
   int64_t token_types = 2;
+
+  const Family& family() const { return family_named(kind); }
 
   void declare(Section section);
   /// Replaces each `auto` by its value for this kind and width. Encoders take resolved options.

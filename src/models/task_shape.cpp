@@ -25,11 +25,11 @@ void DecoderOptions::declare(Section section) {
   section.add("beam", &beam, "Hypotheses that the search keeps; 1 is greedy.").range(1, 256);
 }
 
-void DecoderOptions::resolve(const ModelOptions& encoder, std::string_view task) {
+void DecoderOptions::resolve(const ModelOptions& encoder, int64_t usual_length) {
   if (!layers) layers = kind == "lstm" ? 1 : std::min<int64_t>(6, *encoder.layers);
   if (!heads) heads = std::gcd(encoder.heads, encoder.width);
   if (!feed_forward) feed_forward = encoder.feed_forward;
-  if (!max_length) max_length = task == "names" ? 16 : 128;
+  if (!max_length) max_length = usual_length;
 }
 
 std::string DecoderOptions::misfit(const ModelOptions& encoder) const {

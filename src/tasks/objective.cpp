@@ -1,6 +1,7 @@
 #include "tasks/objective.h"
 
 #include <map>
+#include "tasks/spec.h"
 
 namespace cognate::tasks {
 
@@ -22,9 +23,9 @@ const std::map<std::string, MakeObjective*> kObjectives{
 
 void ObjectiveOptions::declare(Section section) {
   std::vector<std::string> kinds;
-  kinds.reserve(kObjectives.size() + 1);
+  kinds.reserve(kObjectives.size());
   for (const auto& entry : kObjectives) kinds.push_back(entry.first);
-  kinds.emplace_back("deobfuscate");
+  std::ranges::move(task_names(&TaskSpec::is_objective), std::back_inserter(kinds));
   section
       .add("kind", &kind,
            "For negatives, `moco` keeps a queue of earlier keys, and `in_batch` takes the rest of the whole batch. "

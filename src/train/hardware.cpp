@@ -38,7 +38,7 @@ bool wants_gpu(const Config& config) {
 /// A `capability` of 0 is the CPU.
 at::ScalarType choose_precision(const Config& config, int capability) {
   if (const auto named = kernels::precision_named(config.train.precision)) return *named;
-  if (capability >= kVolta && (capability < kAmpere || config.model.kind == "lstm")) return at::kHalf;
+  if (capability >= kVolta && (capability < kAmpere || config.model.family().is_recurrent)) return at::kHalf;
   if (config.train.loss_scale || config.train.loss_scale_window) {
     throw InputError(
         "train.loss_scale and train.loss_scale_window are for fp16, which train.precision does not pick here; "
@@ -59,7 +59,7 @@ int count_ranks(const Config& config) {
 }
 
 Hardware open_hardware(const Config& config, int local_rank) {
-  if (config.run.attention != "auto" && (!wants_gpu(config) || config.model.kind == "lstm")) {
+  if (config.run.attention != "auto" && (!wants_gpu(config) || config.model.family().is_recurrent)) {
     throw InputError("run.attention picks a GPU's attention kernel, and this run uses none; set it to auto");
   }
   if (!wants_gpu(config)) {

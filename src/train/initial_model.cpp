@@ -44,8 +44,8 @@ tokenize::Tokenizer find_tokenizer(const Config& config, const data::RecordStore
 models::TaskShape complete_shape(const Config& config, const data::RecordStore& store) {
   models::TaskShape shape = config.task_shape();
   models::TaskShape theirs = config.initial ? config.initial->task : models::TaskShape();
-  if (shape.kind == "trace" && theirs.architecture == shape.architecture) return theirs;
-  if (shape.kind != "types") return shape;
+  if (shape.head == models::Head::kLink && theirs.architecture == shape.architecture) return theirs;
+  if (shape.head != models::Head::kTypes) return shape;
   shape.types = !config.task.types.empty() ? formats::read_type_vocabulary(config.task.types)
                 : !theirs.types.empty()    ? theirs.types
                                            : tasks::collect_types(store);

@@ -28,8 +28,7 @@ std::unique_ptr<tasks::Task> make_task(const Config& config, models::Model& mode
   if (config.task_kind().empty()) {
     return tasks::make_objective(config.objective, model, tasks::Pairs(model, config.data, config.augment, store));
   }
-  auto task = tasks::task_kind(config.task_kind())
-                  .make({config.task, config.objective, config.data, config.augment, store, model});
+  auto task = config.task_spec()->make({config.task, config.objective, config.data, config.augment, store, model});
   release_freed_memory();
   return task;
 }
@@ -39,7 +38,8 @@ std::unique_ptr<tasks::Task> make_task(const Config& config, models::Model& mode
 Job::Job(const Config& settings, const std::optional<fs::path>& checkpoint, const data::RecordStore& store,
          const distributed::Group& group)
     : config(settings),
-      order(store, config.run.seed, config.data.shuffle, /*read_through=*/config.task.kind == "clones"),
+      order(store, config.run.seed, config.data.shuffle,
+            /*read_through=*/config.task_spec() != nullptr && config.task_spec()->shuffles_whole_corpus),
       held_out(read_held_out(config)),
       model(describe_model(config, checkpoint, store, group)),
       task(make_task(config, model, store)),

@@ -29,7 +29,7 @@ void announce(const Job& job, const Hardware& hardware, int ranks, const Progres
                                                        counted(std::llround(examples), "example"))
                                          : counted(*config.train.batch_size, "example"));
   const bool half_on_gpu = hardware.precision == at::kHalf && hardware.device.is_cuda();
-  if (config.model.kind == "lstm" && hardware.precision != at::kFloat && !half_on_gpu) {
+  if (config.model.family().is_recurrent && hardware.precision != at::kFloat && !half_on_gpu) {
     spdlog::warn("the LSTM's layers take 16 bits only as fp16 on a GPU; here only the head does");
   }
   if (const double rate = config.optimizer.rate(start.step + 1, length.steps);

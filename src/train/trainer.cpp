@@ -117,9 +117,8 @@ void Trainer::save_at_end(const StepReport& last) {
 
 /// A decoder or a type head at random has nothing to show, and a decoder would take long to show it.
 void Trainer::validate_first() {
-  const std::string& kind = job_.model.description().task.kind;
-  const tasks::TaskKind* task = kind.empty() ? nullptr : &tasks::task_kind(kind);
-  if (job_.held_out.empty() || (task != nullptr && task->predicts_singly && has_fresh_head(job_.config, job_.model)))
+  const tasks::TaskSpec* task = job_.config.task_spec();
+  if (job_.held_out.empty() || (task != nullptr && task->predicts_singly() && has_fresh_head(job_.config, job_.model)))
     return;
   progress_.first_validation = job_.task->evaluate(job_.held_out, group_, held_out_memo_);
   if (progress_.first_validation.empty() && task != nullptr) {

@@ -1,5 +1,5 @@
 #include "kernels/memory_pool.h"
-#include "models/kinds.h"
+#include "models/encoder.h"
 #include "support/devices.h"
 
 namespace cognate::models {
@@ -7,7 +7,7 @@ namespace {
 
 std::unique_ptr<Encoder> make_encoder(ModelOptions options, at::Device device) {
   options.resolve();
-  auto encoder = encoder_kind(options.kind).make(options, 50);
+  auto encoder = options.family().make(options, 50);
   encoder->initialize(Random(0));
   move_to(encoder->named_parameters(), device);
   for (const at::Tensor& parameter : encoder->parameters()) parameter.requires_grad_(true);
@@ -40,7 +40,7 @@ ModelOptions shape(const std::string& kind, int64_t width, int64_t layers, int64
 using Recomputation = test::OnEachDevice;
 
 TEST_P(Recomputation, ChangesNoGradientWithDropoutAndAutocast) {
-  for (const std::string& kind : encoder_kind_names()) {
+  for (const std::string& kind : family_names()) {
     for (const at::ScalarType precision : precisions()) {
       const auto gradients = [&](int64_t recomputed, at::ScalarType type) {
         const auto encoder = make_encoder(shape(kind, 16, 3, 24, 0.3), device());

@@ -108,7 +108,7 @@ void print_following(const models::Model& model, const std::string& corpus, std:
 
 void print_windows(const std::string& model, const std::string& lines) {
   const models::Description description = formats::open_model(model).description();
-  data::CorpusReader reader({lines}, {.task_format = tasks::task_kind("types").task_format(data::Use::kScoring)});
+  data::CorpusReader reader({lines}, {.task_format = tasks::find_task("types")->task_format(data::Use::kScoring)});
   while (const auto record = reader.next()) {
     formats::Json windows;
     for (const auto& [ids, names] : tasks::cut_into_windows(*record, description)) {

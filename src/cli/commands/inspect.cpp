@@ -3,7 +3,6 @@
 #include "cli/arguments.h"
 #include "cli/command_line.h"
 #include "formats/model_folder.h"
-#include "models/kinds.h"
 
 namespace cognate::cli {
 namespace {
@@ -15,7 +14,7 @@ struct InspectArguments {
 
 int inspect(const InspectArguments& arguments) {
   const formats::StoredModel stored = arguments.model.open();
-  const auto encoder = models::encoder_kind(stored.options.kind).make(stored.options, stored.vocab_size());
+  const auto encoder = stored.options.family().make(stored.options, stored.vocab_size());
   formats::WeightReader reader(stored);
   reader.read(models::Model::kMainModule, *encoder);
   if (stored.tokenizer && stored.task.has_head() && stored.task_problem.empty()) {

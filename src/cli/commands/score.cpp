@@ -2,8 +2,8 @@
 #include "base/text.h"
 #include "cli/command_line.h"
 #include "cli/print_scores.h"
-#include "tasks/finetune/prediction_files.h"
-#include "tasks/finetune/task_kinds.h"
+#include "data/discover/file_uses.h"
+#include "tasks/spec.h"
 
 namespace cognate::cli {
 namespace {
@@ -16,10 +16,15 @@ struct ScoreArguments {
 };
 
 int score(const ScoreArguments& arguments) {
-  const tasks::Scores scores = tasks::score_prediction_file(arguments.task, arguments.predictions, arguments.data);
+  const tasks::TaskSpec& task = *tasks::find_task(arguments.task);
+  data::FileUses uses;
+  uses.read(arguments.predictions);
+  uses.read(arguments.data);
+  if (task.predicts_plain_text) uses.read(arguments.data);  // once more, to tell its layout
+  uses.check();
+  const tasks::Scores scores = task.score_file(task, arguments.predictions, arguments.data);
   if (scores.empty()) {
-    throw InputError("{}: scoring {} takes {}; give more data", printable(arguments.data), arguments.task,
-                     tasks::task_kind(arguments.task).needs);
+    throw InputError("{}: scoring {} takes {}; give more data", printable(arguments.data), arguments.task, task.needs);
   }
   print_scores({{"task", arguments.task}}, scores, arguments.json);
   return 0;
@@ -32,7 +37,7 @@ void declare_score(CommandLine& line) {
   command->add_option("PREDICTIONS", arguments->predictions, "From `predict`, or from any other program")->required();
   command->add_option("--task", arguments->task, "The task")
       ->required()
-      ->check(CLI::IsMember({"clones", "search", "summaries"}));
+      ->check(CLI::IsMember(tasks::task_names([](const tasks::TaskSpec& spec) { return spec.score_file != nullptr; })));
   command
       ->add_option("--data", arguments->data, "The rows with the true answers; for summaries, also idx<TAB>text lines")
       ->required()

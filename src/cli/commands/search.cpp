@@ -5,6 +5,7 @@
 #include "cli/outputs.h"
 #include "cli/print_matches.h"
 #include "data/readers/source/source_text.h"
+#include "tasks/spec.h"
 
 namespace cognate::cli {
 namespace {
@@ -15,14 +16,14 @@ struct SearchArguments : IndexArguments {
 };
 
 void warn_if_text_is_new(const formats::StoredModel& stored, const SearchArguments& arguments) {
-  if (stored.task.architecture == "cross") {
+  if (stored.task.reads_pairs()) {
     spdlog::warn("{} reads an issue and a commit together, and its vectors mean little; use a siamese or twin model",
                  printable(arguments.model.path));
   }
-  if (stored.task.kind == "search" || stored.task.kind == "trace") return;
+  if (const tasks::TaskSpec* task = tasks::find_task(stored.task.kind); task != nullptr && task->teaches_text) return;
   constexpr const char* kRemedy = "use --code, or a model from `cognate finetune configs/search.yaml`";
   // Released models of text are BERTs with a tokenizer of Hugging Face's, which all that start from them keep.
-  if (stored.options.kind != "bert" || stored.description().tokenizer.kind() == "sentencepiece") {
+  if (!stored.options.family().has_text_models || stored.description().tokenizer.kind() == "sentencepiece") {
     spdlog::warn(
         "the encoder of {} never saw text in its training, only code, so its answers to --text mean little; {}",
         printable(arguments.model.path), kRemedy);

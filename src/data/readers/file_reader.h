@@ -23,7 +23,7 @@ class FileReader {
   Items items_;
 };
 
-/// Source code is known by its name, and a pickle by its name or its first bytes. Unless the purpose says
+/// Source code is known by its name, and a pickle by its name or its first bytes. Unless the task says
 /// otherwise, all else is JSON Lines.
 std::unique_ptr<FileReader> open_corpus_file(const CorpusFile& file, const ReadOptions& options);
 

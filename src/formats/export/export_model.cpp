@@ -43,7 +43,7 @@ void write_pytorch(const Exported& model, const fs::path& file) {
   writer.add_integer("d_rep", options.projection);
   writer.add_integer("max_length", model.description.max_length);
   writer.add_real("dropout", options.dropout);
-  if (options.kind != "lstm") {
+  if (!options.family().is_recurrent) {
     writer.add_integer("n_head", options.heads);
     writer.add_integer("d_ff", *options.feed_forward);
   }

@@ -7,6 +7,7 @@
 #include <numbers>
 
 #include "archives/onnx.h"
+#include "base/error.h"
 #include "formats/export/exporters.h"
 #include "formats/model_folder.h"
 #include "formats/stored_tensors.h"
@@ -29,7 +30,11 @@ class OnnxEncoder {
     attended_ = cast(mask_, "BOOL");
     if (options_.unattended_id >= 0) attended_ = op_("And", {attended_, is_not(options_.unattended_id)});
 
-    const Name states = options_.kind == "bert" ? bert() : options_.kind == "lstm" ? lstm() : transformer();
+    const Name states = options_.kind == "bert"   ? bert()
+                        : options_.kind == "lstm" ? lstm()
+                        : options_.kind == "transformer"
+                            ? transformer()
+                            : throw InputError("a {} cannot be exported to ONNX; choose another format", options_.kind);
     const Name pooled = pool(states);
     op_.output("embedding", pooled, reals, {"batch", model.encoder.output_width(options_.pooling)});
     op_.output("last_hidden_state", states, reals, {"batch", "length", model.encoder.output_width("mean")});

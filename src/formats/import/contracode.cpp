@@ -105,14 +105,15 @@ Json describe_type_head(const StoredModel& stored, std::string vocabulary) {
 }
 
 Json describe_decoder(const StoredModel& stored) {
-  if (stored.options.kind == "lstm") {
+  if (stored.options.family().is_recurrent) {
     throw InputError("{}: of ContraCode's LSTM for names only the encoder is read; fine-tune it with `init`",
                      printable(stored.path));
   }
   const int64_t inner = stored.shape_of("layers.0.linear1.weight", 2, "decoder")[0];
   int64_t layers = 0;
   while (stored.modules.at("decoder").contains(fmt::format("layers.{}.linear1.weight", layers))) ++layers;
-  return {{"kind", "names"}, {"decoder", {{"layers", layers}, {"feed_forward", inner}}}};
+  constexpr int64_t kNameTokens = 16;
+  return {{"kind", "names"}, {"decoder", {{"layers", layers}, {"feed_forward", inner}, {"max_length", kNameTokens}}}};
 }
 
 /// A head that cannot be used does not keep the encoder from loading.
@@ -120,6 +121,7 @@ void find_contracode_head(StoredModel& stored, const std::string& root, const st
                           const std::string& types) try {
   if (kind != "types" && kind != "names") return;
   stored.task.kind = kind;
+  stored.task.head = kind == "types" ? models::Head::kTypes : models::Head::kDecoder;
   stored.add_module(kind == "types" ? "type_head" : "decoder", root + (kind == "types" ? "output." : "decoder."));
   stored.task = read_task_shape(kind == "types" ? describe_type_head(stored, types) : describe_decoder(stored),
                                 stored.options, stored.path);

@@ -8,7 +8,7 @@ namespace cognate::models {
 
 LinkHead::LinkHead(const Encoder& encoder, const TaskShape& shape) {
   const int64_t width = encoder.output_width(shape.pooling.empty() ? encoder.options().pooling : shape.pooling);
-  const bool cross = shape.architecture == "cross";
+  const bool cross = shape.reads_pairs();
   dense_ = add_linear("dense", cross ? width : 3 * width, width);
   if (cross || !shape.adds_similarity) {
     output_ = add_linear("output_layer", width, 2);

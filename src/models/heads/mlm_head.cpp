@@ -9,7 +9,7 @@ namespace cognate::models {
 
 MlmHead::MlmHead(const Encoder& encoder)
     : encoder_(encoder),
-      as_bert_(encoder.options().kind == "bert"),
+      as_bert_(encoder.options().family().has_bert_head),
       dense_(add_linear("0", encoder.output_width("mean"), encoder.options().width)),
       norm_(add_layer_norm("2", encoder.options().width, as_bert_ ? encoder.options().norm_eps : LayerNorm().eps)) {
   if (as_bert_) bias_ = add("bias", {encoder.embedding().size(0)}, {Start::kConstant, 0});

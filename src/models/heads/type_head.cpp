@@ -9,7 +9,7 @@
 namespace cognate::models {
 
 TypeHead::TypeHead(const Encoder& encoder, const TaskShape& shape)
-    : averages_(encoder.options().kind != "lstm"),
+    : averages_(!encoder.options().family().is_recurrent),
       inner_(add_linear("0", encoder.output_width("mean"), shape.type_width)),
       output_(add_linear("2", shape.type_width, std::ssize(shape.types))) {}
 

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "kernels/losses/group_loss.h"
+#include "tasks/clones/spec.h"
 #include "tasks/finetune/finetuning.h"
 
 namespace cognate::tasks {

@@ -8,7 +8,7 @@
 #include "base/json.h"
 #include "metrics/pair_scores.h"
 #include "metrics/ranking.h"
-#include "tasks/finetune/task_kinds.h"
+#include "tasks/clones/spec.h"
 #include "tasks/similarity.h"
 
 namespace cognate::tasks {

@@ -4,6 +4,7 @@
 
 #include "syntax/language.h"
 #include "syntax/outline/outline.h"
+#include "tasks/finetune/documented.h"
 #include "tasks/finetune/finetuning.h"
 
 namespace cognate::tasks {

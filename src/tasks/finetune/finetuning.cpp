@@ -8,8 +8,9 @@
 namespace cognate::tasks {
 
 Finetuning::Finetuning(const TaskSetting& setting)
-    : setting_(setting), kind_(task_kind(setting.model.description().task.kind)) {
-  if (setting.options.augment > 0 && kind_.name != "types") names_ = collect_names(setting.corpus, setting.augment);
+    : setting_(setting), kind_(*find_task(setting.model.description().task.kind)) {
+  if (setting.options.augment > 0 && kind_.only_transform.empty())
+    names_ = collect_names(setting.corpus, setting.augment);
 }
 
 models::NamedTensors Finetuning::trained_parameters() const {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "tasks/finetune/task_kinds.h"
 #include "tasks/gradient_cache.h"
+#include "tasks/spec.h"
 
 namespace cognate::tasks {
 
@@ -31,7 +31,7 @@ class Finetuning : public Task {
 
  private:
   TaskSetting setting_;
-  const TaskKind& kind_;
+  const TaskSpec& kind_;
   augment::NamePool names_;
 };
 

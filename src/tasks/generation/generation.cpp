@@ -14,6 +14,7 @@
 #include "models/decoders/decoder.h"
 #include "syntax/language.h"
 #include "tasks/finetune/finetuning.h"
+#include "tasks/generation/spec.h"
 
 namespace cognate::tasks {
 namespace {

@@ -7,7 +7,7 @@
 #include "infer/embed.h"
 #include "metrics/overlap.h"
 #include "metrics/ranking.h"
-#include "tasks/finetune/task_kinds.h"
+#include "tasks/generation/spec.h"
 #include "tasks/similarity.h"
 
 namespace cognate::tasks {

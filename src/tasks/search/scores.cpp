@@ -4,7 +4,7 @@
 #include "base/json.h"
 #include "kernels/device.h"
 #include "metrics/ranking.h"
-#include "tasks/finetune/task_kinds.h"
+#include "tasks/search/spec.h"
 #include "tasks/similarity.h"
 
 namespace cognate::tasks {

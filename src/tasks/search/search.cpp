@@ -4,6 +4,7 @@
 #include "metrics/ranking.h"
 #include "metrics/tfidf.h"
 #include "tasks/finetune/finetuning.h"
+#include "tasks/search/spec.h"
 
 namespace cognate::tasks {
 namespace {

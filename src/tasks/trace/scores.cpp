@@ -7,6 +7,7 @@
 #include "metrics/pair_scores.h"
 #include "metrics/ranking.h"
 #include "tasks/similarity.h"
+#include "tasks/trace/spec.h"
 #include "tasks/trace/trace.h"
 
 namespace cognate::tasks {
@@ -77,13 +78,13 @@ ScoreRows cross_rows(const Evaluation& evaluation, const Links& links) {
 /// A model with no link head scores by cosine similarity.
 ScoreRows link_rows(const Evaluation& evaluation, const Links& links) {
   const models::Model& model = evaluation.model;
-  if (model.description().task.architecture == "cross") return cross_rows(evaluation, links);
+  if (model.description().task.reads_pairs()) return cross_rows(evaluation, links);
   const auto embed = [&](const models::Encoder& encoder, const Side& side) {
     return embed_together(model, encoder, side.texts, evaluation.vector_kind(), evaluation.group, evaluation.tally);
   };
   const at::Tensor issues = embed(model.text_encoder(), links.issues);
   const at::Tensor commits = embed(model.encoder(), links.commits);
-  if (model.description().task.kind != "trace") return cosine_rows(issues, commits);
+  if (model.description().task.head != models::Head::kLink) return cosine_rows(issues, commits);
   return [=, &head = model.part<models::LinkHead>()](int64_t first, int64_t end) {
     at::Tensor odds = head.score_all(issues.slice(0, first, end), commits);
     infer::require_finite(odds);

@@ -6,6 +6,7 @@
 
 #include "kernels/device.h"
 #include "tasks/similarity.h"
+#include "tasks/trace/spec.h"
 
 namespace cognate::tasks {
 namespace {

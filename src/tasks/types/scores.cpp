@@ -3,9 +3,9 @@
 #include "base/json.h"
 #include "infer/finite.h"
 #include "models/heads/type_head.h"
-#include "tasks/finetune/task_kinds.h"
 #include "tasks/similarity.h"
 #include "tasks/types/baseline.h"
+#include "tasks/types/spec.h"
 #include "tasks/types/typed_code.h"
 
 namespace cognate::tasks {

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "syntax/tree.h"
 #include "tasks/finetune/finetuning.h"
+#include "tasks/types/spec.h"
 #include "tasks/types/token_layout.h"
 
 namespace cognate::tasks {

@@ -5,6 +5,7 @@
 #include "kernels/device.h"
 #include "models/heads/type_head.h"
 #include "tasks/finetune/finetuning.h"
+#include "tasks/types/spec.h"
 #include "tasks/types/typed_code.h"
 
 namespace cognate::tasks {

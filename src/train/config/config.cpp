@@ -129,13 +129,13 @@ Options Config::table() {
 
 void Config::resolve() {
   if (!trains_projection()) model.projection = 0;
-  if (model.kind == "bert" && !model.positions) model.positions = data.max_length + model.position_padding_id + 1;
+  if (model.family().learns_positions && !model.positions)
+    model.positions = data.max_length + model.position_padding_id + 1;
   model.resolve();
   if (!task_kind().empty())
-    data.task_format =
-        tasks::task_kind(task_kind()).task_format(data::Use::kTraining, static_cast<data::Edition>(data.edition));
+    data.task_format = task_spec()->task_format(data::Use::kTraining, static_cast<data::Edition>(data.edition));
   if (data.is_first_edition()) augment.grammars = augment::Grammars::kFirstEdition;
-  if (task_shape().has_decoder()) decoder.resolve(model, task_kind());
+  if (task_shape().has_decoder()) decoder.resolve(model, task_spec()->output_length);
   run.dir = std::filesystem::absolute(run.dir).string();
 
   if (!train.steps && !train.epochs) train.steps = 1000;
@@ -143,21 +143,22 @@ void Config::resolve() {
 }
 
 std::string Config::task_kind() const {
-  return task.kind.empty() && objective.kind == "deobfuscate" ? objective.kind : task.kind;
+  return task.kind.empty() && tasks::find_task(objective.kind) != nullptr ? objective.kind : task.kind;
 }
 
 models::TaskShape Config::task_shape() const {
   models::TaskShape shape;
   shape.kind = task_kind();
-  if (task.compares_vectors() && task.freeze_encoder) shape.pooling = "projection";
-  if (task.kind == "trace") shape.architecture = task.architecture;
+  if (compares_vectors() && task.freeze_encoder) shape.pooling = "projection";
+  if (task_spec() != nullptr) shape.head = task_spec()->head;
+  if (shape.head == models::Head::kLink) shape.architecture = task.architecture;
   shape.decoder = decoder;
   return shape;
 }
 
 bool Config::trains_projection() const {
   if (task.kind.empty()) return objective.is_contrastive() && model.projection > 0;
-  return task.compares_vectors() && (task.freeze_encoder || model.projection > 0);
+  return compares_vectors() && (task.freeze_encoder || model.projection > 0);
 }
 
 std::string Config::to_yaml() const {

@@ -8,7 +8,7 @@
 #include "data/data_options.h"
 #include "formats/stored_model.h"
 #include "models/model_options.h"
-#include "tasks/finetune/task_kinds.h"
+#include "tasks/spec.h"
 #include "train/optimizer.h"
 
 namespace cognate::train {
@@ -83,8 +83,12 @@ struct Config {
   /// What `init` or `resume_from` names, for a run that has no checkpoint yet.
   std::shared_ptr<const formats::StoredModel> initial;
 
-  /// `task.kind`; in pretraining, "deobfuscate" for that objective, and otherwise empty.
+  /// `task.kind`; in pretraining, the objective if it has a spec as tasks do, and otherwise empty.
   std::string task_kind() const;
+  /// That task; or null.
+  const tasks::TaskSpec* task_spec() const { return tasks::find_task(task_kind()); }
+  /// The task has no head, but for a projection.
+  bool compares_vectors() const { return task_spec() != nullptr && task_spec()->head == models::Head::kNone; }
   /// As much of it as the config alone decides.
   models::TaskShape task_shape() const;
   bool trains_projection() const;

@@ -49,7 +49,8 @@ void adopt_architecture(Config& config, Options& table, const std::string& sourc
 /// A head or a decoder has the stored one's shape, unless the config says otherwise; it then starts afresh.
 void adopt_head(Config& config, const Options& table) {
   const models::TaskShape& theirs = config.initial->task;
-  if (config.task.kind == "trace" && theirs.kind == "trace" && !table.given("task.architecture")) {
+  if (config.task_shape().head == models::Head::kLink && theirs.head == models::Head::kLink &&
+      !table.given("task.architecture")) {
     config.task.architecture = theirs.architecture;
   }
   models::DecoderOptions& ours = config.decoder;

@@ -9,15 +9,12 @@ void choose_task(Config& config, Options& table, Command command) {
     command = table.gave_any("task.") && !table.gave_any("objective.") ? Command::kFinetune : Command::kPretrain;
   }
   if (command == Command::kPretrain) config.task.kind.clear();
-  if (command == Command::kFinetune && config.task.kind.empty()) config.task.kind = "clones";
+  if (command == Command::kFinetune && config.task.kind.empty()) config.task.kind = tasks::default_task().name;
   if (config.task_kind().empty()) return;
   if (!table.given("data.subword_alpha")) config.data.subword_alpha = 0;
   if (!table.given("model.projection") && !config.task.freeze_encoder) config.model.projection = 0;
   if (!config.task.augment) config.task.augment = table.gave_any("augment.") ? 1 : 0;
-  if (config.task_kind() != "deobfuscate") return;
-  // These would spoil the names to recover, or the parse.
-  for (const char* transform :
-       {"hide_name", "hide_parameters", "borrow_names", "rename_variables", "mangle_identifiers", "subsample_lines"}) {
+  for (const std::string_view transform : config.task_spec()->harmful_transforms) {
     if (!table.given(fmt::format("augment.{}", transform))) config.augment.probability_of(transform) = 0;
   }
 }
@@ -31,7 +28,7 @@ void check_task(const Config& config, Options& table) {
   require(!frozen || !config.init.empty(), "task.freeze_encoder", "would keep random weights; give init, or remove it");
   if (config.optimizer.encoder_lr) {
     require(!frozen, "optimizer.encoder_lr", "does not apply to a frozen encoder; remove it");
-    require(!config.task.compares_vectors() || config.model.projection > 0, "optimizer.encoder_lr",
+    require(!config.compares_vectors() || config.model.projection > 0, "optimizer.encoder_lr",
             "would leave optimizer.lr nothing to train, since this model has no head; set optimizer.lr alone");
   }
   if (!config.task_shape().has_decoder()) return;
@@ -52,9 +49,11 @@ void exclude_unused(const Config& config, Options& table) {
   if (!config.task_shape().has_decoder())
     table.exclude("decoder.", "unless the task is names or summaries, or the objective is deobfuscate");
   if (config.task.augment == 0 && !kind.empty()) table.exclude("augment.", "when task.augment is 0");
+  const std::string_view only = kind.empty() ? "" : config.task_spec()->only_transform;
   for (const augment::Transform& transform : augment::kTransforms) {
-    if (kind != "types" || transform.name == "rename_variables") continue;
-    table.exclude(fmt::format("augment.{}", transform.name), "to types, whose labels only rename_variables keeps");
+    if (only.empty() || transform.name == only) continue;
+    table.exclude(fmt::format("augment.{}", transform.name),
+                  fmt::format("to {}, whose labels only {} keeps", kind, only));
   }
 }
 

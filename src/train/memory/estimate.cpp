@@ -7,7 +7,6 @@
 #include "kernels/losses/tile.h"
 #include "kernels/matmul.h"
 #include "kernels/memory_pool.h"
-#include "models/kinds.h"
 #include "train/data_workers.h"
 #include "train/memory/set_up_room.h"
 
@@ -72,7 +71,7 @@ int64_t validation_bytes(const Job& job) {
     for (const std::string& program : record.programs()) text += std::ssize(program);
     text += std::ssize(record.text("docstring")) + kTextPerTypedName * std::ssize(record.values("names"));
   }
-  const bool scores_pairs = job.config.task.kind == "clones" || job.config.task.kind == "trace";
+  const bool scores_pairs = job.config.task_spec() != nullptr && job.config.task_spec()->scores_pairs;
   const int64_t pairs = scores_pairs ? std::ssize(job.held_out) * std::ssize(job.held_out) : 0;
   return kBytesPerByteOfText * text + std::min(kBytesPerPair * pairs, kMostForPairs);
 }
@@ -139,8 +138,8 @@ MemoryEstimate estimate_memory(const Job& job, const Hardware& hardware, int ran
   const double deviations = gpu ? 4 : 2;  // a second pass for a few sequences costs a GPU more
   const double most_tokens = share * job.lengths.mean() + deviations * std::sqrt(share) * job.lengths.deviation();
   estimate.fullest_pass = std::llround(needs.largest_pass * most_tokens);
-  if (gpu && job.config.model.kind == "lstm") estimate.fullest_pass *= 3;  // as if padded
-  estimate.fastest_tokens = models::encoder_kind(job.config.model.kind).micro_batch_tokens * (gpu ? 16 : 1);
+  if (gpu && job.config.model.family().is_recurrent) estimate.fullest_pass *= 3;  // as if padded
+  estimate.fastest_tokens = job.config.model.family().micro_batch_tokens * (gpu ? 16 : 1);
   estimate.most_tokens = gpu ? kMostGpuTokens : estimate.fastest_tokens;
   estimate.caches_gradients = needs.caches_gradients;
 
@@ -149,7 +148,7 @@ MemoryEstimate estimate_memory(const Job& job, const Hardware& hardware, int ran
   for (const auto& parameter : job.task->trained_parameters())
     largest = std::max(largest, models::bytes_of({parameter}));
   const int64_t embedding = static_cast<int64_t>(encoder.embedding().nbytes());
-  const bool casts = compute.is_mixed() && (gpu || job.config.model.kind != "lstm");
+  const bool casts = compute.is_mixed() && (gpu || !job.config.model.family().is_recurrent);
   estimate.step_buffers =
       std::max(largest, estimate.footprint.per_pass) + needs.per_pass +
       (casts ? ((job.config.task.freeze_encoder ? estimate.weights : estimate.gradients) - embedding) / 2 : 0) +

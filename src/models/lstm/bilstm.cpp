@@ -51,10 +51,20 @@ class BiLstm final : public Encoder {
   std::vector<std::array<kernels::LstmWeights, 2>> layers_;
 };
 
-}  // namespace
-
 std::unique_ptr<Encoder> make_bilstm(const ModelOptions& options, int64_t vocab_size) {
   return std::make_unique<BiLstm>(options, vocab_size);
+}
+
+}  // namespace
+
+Family lstm_family() {
+  return {
+      .name = "lstm",
+      .make = make_bilstm,
+      .default_layers = 2,
+      .micro_batch_tokens = 8192,
+      .is_recurrent = true,
+  };
 }
 
 }  // namespace cognate::models

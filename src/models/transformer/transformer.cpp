@@ -83,10 +83,19 @@ class Transformer final : public Encoder {
   LayerNorm norm_;
 };
 
-}  // namespace
-
 std::unique_ptr<Encoder> make_transformer(const ModelOptions& options, int64_t vocab_size) {
   return std::make_unique<Transformer>(options, vocab_size);
+}
+
+}  // namespace
+
+Family transformer_family() {
+  return {
+      .name = "transformer",
+      .make = make_transformer,
+      .keys = {"heads", "feed_forward", "unattended_id"},
+      .default_layers = 6,
+  };
 }
 
 }  // namespace cognate::models

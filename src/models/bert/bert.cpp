@@ -101,10 +101,24 @@ class Bert final : public Encoder {
   std::vector<Layer> layers_;
 };
 
-}  // namespace
-
 std::unique_ptr<Encoder> make_bert(const ModelOptions& options, int64_t vocab_size) {
   return std::make_unique<Bert>(options, vocab_size);
+}
+
+}  // namespace
+
+Family bert_family() {
+  return {
+      .name = "bert",
+      .make = make_bert,
+      .keys = {"heads", "feed_forward", "activation", "norm_eps", "positions", "position_padding_id", "token_types"},
+      .default_layers = 12,
+      .default_std = 0.02,
+      .embedding = "embeddings.word_embeddings.weight",
+      .learns_positions = true,
+      .has_bert_head = true,
+      .has_text_models = true,
+  };
 }
 
 }  // namespace cognate::models

@@ -1,0 +1,22 @@
+#include "tasks/clones/spec.h"
+
+namespace cognate::tasks {
+
+TaskSpec clones_spec() {
+  return {
+      .name = "clones",
+      .keys = {"temperature"},
+      .layout = data::Layout::kClasses,
+      .refine = refine_classes,
+      .shuffles_whole_corpus = true,
+      .make = make_clones,
+      .evaluate = evaluate_clones,
+      .main_score = "map_at_r",
+      .needs = "two classes, one with two members or more",
+      .scores_pairs = true,
+      .takes_adversarial = true,
+      .score_file = score_clones_file,
+  };
+}
+
+}  // namespace cognate::tasks

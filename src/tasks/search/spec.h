@@ -1,0 +1,13 @@
+#pragma once
+
+// The parts of the specs in spec.cpp.
+
+#include "tasks/spec.h"
+
+namespace cognate::tasks {
+
+std::unique_ptr<Task> make_search(const TaskSetting& setting);
+Scores evaluate_search(const Evaluation& evaluation);
+Scores score_search_file(const TaskSpec& spec, const std::string& predictions, const std::string& data);
+
+}  // namespace cognate::tasks
