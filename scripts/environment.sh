@@ -7,12 +7,12 @@
 COGNATE_ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 COGNATE_CACHE=${COGNATE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/cognate}
 if [ "${COGNATE_CUDA:-0}" = 1 ]; then
-  environment_file=environment-cuda.yml environment_size="12 GB" COGNATE_BUILD=$COGNATE_ROOT/build-cuda
+  environment_file=environment-cuda.yml environment_size="13 GB" COGNATE_BUILD=$COGNATE_ROOT/build-cuda
   export CONDA_OVERRIDE_CUDA=12.9 # lets it install where there is no driver
 elif [ "${COGNATE_CUDA:-0}" = wheel ]; then
   environment_file=environment-bundle.yml environment_size="7 GB" COGNATE_BUILD=$COGNATE_ROOT/build-bundle
 else
-  environment_file=environment.yml environment_size="4 GB" COGNATE_BUILD=$COGNATE_ROOT/build
+  environment_file=environment.yml environment_size="5.5 GB" COGNATE_BUILD=$COGNATE_ROOT/build
 fi
 COGNATE_ENV=$COGNATE_CACHE/envs/$(sha256sum <"$COGNATE_ROOT/$environment_file" | cut -c1-12)
 

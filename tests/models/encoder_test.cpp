@@ -1,5 +1,5 @@
-#include "kernels/memory_pool.h"
 #include "models/encoder.h"
+#include "kernels/memory_pool.h"
 #include "support/devices.h"
 
 namespace cognate::models {
