@@ -8,7 +8,7 @@ set(COGNATE_PYTHON_DIR "" CACHE STRING "Where the Python package's files go, fro
 
 add_library(cognate_shared SHARED ${PROJECT_BINARY_DIR}/torch_header.cpp)
 add_library(Cognate::cognate ALIAS cognate_shared)
-target_link_libraries(cognate_shared PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,cognate_python>)
+target_link_libraries(cognate_shared PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,cognate_python,cognate_api>)
 target_include_directories(cognate_shared PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                                  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(cognate_shared INTERFACE cxx_std_17)

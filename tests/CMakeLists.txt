@@ -23,10 +23,10 @@ function(cognate_test_program name)
 endfunction()
 
 cognate_test_program(text_tests LAYERS base syntax augment tokenize pickle data metrics)
-cognate_test_program(tensor_tests TORCH LAYERS kernels models infer distributed tasks train)
+cognate_test_program(tensor_tests TORCH LAYERS kernels losses models infer distributed tasks train api)
 
 add_executable(probe support/probe.cpp)
-target_link_libraries(probe PUBLIC cognate_train)
+target_link_libraries(probe PUBLIC cognate_api)
 cognate_use_torch(probe)
 cognate_warnings(probe)
 
@@ -34,6 +34,12 @@ add_executable(faulty support/faults.cpp)
 target_link_libraries(faulty PUBLIC cognate_cli_main)
 cognate_use_torch(faulty)
 cognate_warnings(faulty)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS examples/*.cpp)
+add_executable(cognate-examples ${sources})
+target_link_libraries(cognate-examples PUBLIC cognate_cli_main)
+cognate_use_torch(cognate-examples)
+cognate_warnings(cognate-examples)
 
 # A build without CUDA gets a simulated device. Its objects define all that those in GpuKernels.cmake do, so the linker
 # takes none of those from the libraries.
@@ -49,6 +55,7 @@ if(NOT TARGET torch_cuda)
   add_executable(cognate-simulated-gpu)
   target_link_libraries(cognate-simulated-gpu PRIVATE cognate_cli_main simulated_gpu)
   target_link_libraries(faulty PRIVATE simulated_gpu)
+  target_link_libraries(cognate-examples PRIVATE simulated_gpu)
   target_link_libraries(tensor_tests PRIVATE simulated_gpu)
   target_sources(tensor_tests PRIVATE simulated/device_test.cpp)
   set_tests_properties(tensor_tests PROPERTIES ENVIRONMENT COGNATE_SIMULATED_CAPABILITY=90)
@@ -74,7 +81,9 @@ cognate_warnings(augment_fuzz)
 file(GLOB traps ${CMAKE_CURRENT_SOURCE_DIR}/augment/traps/*.txt)
 add_test(NAME augment_fuzz COMMAND augment_fuzz 0 4000 ${traps})
 
-# Its own project builds it against an installation; here it is checked like the other sources.
-add_executable(embed_one install/outside/embed_one.cpp)
-target_link_libraries(embed_one PRIVATE Cognate::cognate)
-cognate_warnings(embed_one)
+# Their own project builds them against an installation; here they are checked like the other sources.
+foreach(program embed_one train_one)
+  add_executable(${program} install/outside/${program}.cpp)
+  target_link_libraries(${program} PRIVATE Cognate::cognate)
+  cognate_warnings(${program})
+endforeach()

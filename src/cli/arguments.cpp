@@ -2,7 +2,8 @@
 
 #include <set>
 
-#include "formats/load_model.h"
+#include "nn/pooling.h"
+#include "tasks/task_model.h"
 
 namespace cognate::cli {
 
@@ -25,7 +26,7 @@ void ModelArguments::declare_types(CLI::App& command) {
 }
 
 formats::StoredModel ModelArguments::open() const {
-  return formats::open_model(path, {.tokenizer = tokenizer, .encoder = encoder, .types = types});
+  return tasks::open_model(path, {.tokenizer = tokenizer, .encoder = encoder, .types = types});
 }
 
 data::FileUses ModelArguments::uses(const formats::StoredModel& stored) const {
@@ -76,7 +77,9 @@ void declare_compute(CLI::App& command, infer::DeviceChoice& compute) {
 }
 
 void declare_pooling(CLI::App& command, std::string& pooling, const char* help) {
-  command.add_option("--pool", pooling, help)->check(CLI::IsMember({"mean", "max", "cls", "hidden", "projection"}));
+  std::vector<std::string> choices = nn::pooling_names();
+  choices.emplace_back(models::kProjection);
+  command.add_option("--pool", pooling, help)->check(CLI::IsMember(choices));
 }
 
 }  // namespace cognate::cli

@@ -4,14 +4,15 @@
 #include "data/discover/languages.h"
 #include "formats/load_model.h"
 #include "hub/repository.h"
+#include "tasks/task_model.h"
 
 namespace cognate::cli {
 namespace {
 
 models::Model load_for_index(const formats::StoredModel& stored, const IndexArguments& arguments,
                              infer::IndexedText text) {
-  const bool twin = stored.task.has_text_encoder() && text == infer::IndexedText::kWithDescription;
-  models::Model model = twin ? formats::load_task_model(stored) : formats::load_model(stored);
+  const bool twin = tasks::has_text_encoder(stored.task) && text == infer::IndexedText::kWithDescription;
+  models::Model model = twin ? tasks::load_task_model(stored) : formats::load_model(stored);
   infer::move_to_device(model, arguments.compute);
   return model;
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/json.h"
-#include "tasks/scores.h"
+#include "tasks/scoring/scores.h"
 
 namespace cognate::cli {
 

@@ -7,18 +7,22 @@
 #include "cli/outputs.h"
 #include "data/discover/languages.h"
 #include "formats/load_model.h"
+#include "tasks/task_model.h"
 
 namespace cognate::cli {
 namespace {
 
 const tasks::TaskSpec& choose_task(const formats::StoredModel& stored, const std::string& asked) {
   const std::string& own = stored.task.kind;
-  if (asked.empty() && tasks::find_task(own) == nullptr) {
-    throw InputError("{} was not fine-tuned for a task; add --task clones, search or trace to use its vectors",
-                     printable(stored.path));
+  if (asked.empty() && tasks::task_of(stored.task) == nullptr) {
+    const auto needs_no_head = [](const tasks::TaskSpec& spec) {
+      return !spec.leaves_plain_encoder() && !spec.predicts_singly;
+    };
+    throw InputError("{} was not fine-tuned for a task; add --task {} to use its vectors", printable(stored.path),
+                     list_alternatives(tasks::spec_names(needs_no_head)));
   }
-  const tasks::TaskSpec& kind = *tasks::find_task(asked.empty() ? own : asked);
-  if (kind.predicts_singly() && (kind.name != own || kind.head != stored.task.head)) {
+  const tasks::TaskSpec& kind = *tasks::find_spec(asked.empty() ? own : asked);
+  if (kind.predicts_singly && (kind.name != own || !stored.task.has_head())) {
     throw InputError("{0} has no head for {1}; train one with `cognate finetune configs/{1}.yaml --set init=MODEL`",
                      printable(stored.path), kind.name);
   }
@@ -29,9 +33,9 @@ void refuse_idle_flags(const TaskArguments& arguments, const tasks::TaskSpec& ki
                        bool writes) {
   const bool has_head = kind.name == shape.kind && shape.has_head();
   for (const auto& [flag, is_idle] : {std::pair{"--pool", !arguments.pooling.empty() && has_head},
-                                      {"--top", arguments.top > 0 && kind.predicts_singly()},
-                                      {"--beam", arguments.beam > 0 && !(has_head && shape.has_decoder())},
-                                      {"--train", !arguments.known.empty() && !kind.predicts_singly()},
+                                      {"--top", arguments.top > 0 && kind.predicts_singly},
+                                      {"--beam", arguments.beam > 0 && !(has_head && kind.takes_beam)},
+                                      {"--train", !arguments.known.empty() && !kind.predicts_singly},
                                       {"--adversarial", arguments.adversarial > 0 && !kind.takes_adversarial}}) {
     if (is_idle) throw InputError("{} does not apply to this model on the task {}; leave it out", flag, kind.name);
   }
@@ -43,7 +47,7 @@ void refuse_idle_flags(const TaskArguments& arguments, const tasks::TaskSpec& ki
 
 void TaskArguments::declare_options(CLI::App& command) {
   command.add_option("--task", task, "If left out, the one that the model was fine-tuned for")
-      ->check(CLI::IsMember(tasks::task_names()));
+      ->check(CLI::IsMember(tasks::spec_names(std::not_fn(&tasks::TaskSpec::leaves_plain_encoder))));
   declare_pooling(command, pooling, "For clones, search and trace: instead of the model's own pooling");
   command.add_option("--top", top, "For clones, search and trace: how many answers to write for each query")
       ->check(CLI::Range(1, INT32_MAX));
@@ -110,14 +114,15 @@ void TaskSession::finish() {
 
 models::Model TaskSession::load() {
   refuse_idle_flags(arguments_, kind_, stored_.task, writes());
-  if (arguments_.max_length > stored_.options.longest_input()) {
+  if (arguments_.max_length > stored_.options.input_rules().longest) {
     throw InputError("--max-length is {}, but the model has positions for {} tokens; lower it", arguments_.max_length,
-                     stored_.options.longest_input());
+                     stored_.options.input_rules().longest);
   }
   if (arguments_.max_length > 0) stored_.max_length = arguments_.max_length;
   // A twin's encoder for text serves search too. Any other head serves only its own task.
-  const bool whole = kind_.name == stored_.task.kind || !stored_.task.has_head() || stored_.task.has_text_encoder();
-  return whole ? formats::load_task_model(stored_) : formats::load_model(stored_);
+  const bool whole =
+      kind_.name == stored_.task.kind || !stored_.task.has_head() || tasks::has_text_encoder(stored_.task);
+  return whole ? tasks::load_task_model(stored_) : formats::load_model(stored_);
 }
 
 void TaskSession::write(std::string_view line) {

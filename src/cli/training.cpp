@@ -1,49 +1,75 @@
 #include "cli/training.h"
 
+#include <c10/util/Logging.h>
 #include <spdlog/spdlog.h>
 
+#include <cstdlib>
+#include <optional>
+
 #include "base/error.h"
+#include "base/files.h"
 #include "base/process/console.h"
 #include "base/text.h"
 #include "cli/arguments.h"
+#include "cli/run_program.h"
+#include "cli/stop_signal.h"
 #include "distributed/launcher.h"
-#include "train/hardware.h"
+#include "distributed/placement.h"
+#include "tasks/scoring/scores.h"
 
 namespace cognate::cli {
 namespace {
 
-int conclude(const train::RunSummary& summary, const train::Config& config) {
-  const auto& [finished, progress, last_validation] = summary.outcome;
-  const std::string folder = printable(config.run.dir, 4096);
-  if (!finished) {
-    spdlog::info("stopped after step {}; continue with `cognate resume {}`", progress.step, folder);
-    return 1;
-  }
-  if (summary.had_finished) {
-    spdlog::info("{} has already finished, at step {}; to train further, add --set {}=N with a larger N", folder,
-                 progress.step, train::is_out_of_patience(config, progress) ? "validation.patience" : "train.steps");
-    return 0;
-  }
-  fmt::print("{}: {}, {} tokens in {:.1f} s\n", folder, counted(progress.step, "step"), progress.tokens,
-             progress.seconds);
-  const auto show = [&](std::string_view when, const tasks::Scores& scores) {
+void print_held_out_scores(const RunResult& result) {
+  const auto show = [&](std::string_view when, const Metrics& scores) {
     if (scores.empty()) return;
-    fmt::print("held-out {} {:7} {}\n", config.task_kind().empty() ? "retrieval" : "scores", when,
+    fmt::print("held-out {} {:7} {}\n", result.task.empty() ? "retrieval" : "scores", when,
                tasks::describe_scores(scores));
   };
-  show("before:", progress.first_validation);
-  show("after:", last_validation);
-  if (config.task_kind().empty() || progress.best_step == 0) return 0;
-  show("best:", progress.best_validation);
-  const std::string watched(config.task_spec()->main_score);
-  fmt::print("by {}, the best is step {}, in {}\n", watched, progress.best_step,
-             train::RunFolder::best_link(folder).string());
-  const auto first = progress.first_validation.find(watched);
-  if (first != progress.first_validation.end() && first->second > progress.best_score) {
+  show("before:", result.first_scores);
+  show("after:", result.last_scores);
+  if (result.best_step == 0) return;
+
+  show("best:", result.best_scores);
+  fmt::print("by {}, the best is step {}, in {}\n", result.main_score, result.best_step,
+             printable(result.best_checkpoint.string(), 4096));
+  const auto first = result.first_scores.find(result.main_score);
+  const auto best = result.best_scores.find(result.main_score);
+  if (first != result.first_scores.end() && best != result.best_scores.end() && first->second > best->second) {
     spdlog::warn("the model's {} was higher before this run than at any of its steps; try a lower optimizer.lr",
                  first->first);
   }
+}
+
+int conclude(const RunResult& result) {
+  const std::string folder = printable(result.folder.string(), 4096);
+  if (result.end == RunResult::End::kCancelled) {
+    spdlog::info("stopped after step {}; continue with `cognate resume {}`", result.steps, folder);
+    return kFailure;
+  }
+  if (result.had_ended) {
+    spdlog::info("{} has already finished, at step {}; to train further, add --set {}=N with a larger N", folder,
+                 result.steps, result.end == RunResult::End::kStoppedEarly ? "validation.patience" : "train.steps");
+    return 0;
+  }
+  fmt::print("{}: {}, {} tokens in {:.1f} s\n", folder, counted(result.steps, "step"), result.tokens, result.seconds);
+  print_held_out_scores(result);
   return 0;
+}
+
+/// All but rank 0 log only errors. c10d would log a backtrace for each connection that closes.
+void quieten_rank(const distributed::Placement& placement) {
+  if (placement.rank > 0) keep_console_for_errors(fmt::format("rank {}", placement.rank));
+  if (placement.ranks == 1 || std::getenv("TORCH_CPP_LOG_LEVEL") != nullptr) return;
+  setenv("TORCH_CPP_LOG_LEVEL", "FATAL", /*overwrite=*/0);
+  c10::initLogging();
+}
+
+/// The main thread may be waiting for the lost rank, and would wait until its time-out.
+[[noreturn]] void exit_for_lost_rank(const std::string& message) {
+  show_status("");
+  spdlog::error("{}", message);
+  std::_Exit(kFailure);
 }
 
 }  // namespace
@@ -53,23 +79,29 @@ void TrainingArguments::declare_config(CLI::App& command) {
   declare_settings(command, settings);
 }
 
-distributed::Placement take_place() {
-  distributed::Placement placement = distributed::read_placement();
-  if (placement.rank > 0) keep_console_for_errors(fmt::format("rank {}", placement.rank));
-  return placement;
+RunConfig read_config(const std::string& file, const std::vector<std::string>& settings) {
+  RunConfig config = RunConfig::from_file(file);
+  config.settings = settings;
+  return config;
 }
 
-int train_or_launch(train::Request request, const TrainingArguments& arguments) {
-  if (const int ranks = request.placement.ranks > 1 ? 1 : train::count_ranks(request.config); ranks > 1) {
+int train_or_launch(const std::function<Run()>& make_run, const TrainingArguments& arguments) {
+  const distributed::Placement placement = distributed::read_placement();
+  quieten_rank(placement);
+  std::optional<Run> run = make_run();
+  if (const int ranks = run->ranks_to_start(); ranks > 1) {
     if (fs::is_other(arguments.path)) {
       throw InputError("{} is a pipe, but each rank reads the config; save it as a file", printable(arguments.path));
     }
-    request.folder.reset();  // for rank 0 to take
+    run.reset();  // so that rank 0 can lock the run folder
     return distributed::launch(arguments.command_line, ranks);
   }
-  const train::RunSummary summary = train::execute_run(request);
-  // Rank 0's status is the job's.
-  return request.placement.rank == 0 ? conclude(summary, request.config) : 0;
+
+  std::optional<StopSignal> signals;  // until the first step there is nothing to save, so a signal ends the process
+  run->on_start([&] { signals.emplace(*run, /*with_notice=*/placement.rank == 0); });
+  run->on_lost_rank(exit_for_lost_rank);
+  const RunResult result = run->execute();
+  return placement.rank == 0 ? conclude(result) : 0;  // rank 0's status is the job's
 }
 
 }  // namespace cognate::cli

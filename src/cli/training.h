@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "train/run.h"
+#include "cognate/run.h"
 
 namespace cognate::cli {
 
@@ -18,10 +18,11 @@ struct TrainingArguments {
   void declare_config(CLI::App& command);
 };
 
-/// This process's rank. All but rank 0 then log only errors.
-distributed::Placement take_place();
+/// The file, with `settings` over it.
+RunConfig read_config(const std::string& file, const std::vector<std::string>& settings);
 
-/// Trains in this process, or starts the ranks that the config asks for and waits for them.
-int train_or_launch(train::Request request, const TrainingArguments& arguments);
+/// Trains in this process, or starts the ranks that the config asks for and waits for them. It gives the exit status.
+/// `make_run` is called once it is known whether this process is the one that speaks.
+int train_or_launch(const std::function<Run()>& make_run, const TrainingArguments& arguments);
 
 }  // namespace cognate::cli

@@ -34,6 +34,7 @@ struct DataOptions {
 
   void declare(Section section);
 
+  std::vector<Source> sources() const { return make_sources(train, weights); }
   bool is_first_edition() const { return edition == 1; }
   /// Of one example's code, in bytes.
   size_t longest_text() const;

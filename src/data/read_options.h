@@ -24,20 +24,37 @@ enum class Edition : uint8_t { kFirst = 1, kSecond = 2 };
 enum class Layout : uint8_t {
   kCode,
   kClasses,      // one JSON list of lists of solutions
-  kDocumented,   // `code_tokens` and `docstring_tokens` come first, since `code` may hold the docstring
+  kDocumented,   // a source file's functions come with their docstrings
   kTypedLines,   // DeepTyper's lines, each of which becomes a record's `code`
   kTraceTables,  // an input is a folder of TraceBERT's, and each link is a record
 };
 
 enum class Use : uint8_t { kTraining, kScoring, kPredicting };
 
-/// How a fine-tuning task reads a corpus.
+/// A column of a row that a task reads. The row's record keeps it as the field `name`.
+struct Column {
+  enum Type : uint8_t {
+    kText,  // under a key that ends in `_tokens`, a list that is joined by spaces
+    kTag,   // text or a number
+    kList,  // of texts
+  };
+
+  std::string name;
+  /// The keys that a row may have it under. They come before those that the field usually has.
+  std::vector<std::string_view> keys;
+  Type type = kText;
+  /// A row without it is broken, except in predicting.
+  bool is_label = false;
+};
+
+/// How a task reads a corpus.
 struct TaskFormat {
   std::string task{};  // empty for none
   Layout layout = Layout::kCode;
   Use use = Use::kTraining;
   /// Checks a record, and may change it or make several. Its id counts the records before they are refined.
   std::function<Items(Record record, Use use)> refine{};
+  std::vector<Column> columns{};
 };
 
 struct ReadOptions {

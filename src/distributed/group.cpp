@@ -1,7 +1,6 @@
 #include "distributed/group.h"
 
 #include <ATen/ATen.h>
-#include <c10/util/Logging.h>
 #include <spdlog/fmt/fmt.h>
 #include <spdlog/stopwatch.h>
 #include <unistd.h>
@@ -108,11 +107,6 @@ Group::Group() = default;
 Group::Group(const Placement& placement, at::Device device, std::chrono::seconds timeout, bool even_alone)
     : rank_(placement.rank), size_(placement.ranks) {
   if (size_ == 1 && !even_alone) return;
-  // c10d logs a backtrace for each connection that closes.
-  if (std::getenv("TORCH_CPP_LOG_LEVEL") == nullptr) {
-    setenv("TORCH_CPP_LOG_LEVEL", "FATAL", /*overwrite=*/0);
-    c10::initLogging();
-  }
   links_ = std::make_unique<Links>(size_ == 1 ? on_free_port() : placement, device, timeout);
   local_size_ = static_cast<int>(std::ranges::count(gather(host_name()), host_name()));
 }

@@ -14,7 +14,7 @@ namespace cognate::distributed {
 
 /// The ranks of a job. All must make the same calls in the same order; for a group of one they do nothing. Tensors on a
 /// GPU travel by NCCL, and all else by Gloo, which waits for no device. If a rank dies, or keeps the others waiting
-/// past the time-out, the process ends with its number.
+/// past the time-out, the next collective throws with its number.
 class Group {
  public:
   /// This process alone.

@@ -18,6 +18,8 @@ struct Placement {
   bool launcher_hosts_store = false;    // else rank 0 does
   std::optional<int> listening_socket;  // for rank 0's store, if Cognate's own launcher opened it
   std::string attempt = "0";            // differs after each restart by the launcher
+  /// Called with a message, on any thread, as soon as another rank is known to have failed. It may end the process.
+  std::function<void(const std::string&)> on_lost_rank{};
 };
 
 /// Gives a variable's value, or null.

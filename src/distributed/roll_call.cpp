@@ -1,13 +1,10 @@
 #include "distributed/roll_call.h"
 
 #include <spdlog/fmt/ranges.h>
-#include <spdlog/spdlog.h>
 
 #include <algorithm>
 #include <condition_variable>
 #include <numeric>
-
-#include "base/process/console.h"
 
 namespace cognate::distributed {
 namespace {
@@ -27,6 +24,7 @@ RollCall::RollCall(c10::intrusive_ptr<c10d::Store> store, Placement placement, s
     absent = wait_for_all("joined/", timeout);
   } catch (const c10::Error&) {
     blame_store();
+    throw std::runtime_error(verdict_.get());
   }
   if (!absent.empty()) {
     throw std::runtime_error(
@@ -60,7 +58,7 @@ void RollCall::watch(const std::stop_token& stop) {
   try {
     while (!never.wait_for(lock, stop, kBetweenChecks, [&] { return stop.stop_requested(); })) {
       if (alarmed_) store_->compareSet("alarm", "", reason_);
-      if (!dismissed_ && store_->check({"alarm"})) answer_and_judge();
+      if (!dismissed_ && store_->check({"alarm"})) return answer_and_judge();
     }
   } catch (const std::exception&) {
     if (!dismissed_) blame_store();
@@ -85,30 +83,37 @@ void RollCall::answer_and_judge() {
     cause = fmt::format("{} has stalled for longer than run.timeout ({} s)", name_ranks(behind), timeout_.count());
   }
   if (!silent.empty()) cause = fmt::format("{} has died or does not answer", name_ranks(silent));
-  end_job(cause, furthest - counts.begin() == placement_.rank);
+  give_verdict(cause, furthest - counts.begin() == placement_.rank);
 }
 
 void RollCall::raise_alarm(const std::string& reason) {
   reason_ = reason;
   dismissed_ = false;
   alarmed_ = true;
-  // The other thread ends the process, unless it hangs on a store whose host has stopped.
-  std::this_thread::sleep_for(kBetweenChecks + kTimeToAnswer + 2 * kCourtesy);
-  blame_store();
+  // The other thread gives the verdict, unless it hangs on a store whose host has stopped.
+  if (verdict_.wait_for(kBetweenChecks + kTimeToAnswer + 2 * kCourtesy) != std::future_status::ready) blame_store();
+  throw std::runtime_error(verdict_.get());
 }
 
-void RollCall::blame_store() const {
-  end_job(fmt::format("{} has died or does not answer", placement_.launcher_hosts_store ? "the launcher" : "rank 0"),
-          /*first_to_speak=*/false);
+void RollCall::count_collective() {
+  if (judging_) throw std::runtime_error(verdict_.get());
+  ++collectives_;
 }
 
-void RollCall::end_job(const std::string& cause, bool first_to_speak) const {
+void RollCall::blame_store() {
+  give_verdict(
+      fmt::format("{} has died or does not answer", placement_.launcher_hosts_store ? "the launcher" : "rank 0"),
+      /*first_to_speak=*/false);
+}
+
+void RollCall::give_verdict(const std::string& cause, bool first_to_speak) {
+  if (judging_.exchange(true)) return;
   if (!first_to_speak) std::this_thread::sleep_for(kCourtesy);
-  show_status("");
-  spdlog::error("{}, so the job stops; `cognate resume` continues it", cause);
   // The others may still be reading the answers from this process's store.
   if (placement_.rank == 0) std::this_thread::sleep_for(2 * kBetweenChecks);
-  std::_Exit(1);
+  const std::string message = fmt::format("{}, so the job stops; `cognate resume` continues it", cause);
+  if (placement_.on_lost_rank) placement_.on_lost_rank(message);
+  promised_verdict_.set_value(message);
 }
 
 }  // namespace cognate::distributed

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <chrono>
+#include <future>
 #include <string>
 #include <thread>
 #include <torch/csrc/distributed/c10d/Store.hpp>
@@ -12,24 +13,27 @@
 namespace cognate::distributed {
 
 /// Finds out which rank is to blame when a collective fails, which the backends do not say. On an alarm, a thread of
-/// each rank that is alive tells the store how far that rank has come; then the process ends, naming those that did
+/// each rank that is alive tells the store how far that rank has come; the verdict names those that did
 /// not answer or are behind.
 class RollCall {
  public:
   /// Waits until every rank has joined, or throws with the numbers of those that have not. It takes `store` for itself.
   RollCall(c10::intrusive_ptr<c10d::Store> store, Placement placement, std::chrono::seconds timeout);
 
-  void count_collective() { ++collectives_; }
+  /// Throws the verdict, if there is one.
+  void count_collective();
+  /// Throws the verdict, once there is one.
   [[noreturn]] void raise_alarm(const std::string& reason);
   /// From now on, a store that has gone is no fault.
   void dismiss() { dismissed_ = true; }
 
  private:
   void watch(const std::stop_token& stop);
-  [[noreturn]] void answer_and_judge();
+  void answer_and_judge();
   std::vector<int> wait_for_all(const std::string& prefix, std::chrono::seconds limit) const;
-  [[noreturn]] void end_job(const std::string& cause, bool first_to_speak) const;
-  [[noreturn]] void blame_store() const;
+  /// Only the first counts.
+  void give_verdict(const std::string& cause, bool first_to_speak);
+  void blame_store();
 
   c10::intrusive_ptr<c10d::Store> store_;
   Placement placement_;
@@ -38,6 +42,9 @@ class RollCall {
   std::atomic<bool> alarmed_ = false;
   std::atomic<bool> dismissed_ = false;
   std::string reason_;  // written before `alarmed_`
+  std::atomic<bool> judging_ = false;
+  std::promise<std::string> promised_verdict_;
+  std::shared_future<std::string> verdict_ = promised_verdict_.get_future();
   std::jthread thread_;
 };
 

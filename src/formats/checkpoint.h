@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "base/files.h"
-#include "models/module.h"
+#include "nn/module.h"
 
 namespace cognate::formats {
 
@@ -18,7 +18,7 @@ fs::path checkpoint_folder(const fs::path& run, int64_t step);
 std::vector<fs::path> list_checkpoints(const fs::path& run);
 bool is_checkpoint(const fs::path& folder);
 
-using TensorFiles = std::map<std::string, models::NamedTensors>;  // by name
+using TensorFiles = std::map<std::string, nn::NamedTensors>;  // by name
 
 /// Writes `tensors` into an empty folder, and has `add_others` write the small files. Then it adds the manifest and
 /// makes the checkpoint appear whole.

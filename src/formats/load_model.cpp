@@ -15,19 +15,19 @@ namespace {
 constexpr const char* kWhatIsAModel =
     "give a run folder, a checkpoint, an export, a ContraCode .pth file, a Hugging Face folder or hf:owner/name";
 
-void refuse_xlm(const archives::TensorFile& contents, const std::string& path) {
-  if (find_prefixes(contents, "attentions.0.q_lin.weight").empty()) return;
+void refuse_xlm(const StoredModel& stored) {
+  if (stored.prefixes_of("attentions.0.q_lin.weight").empty()) return;
   throw InputError("{} is a checkpoint in the XLM layout of CodeGen (TransCoder, DOBF), which is not supported; {}",
-                   printable(path), kWhatIsAModel);
+                   printable(stored.path), kWhatIsAModel);
 }
 
 StoredModel open_file(const fs::path& path, const LoadOptions& options) {
   StoredModel stored;
   stored.path = path.string();
   stored.contents = archives::read_tensor_file(path);
-  refuse_xlm(stored.contents, stored.path);
-  if (import_single_file_export(stored) || import_contracode(stored, options.tokenizer, options.types) ||
-      import_bert_weights(stored, options.tokenizer)) {
+  refuse_xlm(stored);
+  if (import_single_file_export(stored) || import_contracode(stored, options.tokenizer) ||
+      import_stock_weights(stored, options.tokenizer)) {
     return stored;
   }
   const std::vector<std::string>& names = stored.contents.order;
@@ -44,8 +44,8 @@ StoredModel open_file(const fs::path& path, const LoadOptions& options) {
 StoredModel open_our_files(const ModelFiles& files, const LoadOptions& options) {
   if (files.has("model.safetensors")) {
     files.has_tokenizer();
-    for (const std::string module : kModules) {
-      if (module != "key_encoder" || options.encoder == "key") files.has(weights_file(module));
+    for (const std::string& module : possible_modules(files.folder())) {
+      if (module != models::kKeyModule || options.encoder == "key") files.has(weights_file(module));
     }
   } else if (!files.has("model.pth")) {
     files.has("model.onnx");
@@ -95,7 +95,7 @@ void choose_encoder(StoredModel& stored, const std::string& which) {
   if (chosen == stored.modules.end()) {
     throw InputError("{} has no {} encoder; leave out --encoder", printable(stored.path), printable(which));
   }
-  std::swap(stored.modules[models::Model::kMainModule], chosen->second);
+  std::swap(stored.modules[models::kMainModule], chosen->second);
   stored.task = {};  // a head goes with the main encoder
 }
 
@@ -115,10 +115,6 @@ tokenize::Tokenizer load_tokenizer(const std::string& source) {
 StoredModel open_model(const std::string& model, const LoadOptions& options) {
   StoredModel stored = open_anything(model, options);
   choose_encoder(stored, options.encoder);
-  if (!options.types.empty() && options.refuse_other_tokenizer && stored.type != "contracode types") {
-    throw InputError("{} is no type model of ContraCode's, so it takes no --types; leave that out",
-                     printable(stored.path));
-  }
   if (!stored.tokenizer) return stored;
   if (options.refuse_other_tokenizer && !options.tokenizer.empty() &&
       load_tokenizer(options.tokenizer).serialized() != stored.tokenizer->serialized()) {
@@ -140,18 +136,7 @@ StoredModel open_model(const std::string& model, const LoadOptions& options) {
 models::Model load_model(const StoredModel& stored) {
   models::Model model(stored.description());
   WeightReader reader(stored);
-  reader.read(models::Model::kMainModule, model.encoder());
-  if (!stored.is_ours()) reader.log_report();
-  return model;
-}
-
-models::Model load_task_model(const StoredModel& stored) {
-  models::Description description = stored.description();
-  if (!stored.task_problem.empty()) throw InputError("{}", stored.task_problem);
-  description.task = stored.task;
-  models::Model model(std::move(description));
-  WeightReader reader(stored);
-  for (const auto& [name, module] : model.modules()) reader.read(name, *module);
+  reader.read(models::kMainModule, model.encoder());
   if (!stored.is_ours()) reader.log_report();
   return model;
 }

@@ -10,19 +10,16 @@ struct LoadOptions {
   std::string tokenizer;               // for a model that carries none
   std::string encoder = "query";       // or "key" or "text"
   bool refuse_other_tokenizer = true;  // if the model carries one
-  std::string types{};                 // the type vocabulary, for a model that carries none
+  std::string types{};                 // the vocabulary of a head, for a model that carries none
 };
 
 /// Any MODEL: a run folder, a checkpoint, an export, a PyTorch file, a Hugging Face folder or `hf:owner/name`.
-/// It verifies a checkpoint.
+/// It verifies a checkpoint. To use a model's heads too, see tasks/task_model.h.
 StoredModel open_model(const std::string& model, const LoadOptions& options = {});
 
 /// The encoder with its tokenizer. For a model of another program's, it logs what was loaded and left out.
 models::Model load_model(const StoredModel& stored);
 models::Model load_model(const std::string& model, const LoadOptions& options = {});
-
-/// With the heads or the decoder that it was fine-tuned with, too.
-models::Model load_task_model(const StoredModel& stored);
 
 /// From a file, a folder or `hf:owner/name`.
 tokenize::Tokenizer load_tokenizer(const std::string& source);

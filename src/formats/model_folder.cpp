@@ -23,9 +23,10 @@ constexpr const char* kHexModelNote = "tokenizer.model.hex";
 void read_description(const Json& config, const std::string& source, StoredModel& stored,
                       const std::function<tokenize::Tokenizer(const std::string&)>& tokenizer) {
   check_format(config, kModelFormat, kModelVersion, source);
+  stored.config_path = source;
   stored.set_options(config.at("model"), source, /*numbered=*/true);
   stored.max_length = config.at("max_length").get<int64_t>();
-  if (stored.max_length < 3 || stored.max_length > std::min(data::kMaxLength, stored.options.longest_input())) {
+  if (stored.max_length < 3 || stored.max_length > std::min(data::kMaxLength, stored.options.input_rules().longest)) {
     throw InputError("{}: max_length is {}, which this model cannot take; restore the file from a copy",
                      printable(source), stored.max_length);
   }
@@ -53,8 +54,14 @@ std::string from_hex(std::string_view digits) {
 
 }  // namespace
 
+std::vector<std::string> possible_modules(const fs::path& folder) {
+  return with_json_file(folder / kConfigFile, [&](const Json& config) {
+    return module_names(value_or(config, "task", Json::object()), (folder / kConfigFile).string());
+  });
+}
+
 std::string weights_file(const std::string& module) {
-  return (module == models::Model::kMainModule ? "model" : module) + ".safetensors";
+  return (module == models::kMainModule ? "model" : module) + ".safetensors";
 }
 
 Json describe(const models::Description& description) {
@@ -115,8 +122,8 @@ StoredModel open_model_folder(const fs::path& folder) {
                        return tokenize::Tokenizer::load(folder / file);
                      });
   });
-  for (const std::string module : kModules) {
-    const bool main = module == models::Model::kMainModule;
+  for (const std::string& module : possible_modules(folder)) {
+    const bool main = module == models::kMainModule;
     if (!main && !fs::exists(folder / weights_file(module))) continue;
     for (auto& [name, tensor] : archives::read_tensor_file(folder / weights_file(module)).tensors) {
       const std::string unique = main ? name : fmt::format("{}/{}", module, name);
@@ -156,7 +163,7 @@ bool import_single_file_export(StoredModel& stored) {
       return {json ? note : from_hex(note), stored.path + ": " + file};
     });
   });
-  stored.add_module(models::Model::kMainModule, contents.note("epoch") ? "model_state_dict/encoder_q." : "");
+  stored.add_module(models::kMainModule, contents.note("epoch") ? "model_state_dict/encoder_q." : "");
   return true;
 }
 

@@ -3,10 +3,10 @@
 // Cognate's own description of a model, and the folder that is an export and the model's part of a checkpoint:
 // config.json, the tokenizer, and a safetensors file for each module.
 
-#include <array>
 #include <map>
 #include <string>
 
+#include "base/config/options_json.h"
 #include "formats/json_file.h"
 #include "formats/stored_model.h"
 
@@ -18,26 +18,14 @@ constexpr const char* kProjectionFile = "projection.safetensors";
 /// The key under which a config.json of Hugging Face's holds ours.
 constexpr const char* kOurKey = "cognate";
 
-/// The keys of a section of a config that apply.
-template <typename Bound>
-Json describe_options(Bound options) {
-  Options table;
-  options.declare(table.section(""));
-  Json keys;
-  for (const Option& option : table.all()) {
-    if (table.applies(option)) keys[option.key()] = Json::parse(option.value());
-  }
-  return keys;
-}
-inline Json describe(const models::ModelOptions& options) { return describe_options(options); }
+inline Json describe(const models::ModelOptions& options) { return options_to_json(options); }
 /// What config.json holds.
 Json describe(const models::Description& description);
 /// From what `describe` gave.
 models::Inherited read_inherited(const Json& config);
 
-/// The modules that a folder may hold.
-constexpr std::array kModules{"encoder",   "key_encoder", "text_encoder", "mlm_head",
-                              "link_head", "type_head",   "decoder"};
+/// The modules that a model folder may hold.
+std::vector<std::string> possible_modules(const fs::path& folder);
 std::string weights_file(const std::string& module);
 
 /// Into a folder that exists.

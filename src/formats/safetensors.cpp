@@ -9,7 +9,7 @@
 
 namespace cognate::formats {
 
-uint64_t write_safetensors(const fs::path& path, const models::NamedTensors& tensors) {
+uint64_t write_safetensors(const fs::path& path, const nn::NamedTensors& tensors) {
   Json header{{"__metadata__", {{"format", "pt"}}}};
   uint64_t offset = 0;
   for (const auto& [name, tensor] : tensors) {
@@ -34,7 +34,7 @@ uint64_t write_safetensors(const fs::path& path, const models::NamedTensors& ten
   return hasher.hash();
 }
 
-void read_safetensors(const fs::path& path, const models::NamedTensors& targets) {
+void read_safetensors(const fs::path& path, const nn::NamedTensors& targets) {
   const auto refuse = [&](const std::string& reason) {
     throw InputError("{}: {}; restore the file from a copy", printable(path.string()), reason);
   };

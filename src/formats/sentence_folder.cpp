@@ -3,6 +3,7 @@
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
+#include "nn/pooling.h"
 
 namespace cognate::formats {
 namespace {
@@ -96,14 +97,17 @@ class SentenceReader {
     for (const auto& [key, chosen] : config.items()) {
       if (key.starts_with(kOlderKey) && chosen == true) modes.push_back(key.substr(kOlderKey.size()));
     }
-    for (const char* ours : {"mean", "max", "cls"}) {
+    std::vector<std::string> known;
+    for (const nn::Pooling& pooling : nn::all_poolings()) {
+      if (pooling.in_hugging_face != nn::Pooling::InHuggingFace::kSentenceTransformers) continue;
+      const std::string& ours = known.emplace_back(pooling.name);
       for (const char* ending : {"", "_token", "_tokens"}) {
-        if (modes != std::vector{std::string(ours) + ending}) continue;
+        if (modes != std::vector{ours + ending}) continue;
         found_.pooling = ours;
         return;
       }
     }
-    note_unsupported(file, "the pooling " + Json(modes).dump(), "use mean, max or cls");
+    note_unsupported(file, "the pooling " + Json(modes).dump(), "use " + list_alternatives(known));
   }
 
   void read_config(const Json& config) {
@@ -138,7 +142,9 @@ class SentenceReader {
 
 /// Where its pooling cannot do what ours does, our modelling file gives every token the pooled vector.
 bool pools_itself(const models::ModelOptions& options) {
-  return options.pooling == "hidden" || (options.pooling == "max" && options.unattended_id >= 0);
+  const nn::Pooling& pooling = *nn::find_pooling(options.pooling);
+  return pooling.in_hugging_face != nn::Pooling::InHuggingFace::kSentenceTransformers ||
+         (pooling.skips_unattended && options.input_rules().unattended_id >= 0);
 }
 
 std::string sentence_pooling(const models::ModelOptions& options) {

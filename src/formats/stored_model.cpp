@@ -13,11 +13,6 @@ namespace {
 
 using models::kProjectionHead;
 
-[[noreturn]] void refuse_weights(const StoredModel& stored, const std::string& reason) {
-  throw InputError("{}: {}; give whole weights of a supported architecture, with the config that came with them",
-                   printable(stored.path), reason);
-}
-
 /// The shortest start of `name`, up to a dot or a slash, that no name in `used` has.
 std::string unused_part(const std::string& name, const std::set<std::string>& used) {
   for (size_t end = name.find_first_of("./"); end != std::string::npos; end = name.find_first_of("./", end + 1)) {
@@ -30,37 +25,13 @@ std::string unused_part(const std::string& name, const std::set<std::string>& us
 
 }  // namespace
 
-void StoredModel::add_module(const std::string& module, const std::string& prefix) {
-  for (const std::string& name : contents.order) {
-    if (name.starts_with(prefix)) modules[module][name.substr(prefix.size())] = name;
-  }
-}
-
-const std::vector<int64_t>& StoredModel::shape_of(const std::string& parameter, size_t dimensions,
-                                                  const std::string& module) const {
-  const auto names = modules.find(module);
-  if (names == modules.end() || !names->second.contains(parameter)) {
-    refuse_weights(*this, fmt::format("the tensor {} is missing", parameter));
-  }
-  const std::vector<int64_t>& shape = contents.tensors.at(names->second.at(parameter)).shape;
-  if (shape.size() != dimensions) refuse_weights(*this, fmt::format("{} has shape {}", parameter, shape));
-  return shape;
-}
-
-int64_t StoredModel::projection_width() const {
-  const Names& names = modules.at(models::Model::kMainModule);
-  const auto in_head = [](const auto& entry) { return entry.first.starts_with(kProjectionHead); };
-  return std::ranges::any_of(names, in_head) ? shape_of("project_layer.2.weight", 2)[0] : 0;
-}
-
 int64_t StoredModel::vocab_size() const {
   const std::string name(options.family().embedding);
   const std::vector<int64_t>& shape = shape_of(name, 2);
   // A view can repeat one number any number of times, so a shape alone must not decide how much memory is taken.
-  const uint64_t stored = contents.tensors.at(modules.at(models::Model::kMainModule).at(name)).extent;
+  const uint64_t stored = contents.tensors.at(modules.at(models::kMainModule).at(name)).extent;
   if (shape[0] == 0 || shape[1] != options.width || std::cmp_less(stored, shape[0] * shape[1])) {
-    refuse_weights(*this,
-                   fmt::format("{} has shape {} in {} bytes, but the width is {}", name, shape, stored, options.width));
+    refuse(fmt::format("{} has shape {} in {} bytes, but the width is {}", name, shape, stored, options.width));
   }
   return shape[0];
 }
@@ -81,37 +52,36 @@ void StoredModel::set_options(const Json& values, const std::string& source, boo
 
 models::Description StoredModel::description() const {
   if (!tokenizer) throw InputError("{}", tokenizer_problem);
-  const int64_t longest = std::min(std::max(inherited.max_length, max_length), options.longest_input());
+  const int64_t longest = std::min(std::max(inherited.max_length, max_length), options.input_rules().longest);
   return {options, *tokenizer, max_length, vocab_size(), {}, {longest, inherited.sentence_settings}};
 }
 
-void WeightReader::read(const std::string& name, const models::Module& module) {
+void WeightReader::read(const std::string& name, const nn::Module& module) {
   const auto found = stored_.modules.find(name);
-  if (found == stored_.modules.end()) refuse_weights(stored_, fmt::format("it holds no {}", name));
+  if (found == stored_.modules.end()) stored_.refuse(fmt::format("it holds no {}", name));
   StoredModel::Names names = found->second;
   const auto in_head = [](const std::string& parameter) { return parameter.starts_with(kProjectionHead); };
   const bool had_head = std::ranges::any_of(names, in_head, &StoredModel::Names::value_type::first);
-  const bool has_head = std::ranges::any_of(module.named_parameters(), in_head, &models::NamedTensor::name);
+  const bool has_head = std::ranges::any_of(module.named_parameters(), in_head, &nn::NamedTensor::name);
   if (has_head && !had_head) note_fresh(std::string(kProjectionHead));
 
-  models::NamedTensors targets;
+  nn::NamedTensors targets;
   for (const auto& [parameter, tensor] : module.named_parameters()) {
     if (in_head(parameter) && !had_head) continue;
-    if (!names.contains(parameter))
-      refuse_weights(stored_, fmt::format("the {}'s tensor {} is missing", name, parameter));
+    if (!names.contains(parameter)) stored_.refuse(fmt::format("the {}'s tensor {} is missing", name, parameter));
     const std::string source = names.extract(parameter).mapped();
     check_fits(stored_.contents.tensors.at(source), source, tensor);
     targets.push_back({source, tensor});
   }
   for (const auto& [parameter, source] : names) {
-    if (has_head || !in_head(parameter)) refuse_weights(stored_, "the model has no place for " + printable(source));
+    if (has_head || !in_head(parameter)) stored_.refuse("the model has no place for " + printable(source));
   }
   for (const auto& [source, tensor] : targets) read_tensor(source, tensor);
 }
 
 void WeightReader::read_tensor(const std::string& name, const at::Tensor& target) {
   const auto found = stored_.contents.tensors.find(name);
-  if (found == stored_.contents.tensors.end()) refuse_weights(stored_, "the tensor " + printable(name) + " is missing");
+  if (found == stored_.contents.tensors.end()) stored_.refuse("the tensor " + printable(name) + " is missing");
   read_into(found->second, name, target);
   // The sum is quick, but finite numbers can overflow it.
   if (const at::NoGradGuard no_grad;

@@ -1,12 +1,10 @@
 #pragma once
 
-#include <map>
 #include <optional>
 #include <set>
 #include <string>
 #include <vector>
 
-#include "archives/tensor_file.h"
 #include "base/json.h"
 #include "models/model.h"
 
@@ -21,12 +19,8 @@ struct LoadReport {
 };
 
 /// A model of any format as it lies on disk, with no weight read yet.
-struct StoredModel {
-  /// For each parameter of a module, its name in `contents`.
-  using Names = std::map<std::string, std::string>;
-
-  std::string path;
-  std::string type;  // "checkpoint", "export", "huggingface", "contracode moco" and so on
+struct StoredModel : models::StoredWeights {
+  std::string config_path;  // of the file that describes a model of Cognate's own
   std::optional<int64_t> step;
   models::ModelOptions options;  // resolved
   int64_t max_length = 0;
@@ -36,17 +30,10 @@ struct StoredModel {
   models::TaskShape task;
   std::string task_problem;  // why its head cannot be used, as a whole message
 
-  archives::TensorFile contents;
-  std::map<std::string, Names> modules;  // named as a Model's are
+  /// In another program's file, what comes before the name of each of the model's parts.
+  std::string root;
 
   bool is_ours() const { return type == "checkpoint" || type == "export"; }
-  /// Makes a module of the tensors whose names start with `prefix`, if there are some.
-  void add_module(const std::string& module, const std::string& prefix);
-  /// The shape of one of a module's parameters; an InputError if it is missing or has other `dimensions`.
-  const std::vector<int64_t>& shape_of(const std::string& parameter, size_t dimensions,
-                                       const std::string& module = models::Model::kMainModule) const;
-  /// The output width of the encoder's projection head, or 0 if it has none.
-  int64_t projection_width() const;
   /// Rows of the token embedding.
   int64_t vocab_size() const;
   /// Checks `values`, the keys of a config's `model` section, as that section would be, and sets `options`.
@@ -65,7 +52,7 @@ class WeightReader {
 
   /// The file must have every parameter of `module`, and no more. The exception is a projection head that only one of
   /// them has: that is left out, or is reported as fresh and keeps the values that it has.
-  void read(const std::string& name, const models::Module& module);
+  void read(const std::string& name, const nn::Module& module);
   /// One tensor, by its name in the file.
   void read_tensor(const std::string& name, const at::Tensor& target);
   void note_fresh(const std::string& part) { report_.fresh.push_back(part); }

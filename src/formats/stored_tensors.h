@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "archives/tensor_file.h"
-#include "models/module.h"
+#include "nn/module.h"
 
 namespace cognate::formats {
 

@@ -25,7 +25,7 @@ at::Tensor barred_tokens(const models::Model& model) {
 /// The search over one micro-batch. A source leaves it once no open hypothesis can beat its best finished one.
 class Beams {
  public:
-  Beams(const models::Model& model, const models::Sequences& input, int64_t beam, std::vector<Hypothesis>& best)
+  Beams(const models::Model& model, const nn::Sequences& input, int64_t beam, std::vector<Hypothesis>& best)
       : decoder_(model.part<models::Decoder>()),
         roles_(model.description().tokenizer.roles()),
         beam_(beam),
@@ -111,11 +111,14 @@ class Beams {
 
 std::vector<Hypothesis> beam_search(const models::Model& model, data::TokenLists sources, int64_t beam) {
   const at::NoGradGuard no_grad;
-  const models::Compute& compute = model.compute();
-  // A source also counts for what its rows may come to hold. In training, a token takes about as much as the cached
-  // keys and values of four, or as 512 scores.
+  const nn::Compute& compute = model.compute();
+  // A source also counts for what its rows may come to hold. In training, one token takes about as much as these.
+  constexpr int64_t kCachedTokensPerToken = 4;
+  constexpr int64_t kScoresPerToken = 512;
   const models::Description& description = model.description();
-  const int64_t least = beam * std::max(*description.task.decoder.max_length / 4, description.embedding_rows() / 512);
+  const int64_t longest = *model.part<models::Decoder>().options().max_length;
+  const int64_t least =
+      beam * std::max(longest / kCachedTokensPerToken, description.embedding_rows() / kScoresPerToken);
   std::vector<int64_t> sizes;
   for (const auto source : sources) sizes.push_back(std::max(least, std::ssize(source)));
   const at::Tensor barred = barred_tokens(model);
@@ -128,16 +131,18 @@ std::vector<Hypothesis> beam_search(const models::Model& model, data::TokenLists
 
 int64_t beam_search_bytes(const models::Model& model) {
   const models::Description& description = model.description();
-  const models::DecoderOptions& decoder = description.task.decoder;
+  const models::DecoderOptions& decoder = model.part<models::Decoder>().options();
   return 8 * decoder.beam *
          (*decoder.max_length * (*decoder.layers + 1) * description.options.width + description.embedding_rows());
 }
 
-tokenize::Encoded encode_output(const models::Description& description, std::string_view text) {
+tokenize::Encoded encode_output(const models::Model& model, std::string_view text) {
+  const models::Description& description = model.description();
+  const int64_t longest = *model.part<models::Decoder>().options().max_length;
   const tokenize::Roles& roles = description.tokenizer.roles();
   const auto spare_before = std::ssize(roles.before) - 1;
   const auto spare_after = std::ssize(roles.after) - 1;
-  auto encoded = description.tokenizer.encode(text, *description.task.decoder.max_length + spare_before + spare_after);
+  auto encoded = description.tokenizer.encode(text, longest + spare_before + spare_after);
   encoded.ids.erase(encoded.ids.end() - 1 - spare_after, encoded.ids.end() - 1);
   encoded.ids.erase(encoded.ids.begin() + 1, encoded.ids.begin() + 1 + spare_before);
   return encoded;

@@ -20,7 +20,7 @@ std::vector<Hypothesis> beam_search(const models::Model& model, data::TokenLists
 int64_t beam_search_bytes(const models::Model& model);
 
 /// What the decoder reads and writes for `text`: a start marker, its first pieces, and an end marker.
-tokenize::Encoded encode_output(const models::Description& description, std::string_view text);
+tokenize::Encoded encode_output(const models::Model& model, std::string_view text);
 /// On one line.
 std::string decode_output(const tokenize::Tokenizer& tokenizer, std::span<const int32_t> ids);
 

@@ -2,6 +2,7 @@
 
 #include <ATen/ATen.h>
 
+#include "base/config/options_json.h"
 #include "base/error.h"
 #include "base/hash.h"
 #include "formats/stored_tensors.h"
@@ -51,13 +52,38 @@ ChunkEmbedder::Vectors ChunkEmbedder::embed(const models::Encoder& encoder, std:
   return vectors;
 }
 
+namespace {
+
+/// The settings that change a vector. Indexes of format version 1 know a model by the first line; every other option
+/// counts as soon as it differs from its default, so a new one needs no mention here.
+std::string describe_for_fingerprint(const models::Description& description, const std::string& pooling) {
+  const models::ModelOptions& options = description.options;
+  Json keys = options_to_json(options);
+  std::string text = fmt::format("{} {} {} {} {} {} {} {:a} {}", options.kind, description.max_length, pooling,
+                                 pooling == models::kProjection ? options.pooling : "", keys.value("heads", 8),
+                                 keys.value("unattended_id", -1), keys.value("activation", "gelu"),
+                                 keys.value("norm_eps", 1e-12), keys.value("position_padding_id", -1));
+  for (const char* counted : {"pooling", "heads", "unattended_id", "activation", "norm_eps", "position_padding_id"})
+    keys.erase(counted);
+  for (const char* in_weights : {"width", "layers", "feed_forward", "projection", "positions", "token_types"})
+    keys.erase(in_weights);
+  for (const char* for_training : {"dropout", "embedding_std"}) keys.erase(for_training);
+
+  models::ModelOptions usual;
+  usual.kind = options.kind;
+  const Json defaults = options_to_json(usual);
+  for (const auto& [key, value] : keys.items()) {
+    if (value != defaults.at(key)) text += fmt::format("\n{} {}", key, value.dump());
+  }
+  return text;
+}
+
+}  // namespace
+
 uint64_t ChunkEmbedder::fingerprint() const {
   const models::Description& description = model_.description();
-  const models::ModelOptions& options = description.options;
-  const bool projected = pooling_ == "projection";
-  uint64_t hash = hash_bytes(fmt::format("{} {} {} {} {} {} {} {:a} {}", options.kind, description.max_length, pooling_,
-                                         projected ? options.pooling : "", options.heads, options.unattended_id,
-                                         options.activation, options.norm_eps, options.position_padding_id));
+  const bool projected = pooling_ == models::kProjection;
+  uint64_t hash = hash_bytes(describe_for_fingerprint(description, pooling_));
   hash = hash_bytes(description.tokenizer.serialized(), hash);
   if (model_.compute().is_mixed()) hash = hash_bytes(kernels::precision_name(model_.compute().precision), hash);
   std::map<std::string, at::Tensor> weights;

@@ -12,6 +12,7 @@
 #include "infer/finite.h"
 #include "kernels/autocast.h"
 #include "kernels/device.h"
+#include "nn/pooling.h"
 
 namespace cognate::infer {
 
@@ -19,13 +20,17 @@ std::string choose_pooling(const models::Model& model, std::string_view asked) {
   const models::ModelOptions& options = model.description().options;
   if (asked.empty()) return options.pooling;
   if (model.encoder().output_width(asked) > 0) return std::string(asked);
-  if (asked == "projection") throw InputError("this model has no projection head; use mean, max or cls");
-  throw InputError("a {} has no pooling called {}; use mean, max, cls or projection", options.kind, printable(asked));
+  std::vector<std::string> others = nn::pooling_names();
+  std::erase_if(others, [&](const std::string& name) { return nn::find_pooling(name)->uses_final_states; });
+  if (asked == models::kProjection)
+    throw InputError("this model has no projection head; use {}", list_alternatives(others));
+  others.emplace_back(models::kProjection);
+  throw InputError("a {} has no pooling called {}; use {}", options.kind, printable(asked), list_alternatives(others));
 }
 
 void move_to_device(models::Model& model, const DeviceChoice& choice) {
   constexpr int64_t kGpuMicroBatchFactor = 8;
-  models::Compute compute = model.compute();
+  nn::Compute compute = model.compute();
   compute.precision = kernels::precision_named(choice.precision).value();
   if (choice.device == "cuda" && kernels::gpu_count() == 0) {
     throw InputError("the device is cuda, but {}; use --device cpu, or see `cognate doctor`",
@@ -40,8 +45,7 @@ void move_to_device(models::Model& model, const DeviceChoice& choice) {
     }
     at::globalContext().setAllowTF32CuDNN(false);
   }
-  const bool half_on_gpu = compute.device.is_cuda() && compute.precision == at::kHalf;
-  if (model.description().options.family().is_recurrent && compute.is_mixed() && !half_on_gpu) {
+  if (!model.description().options.family().runs_in(compute.device, compute.precision)) {
     throw InputError("the precision is {}, but an LSTM takes 16 bits only as fp16 on a GPU; use fp32",
                      choice.precision);
   }
@@ -80,9 +84,9 @@ at::Tensor embed_ids(const models::Model& model, const models::Encoder& encoder,
   const at::NoGradGuard no_grad;
   at::Tensor vectors =
       at::empty({std::ssize(sequences), encoder.output_width(pooling)}, at::device(model.compute().device));
-  const models::MicroBatches inputs({sequences.begin(), sequences.end()}, model.compute());
+  const nn::MicroBatches inputs({sequences.begin(), sequences.end()}, model.compute());
   for (size_t i = 0; i < inputs.size(); ++i) {
-    const models::Sequences input = inputs[i];
+    const nn::Sequences input = inputs[i];
     vectors.index_copy_(0, input.rows, encoder.encode(input, pooling));
   }
   require_finite(vectors);

@@ -16,7 +16,7 @@ namespace {
 // The right side is packed a slab at a time, which all threads share in the last-level cache.
 constexpr int64_t kSlabDepth = 512;
 constexpr int64_t kSlabColumns = 2048;
-static_assert(kSlabDepth * kSlabColumns * sizeof(float) == kProductBufferBytes);
+static_assert(kSlabDepth * kSlabColumns * sizeof(float) == kMatmulBufferBytes);
 
 constexpr int64_t kFewestRows = 4 * cpu::kProductRows;
 constexpr int64_t kMostRows = 16 * cpu::kProductRows;

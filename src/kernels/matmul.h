@@ -5,7 +5,7 @@
 namespace cognate::kernels {
 
 /// What the products hold besides tensors.
-constexpr int64_t kProductBufferBytes = 4 << 20;
+constexpr int64_t kMatmulBufferBytes = 4 << 20;
 
 bool prefers_blas();
 

@@ -10,6 +10,7 @@
 #include <map>
 #include <mutex>
 #include <set>
+#include <thread>
 #include <unordered_map>
 #include <utility>
 
@@ -42,6 +43,15 @@ class Pool final : public c10::Allocator {
   void set_limit(int64_t bytes) {
     const std::scoped_lock lock(mutex_);
     limit_ = bytes;
+    limited_thread_ = std::this_thread::get_id();
+  }
+
+  void release_free_pages() {
+    const std::scoped_lock lock(mutex_);
+    while (!free_.empty()) {
+      char* start = free_.begin()->first;
+      munmap(start, remove_free(start));
+    }
   }
   int64_t take_peak() {
     const std::scoped_lock lock(mutex_);
@@ -60,8 +70,8 @@ class Pool final : public c10::Allocator {
 
   char* take(int64_t bytes) {
     const std::scoped_lock lock(mutex_);
-    TORCH_CHECK_WITH(OutOfMemoryError, bytes <= limit_ - used_bytes_, "a tensor of ", describe_bytes(bytes),
-                     " does not fit in the memory budget");
+    TORCH_CHECK_WITH(OutOfMemoryError, bytes <= limit_ - used_bytes_ || std::this_thread::get_id() != limited_thread_,
+                     "a tensor of ", describe_bytes(bytes), " does not fit in the memory budget");
     char* start = nullptr;
     if (const auto fit = by_size_.lower_bound({bytes, nullptr}); fit != by_size_.end()) {
       start = cut(fit->second, bytes);
@@ -129,11 +139,20 @@ class Pool final : public c10::Allocator {
   int64_t peak_ = 0;
   int64_t size_ = 0;
   int64_t limit_ = INT64_MAX;
+  std::thread::id limited_thread_;
 };
 
 }  // namespace
 
 void use_memory_pool() { c10::SetCPUAllocator(&Pool::instance(), /*priority=*/1); }
+
+PoolScope::PoolScope() : previous_(c10::GetCPUAllocator()) { c10::SetCPUAllocator(&Pool::instance(), /*priority=*/0); }
+
+PoolScope::~PoolScope() {
+  c10::SetCPUAllocator(previous_, /*priority=*/0);
+  Pool::instance().set_size(0);
+  Pool::instance().release_free_pages();
+}
 
 void keep_few_compiled_kernels() {
   setenv("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "16", /*overwrite=*/0);

@@ -5,10 +5,27 @@
 
 #include <cstdint>
 
+namespace c10 {
+struct Allocator;
+}
+
 namespace cognate::kernels {
 
 /// For the rest of the process.
 void use_memory_pool();
+
+/// The same for as long as this lasts, unless the process has chosen an allocator. The pool then gives up its free
+/// pages.
+class PoolScope {
+ public:
+  PoolScope();
+  PoolScope(const PoolScope&) = delete;
+  PoolScope& operator=(const PoolScope&) = delete;
+  ~PoolScope();
+
+ private:
+  c10::Allocator* previous_;
+};
 
 /// On a CPU with 16-bit instructions, oneDNN compiles a kernel for each shape of product, and by default keeps a
 /// thousand: hundreds of megabytes, of shapes that never come again. Call this before any thread starts.
@@ -22,7 +39,7 @@ void set_pool_size(int64_t bytes);
 /// The most that tensors have held since the last call. Those under 16 KiB come from malloc, and do not count.
 int64_t take_pool_peak();
 
-/// While this lasts, an allocation that would take tensors over `bytes` throws c10::OutOfMemoryError.
+/// While this lasts, an allocation on this thread that would take tensors over `bytes` throws c10::OutOfMemoryError.
 class PoolLimit {
  public:
   explicit PoolLimit(int64_t bytes);

@@ -3,69 +3,50 @@
 #include <ATen/ATen.h>
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
 #include "base/error.h"
 #include "kernels/autocast.h"
-#include "kernels/pooling.h"
 #include "kernels/recompute.h"
-#include "models/sinusoids.h"
+#include "nn/pooling.h"
 
 namespace cognate::models {
+namespace {
 
-Encoder::Encoder(ModelOptions options, int64_t vocab_size, int64_t state_width, int64_t final_width)
+/// Keeps only the layer's input. The backward pass runs the layer again, and so shares `pass`.
+kernels::Hidden run_for_recomputing(const nn::Layer& layer, const kernels::Hidden& x,
+                                    const std::shared_ptr<const nn::Pass>& pass, const kernels::Dropout& dropout) {
+  const auto run = [&layer, pass, dropout](const at::Tensor& in) {
+    return layer.forward(kernels::Hidden(in), *pass, dropout).exact;
+  };
+  return kernels::Hidden(kernels::recompute(run, x.exact, layer.parameters()));
+}
+
+}  // namespace
+
+Encoder::Encoder(ModelOptions options, int64_t vocab_size)
     : options_(std::move(options)),
-      state_width_(state_width),
-      final_width_(final_width),
-      embedding_(add(std::string(options_.family().embedding), {vocab_size, options_.width},
-                     {Start::kNormal, *options_.embedding_std})) {
-  if (options_.projection > 0) {
-    head_in_ = add_linear("project_layer.0", output_width(options_.pooling), options_.width);
-    head_out_ = add_linear("project_layer.2", options_.width, options_.projection);
+      unattended_id_(options_.input_rules().unattended_id),
+      tokens_(add_parameter(std::string(options_.family().embedding), {vocab_size, options_.width},
+                            nn::Init::normal(*options_.embedding_std))),
+      body_(options_.family().build(*this, options_, tokens_)) {
+  for (const auto& layer : body_.layers) {
+    final_width_ += layer->final_width();
+    pair_multiplications_ += layer->pair_multiplications();
+    for (const at::Tensor& parameter : layer->parameters())
+      token_multiplications_ += parameter.dim() == 2 ? parameter.numel() : 0;
   }
-  begin_layers();
+  if (options_.projection == 0) return;
+  head_in_ = nn::Linear::add_to(*this, "project_layer.0", output_width(options_.pooling), options_.width);
+  head_out_ = nn::Linear::add_to(*this, "project_layer.2", options_.width, options_.projection);
 }
 
-void Encoder::end_layer() {
-  for (size_t i = layer_starts_.back(); i < named_parameters().size(); ++i) {
-    const at::Tensor& parameter = named_parameters()[i].tensor;
-    if (parameter.dim() == 2) matrix_elements_ += parameter.numel();
-  }
-  layer_starts_.push_back(named_parameters().size());
-}
-
-double Encoder::flops(int64_t tokens) const {
-  return static_cast<double>(2 * matrix_elements_ * tokens) * (1 + quadratic_work() * static_cast<double>(tokens));
-}
-
-kernels::Hidden Encoder::run_layer(size_t layer, const kernels::Hidden& x, const Sequences& input,
-                                   std::function<kernels::Hidden(const kernels::Hidden&)> block) const {
-  if (std::cmp_greater_equal(layer, input.compute.recomputed_layers)) return block(x);
-  std::vector<at::Tensor> own;
-  for (size_t i = layer_starts_[layer]; i < layer_starts_[layer + 1]; ++i) own.push_back(named_parameters()[i].tensor);
-  const auto exactly = [block = std::move(block)](const at::Tensor& in) { return block(kernels::Hidden(in)).exact; };
-  return kernels::Hidden(kernels::recompute(exactly, x.exact, own));
-}
-
-int64_t Encoder::output_width(std::string_view pooling) const {
-  if (pooling == "projection") return options_.projection;
-  if (pooling == "hidden") return final_width_;
-  return pooling == "mean" || pooling == "max" || pooling == "cls" ? state_width_ : 0;
-}
-
-at::Tensor Encoder::embed(const Sequences& input) const {
-  return sinusoids(std::ranges::max(input.lengths()), options_.width, input.compute.device)
-      .index_select(0, input.positions)
-      .add(at::embedding(embedding_, input.ids), std::sqrt(options_.width));
-}
-
-Encoder::States Encoder::states(const Sequences& input) const {
-  kernels::Dropout noise = input.dropout;
-  noise.rate = options_.dropout;
-  kernels::Hidden x(kernels::dropout(embed(input), noise.at(0)));
+nn::States Encoder::states(const nn::Sequences& input) const {
+  kernels::Dropout dropout = input.dropout;
+  dropout.rate = options_.dropout;
+  kernels::Hidden x(kernels::dropout(body_.embedding->forward(input), dropout.at(0)));
   const kernels::Autocast autocast(input.compute.device, input.compute.precision);
-  const States all = run(std::move(x), input, noise.at(1));
+  const nn::States all = run_layers(std::move(x), input, dropout.at(1));
   if (input.compute.refuses_overflow && !all.tokens.isfinite().all().item<bool>()) {
     throw InputError("this model overflows {} on these inputs; use a wider precision",
                      kernels::precision_name(input.compute.precision));
@@ -73,23 +54,70 @@ Encoder::States Encoder::states(const Sequences& input) const {
   return {all.tokens.to(at::kFloat), all.finals.defined() ? all.finals.to(at::kFloat) : all.finals};
 }
 
-at::Tensor Encoder::encode(const Sequences& input, std::string_view pooling) const {
+nn::States Encoder::run_layers(kernels::Hidden x, const nn::Sequences& input, const kernels::Dropout& dropout) const {
+  const auto pass = std::make_shared<const nn::Pass>(input, unattended_id_);
+  nn::Tensors finals;
+  for (size_t i = 0; i < body_.layers.size(); ++i) {
+    const nn::Layer& layer = *body_.layers[i];
+    x = std::cmp_less(i, input.compute.recomputed_layers) ? run_for_recomputing(layer, x, pass, dropout.at(i))
+                                                          : layer.forward(std::move(x), *pass, dropout.at(i));
+    std::ranges::move(layer.final_states(x.exact, *pass), std::back_inserter(finals));
+  }
+  return {body_.final_norm ? (*body_.final_norm)(x.exact) : x.exact,
+          finals.empty() ? at::Tensor() : at::cat(finals, 1)};
+}
+
+at::Tensor Encoder::encode(const nn::Sequences& input, std::string_view pooling) const {
   return pool(states(input), input, pooling);
 }
 
-at::Tensor Encoder::pool(const States& all, const Sequences& input, std::string_view pooling) const {
+at::Tensor Encoder::pool(const nn::States& all, const nn::Sequences& input, std::string_view pooling) const {
   TORCH_CHECK(output_width(pooling) > 0, "a ", options_.kind, " has no pooling called ", pooling);
-  if (pooling == "projection") {
-    const at::Tensor pooled = pool(all, input, options_.pooling);
-    const kernels::Autocast autocast(input.compute.device, input.compute.precision);
-    return head_out_(head_in_(pooled).relu()).to(at::kFloat);
+  if (pooling != kProjection) return nn::find_pooling(pooling)->forward(all, input, unattended_id_);
+  const at::Tensor pooled = pool(all, input, options_.pooling);
+  const kernels::Autocast autocast(input.compute.device, input.compute.precision);
+  return head_out_(head_in_(pooled).relu()).to(at::kFloat);
+}
+
+int64_t Encoder::output_width(std::string_view pooling) const {
+  if (pooling == kProjection) return options_.projection;
+  const nn::Pooling* mode = nn::find_pooling(pooling);
+  if (mode == nullptr) return 0;
+  return mode->uses_final_states ? final_width_ : state_width();
+}
+
+nn::Footprint Encoder::footprint(const nn::Compute& compute) const {
+  constexpr int64_t kInputBytes = 32;  // a token's id, position and dropout key, on the host and the device
+  using nn::Footprint;
+  Footprint all{.layers = std::ssize(body_.layers)};
+  for (const auto& layer : body_.layers) {
+    const Footprint one = layer->footprint(compute, options_.dropout);
+    for (const auto part :
+         {&Footprint::kept, &Footprint::boundary, &Footprint::scratch, &Footprint::outside, &Footprint::per_pass}) {
+      all.*part = std::max(all.*part, one.*part);
+    }
   }
-  if (pooling == "hidden") return all.finals;
-  if (pooling == "cls") return all.tokens.index_select(0, input.starts.slice(0, 0, -1));
-  if (pooling == "mean") return kernels::mean_pool(all.tokens, input.offsets);
-  if (options_.unattended_id < 0) return kernels::max_pool(all.tokens, input.offsets);
-  const at::Tensor hidden = input.ids.eq(options_.unattended_id).unsqueeze(1);
-  return kernels::max_pool(all.tokens.masked_fill(hidden, std::numeric_limits<float>::lowest()), input.offsets);
+  all.outside += kInputBytes + body_.embedding->footprint() + (body_.final_norm ? nn::kFloatBytes * state_width() : 0);
+  return all;
+}
+
+double Encoder::flops(int64_t tokens) const {
+  return static_cast<double>(2 * token_multiplications_ * tokens) *
+         (1 + quadratic_work() * static_cast<double>(tokens));
+}
+
+void Encoder::onnx(nn::OnnxBuilder& graph) const {
+  nn::OnnxStates all{body_.embedding->onnx(graph)};
+  for (const auto& layer : body_.layers) layer->onnx(graph, all);
+  if (body_.final_norm) all.tokens = body_.final_norm->onnx(graph, all.tokens);
+  const nn::OnnxValue pooled = nn::find_pooling(options_.pooling)->onnx(graph, all);
+
+  const archives::ElementType& reals = *archives::element_type("F32");
+  graph.output("embedding", pooled, reals, {"batch", output_width(options_.pooling)});
+  graph.output("last_hidden_state", all.tokens, reals, {"batch", "length", state_width()});
+  if (options_.projection == 0) return;
+  const nn::OnnxValue projected = head_out_.onnx(graph, graph("Relu", {head_in_.onnx(graph, pooled)}));
+  graph.output("projection", projected, reals, {"batch", options_.projection});
 }
 
 }  // namespace cognate::models

@@ -1,74 +1,64 @@
 #pragma once
 
-#include <functional>
 #include <string_view>
 
-#include "kernels/norm.h"
 #include "models/model_options.h"
-#include "models/module.h"
-#include "models/sequences.h"
+#include "models/stored_weights.h"
+#include "nn/linear.h"
 
 namespace cognate::models {
 
-/// How the names of the projection head's parameters start.
-constexpr std::string_view kProjectionHead = "project_layer";
+/// Not a pooling mode of its own: the model's own pooling, followed by the projection head.
+constexpr std::string_view kProjection = "projection";
 
-/// Token embeddings with a position signal, a body that each kind supplies, pooling, and a projection head.
-class Encoder : public Module {
+/// An encoder of any family: the family's embedding and layers, then pooling, then an optional projection head.
+class Encoder final : public nn::Module {
  public:
-  struct States {
-    at::Tensor tokens;  // [tokens, state width]
-    at::Tensor finals;  // [sequences, final width], if the kind has final states
-  };
+  Encoder(ModelOptions options, int64_t vocab_size);
 
   const ModelOptions& options() const { return options_; }
   /// [vocabulary, width]
-  const at::Tensor& embedding() const { return embedding_; }
+  const at::Tensor& embedding() const { return tokens_; }
+
   /// In fp32, whatever the precision of `input`.
-  States states(const Sequences& input) const;
-  /// [sequences, output_width(pooling)], not normalised. `pooling` is one of `model.pooling`'s values, or "projection"
-  /// for the model's own pooling followed by the head.
-  at::Tensor encode(const Sequences& input, std::string_view pooling) const;
+  nn::States states(const nn::Sequences& input) const;
+  /// [sequences, output_width(pooling)], not normalised. `pooling` is a mode of nn/pooling.h, or kProjection.
+  at::Tensor encode(const nn::Sequences& input, std::string_view pooling) const;
   /// The same, from the states of `input`.
-  at::Tensor pool(const States& all, const Sequences& input, std::string_view pooling) const;
+  at::Tensor pool(const nn::States& all, const nn::Sequences& input, std::string_view pooling) const;
+
   /// What a contrastive loss sees: the projection, or with no head the pooled vector.
-  std::string_view trained_output() const {
-    return options_.projection > 0 ? "projection" : std::string_view(options_.pooling);
-  }
+  std::string_view trained_output() const { return options_.projection > 0 ? kProjection : options_.pooling; }
+  /// Of a token's state.
+  int64_t state_width() const { return body_.layers.back()->output_width(); }
   /// Zero if this encoder has no such pooling.
   int64_t output_width(std::string_view pooling) const;
 
-  virtual Footprint footprint(const Compute& compute) const = 0;
+  /// Every layer counts as the largest.
+  nn::Footprint footprint(const nn::Compute& compute) const;
   /// The work of a sequence of n tokens grows as n + quadratic_work() * n * n.
-  virtual double quadratic_work() const = 0;
-  /// The floating-point operations of the layers' matrix products, in a forward pass over one sequence.
+  double quadratic_work() const {
+    return static_cast<double>(pair_multiplications_) / static_cast<double>(token_multiplications_);
+  }
+  /// The floating-point operations of the layers' matrix multiplications, in a forward pass over one sequence.
   double flops(int64_t tokens) const;
 
- protected:
-  Encoder(ModelOptions options, int64_t vocab_size, int64_t state_width, int64_t final_width);
-  /// [tokens, width], before dropout: unless a kind has its own way, the embeddings times √width plus sinusoids.
-  virtual at::Tensor embed(const Sequences& input) const;
-  /// x [tokens, width].
-  virtual States run(kernels::Hidden x, const Sequences& input, const kernels::Dropout& noise) const = 0;
-
-  /// Runs a layer, or has it recomputed in the backward pass if `input` asks for that. The layer's parameters are those
-  /// that `end_layer` gathered.
-  kernels::Hidden run_layer(size_t layer, const kernels::Hidden& x, const Sequences& input,
-                            std::function<kernels::Hidden(const kernels::Hidden&)> block) const;
-  /// The parameters added since the last call, or since this class's own, make the next layer.
-  void end_layer();
-  /// The parameters added so far belong to no layer.
-  void begin_layers() { layer_starts_ = {named_parameters().size()}; }
+  /// Adds the whole encoder and its outputs to `graph`, in which the parameters are bound.
+  void onnx(nn::OnnxBuilder& graph) const;
 
  private:
+  nn::States run_layers(kernels::Hidden x, const nn::Sequences& input, const kernels::Dropout& dropout) const;
+
   ModelOptions options_;
-  int64_t state_width_;
-  int64_t final_width_;
-  at::Tensor embedding_;
-  Linear head_in_;  // both undefined if the projection is 0
-  Linear head_out_;
-  std::vector<size_t> layer_starts_;  // in `parameters()`
-  int64_t matrix_elements_ = 0;       // of all layers
+  int64_t unattended_id_;
+  at::Tensor tokens_;
+  Body body_;
+  nn::Linear head_in_;  // both undefined if the projection is 0
+  nn::Linear head_out_;
+  // Of all layers.
+  int64_t final_width_ = 0;
+  int64_t token_multiplications_ = 0;
+  int64_t pair_multiplications_ = 0;
 };
 
 }  // namespace cognate::models

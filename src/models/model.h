@@ -30,47 +30,51 @@ struct Description {
   const std::string& compared_pooling() const { return task.pooling.empty() ? options.pooling : task.pooling; }
 };
 
-/// A set of named modules with their tokenizer. It always has the one called "encoder", and those of its
-/// description's task; an objective may add others.
+/// A set of named modules with their tokenizer. It starts with the main encoder, and a task adds the others.
 class Model {
  public:
-  static constexpr const char* kMainModule = "encoder";
-  static constexpr const char* kTextModule = "text_encoder";
-  using Modules = std::map<std::string, std::unique_ptr<Module>>;
+  using Modules = std::map<std::string, std::unique_ptr<nn::Module>>;
 
   explicit Model(Description description);
 
   const Description& description() const { return description_; }
   Encoder& encoder() const { return *encoder_; }
-  const Modules& modules() const { return modules_; }
   /// The main encoder, unless the model has one for text.
-  Encoder& text_encoder() const { return *text_encoder_; }
-  /// A head or the decoder, which it must have.
+  Encoder& text_encoder() const;
+  const Modules& modules() const { return modules_; }
+  /// A head or the decoder, which the model must have.
   template <typename Part>
   const Part& part() const {
     return dynamic_cast<const Part&>(*modules_.at(Part::kName));
   }
-  /// Those of the encoders for code and text, without their projection heads.
-  std::vector<at::Tensor> encoder_bodies() const;
+  /// The parameters of the encoders for code and text, without their projection heads.
+  nn::Tensors encoder_bodies() const;
+
   /// Another encoder of the same shape.
   Encoder& add_encoder(const std::string& name);
+  /// Makes a head or a decoder, under the name `Part::kName`.
+  template <typename Part, typename... Arguments>
+  Part& add(Arguments&&... arguments) {
+    return adopt(Part::kName, std::make_unique<Part>(std::forward<Arguments>(arguments)...));
+  }
   template <typename Part>
-  Part& add(const std::string& name, std::unique_ptr<Part> part) {
+  Part& adopt(const std::string& name, std::unique_ptr<Part> part) {
     Part& added = *part;
     modules_[name] = std::move(part);
     return added;
   }
+  /// Records in the description that the modules added so far are its task's.
+  void record_task_modules();
 
-  const Compute& compute() const { return compute_; }
+  const nn::Compute& compute() const { return compute_; }
   /// Moves the weights if the device changes.
-  void set_compute(const Compute& compute);
+  void set_compute(const nn::Compute& compute);
 
  private:
   Description description_;
-  Compute compute_;
+  nn::Compute compute_;
   Modules modules_;
   Encoder* encoder_;
-  Encoder* text_encoder_;
 };
 
 }  // namespace cognate::models

@@ -3,35 +3,45 @@
 #include <optional>
 #include <string>
 
-#include "base/config/options.h"
+#include "base/config/own_options.h"
 #include "models/family.h"
 
 namespace cognate::models {
 
+/// The config's `model` section.
 struct ModelOptions {
   std::string kind = "transformer";
   int64_t width = 512;
   std::optional<int64_t> layers;
-  int64_t heads = 8;
-  std::optional<int64_t> feed_forward;
   double dropout = 0.1;
   std::string pooling = "auto";
   int64_t projection = 128;
   std::optional<double> embedding_std;
-  int64_t unattended_id = -1;
-  std::string activation = "gelu";
-  double norm_eps = 1e-12;
-  std::optional<int64_t> positions;
-  int64_t position_padding_id = -1;
-  int64_t token_types = 2;
+  /// The keys that only some families have.
+  OwnOptions own;
 
   const Family& family() const { return family_named(kind); }
+  InputRules input_rules() const;
 
   void declare(Section section);
-  /// Replaces each `auto` by its value for this kind and width. Encoders take resolved options.
-  void resolve();
-  /// The most tokens that the position table has room for.
-  int64_t longest_input() const;
+  /// Replaces each `auto`, for inputs of `max_length` tokens. Encoders take resolved options.
+  void resolve(int64_t max_length = kUsualLength);
+
+  /// What a stored model that does not state its number of positions is taken to have room for.
+  static constexpr int64_t kUsualLength = 512;
+};
+
+constexpr int64_t kMaxWidth = 16384;
+/// Of a table of tokens or positions.
+constexpr int64_t kMaxTableRows = 1 << 20;
+
+/// The keys of the families whose layers are attention and a feed-forward block.
+struct AttentionOptions {
+  int64_t heads = 8;
+  std::optional<int64_t> feed_forward;
+
+  static void declare(ModelOptions& options, Section section);
+  int64_t inner_width(int64_t width) const { return feed_forward.value_or(4 * width); }
 };
 
 }  // namespace cognate::models

@@ -1,33 +1,44 @@
 #include <algorithm>
+#include <deque>
 #include <stdexcept>
 
 #include "models/family.h"
 
 namespace cognate::models {
 
-using MakeFamily = Family();
-MakeFamily transformer_family, lstm_family, bert_family;
+COGNATE_LIST_FAMILY(transformer_family);
+COGNATE_LIST_FAMILY(lstm_family);
+COGNATE_LIST_FAMILY(bert_family);
 
 namespace {
 
-const std::vector<Family>& all_families() {
-  static const std::vector<Family> families{transformer_family(), lstm_family(), bert_family()};
+std::deque<Family>& listed_families() {
+  static std::deque<Family> families;
   return families;
 }
 
 }  // namespace
 
+bool list_family(Family family) {
+  listed_families().push_back(std::move(family));
+  return true;
+}
+
+std::vector<const Family*> all_families() {
+  std::vector<const Family*> all;
+  for (const Family& family : listed_families()) all.push_back(&family);
+  return all;
+}
+
 const Family& family_named(std::string_view name) {
-  const auto found = std::ranges::find(all_families(), name, &Family::name);
-  if (found == all_families().end()) throw std::logic_error("no kind of encoder is called " + std::string(name));
+  const auto found = std::ranges::find(listed_families(), name, &Family::name);
+  if (found == listed_families().end()) throw std::logic_error("no kind of encoder is called " + std::string(name));
   return *found;
 }
 
-std::vector<std::string> family_names(const std::function<bool(const Family&)>& holds) {
+std::vector<std::string> family_names() {
   std::vector<std::string> names;
-  for (const Family& family : all_families()) {
-    if (!holds || holds(family)) names.emplace_back(family.name);
-  }
+  for (const Family& family : listed_families()) names.emplace_back(family.name);
   return names;
 }
 

@@ -2,43 +2,51 @@
 
 #include <ATen/ATen.h>
 
+#include "kernels/unit_rows.h"
+
 namespace cognate::tasks {
 
-void backward_through_vectors(Step& step, std::span<const Encoding> encodings, at::IntArrayRef shape,
-                              const std::function<at::Tensor(const at::Tensor&)>& score) {
-  std::vector<std::pair<const Encoding*, size_t>> passes;
-  for (const Encoding& encoding : encodings) {
-    // The first micro-batch is a full one, and so the best to keep.
-    for (size_t left = encoding.inputs.size(); left > 0; --left) passes.emplace_back(&encoding, left - 1);
-  }
-  at::Tensor output;
-  const at::Tensor vectors = step.gather(shape, [&](const at::Tensor& own) {
-    for (const auto& pass : passes) {
-      const at::AutoGradMode graph(pass == passes.back());
-      const models::Sequences input = pass.first->inputs[pass.second];
-      output = pass.first->encode(input);
-      own.index_copy_(0, input.rows, output.detach());
-    }
-  });
-  const at::Tensor gradients = score(vectors);
-  for (size_t left = passes.size(); left > 0 && output.requires_grad(); --left) {
-    const auto [encoding, index] = passes[left - 1];
-    const models::Sequences input = encoding->inputs[index];
-    if (left < passes.size()) output = encoding->encode(input);
-    step.backward(output, gradients.index_select(0, input.rows), /*last=*/left == 1);
-  }
+at::Tensor Encoding::encode(const nn::Sequences& input) const {
+  const at::Tensor vectors = encoder.encode(input, pooling);
+  return normalized ? kernels::unit_rows(vectors) : vectors;
 }
 
-at::Tensor score_vectors(Step& step, const at::Tensor& vectors, int64_t count,
-                         const std::function<kernels::ContrastiveLoss(const at::Tensor&)>& loss) {
-  const auto [sum, correct] = loss(vectors.requires_grad_());
-  const at::Tensor mean = sum / static_cast<double>(count);
-  mean.backward();
-  if (step.group().leads()) {
-    step.add("loss", mean);
-    step.add("accuracy", correct.to(at::kDouble) / static_cast<double>(count));
+GradientCache::GradientCache(Step& step, std::vector<Encoding> encodings, int64_t rows)
+    : step_(step), encodings_(std::move(encodings)) {
+  for (const Encoding& encoding : encodings_) {
+    // The first micro-batch is a full one, and so the best to keep.
+    for (size_t left = encoding.inputs.size(); left > 0; --left) micro_batches_.push_back({&encoding, left - 1});
   }
-  return std::move(vectors.mutable_grad());
+  const int64_t width = encodings_.front().encoder.output_width(encodings_.front().pooling);
+  vectors_ = step.gather({rows, width}, [&](const at::Tensor& own) {
+    for (const MicroBatch& one : micro_batches_) {
+      const at::AutoGradMode keep_graph(&one == &micro_batches_.back());
+      const nn::Sequences input = one.encoding->inputs[one.index];
+      newest_output_ = one.encoding->encode(input);
+      own.index_copy_(0, input.rows, newest_output_.detach());
+    }
+  });
+  vectors_.requires_grad_();
+}
+
+void GradientCache::backward(const losses::Value& loss, int64_t count) {
+  const at::Tensor mean = loss.sum / static_cast<double>(count);
+  mean.backward();
+  if (step_.group().leads()) {
+    step_.add("loss", mean);
+    step_.add("accuracy", loss.correct.to(at::kDouble) / static_cast<double>(count));
+  }
+  backward_from(vectors_.grad());
+}
+
+void GradientCache::backward_from(const at::Tensor& gradients) {
+  // Under a frozen encoder, the output may need no gradient.
+  for (size_t left = micro_batches_.size(); left > 0 && newest_output_.requires_grad(); --left) {
+    const auto [encoding, index] = micro_batches_[left - 1];
+    const nn::Sequences input = encoding->inputs[index];
+    if (left < micro_batches_.size()) newest_output_ = encoding->encode(input);
+    step_.backward(newest_output_, gradients.index_select(0, input.rows), /*last=*/left == 1);
+  }
 }
 
 }  // namespace cognate::tasks

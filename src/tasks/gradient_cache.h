@@ -1,28 +1,61 @@
 #pragma once
 
-#include <functional>
-#include <span>
+#include <string>
+#include <vector>
 
-#include "kernels/losses/queue_loss.h"
+#include "losses/loss.h"
+#include "models/encoder.h"
 #include "tasks/step.h"
 
 namespace cognate::tasks {
 
-/// Some of a batch's views, and what makes vectors of them.
+/// Some of a batch's views, and how vectors are made of them.
 struct Encoding {
-  models::MicroBatches inputs;
-  std::function<at::Tensor(const models::Sequences&)> encode;
+  /// Unit vectors of what the encoder's contrastive loss sees.
+  static Encoding for_contrast(const models::Encoder& encoder, nn::MicroBatches inputs) {
+    return {encoder, std::move(inputs), encoder.trained_output(), /*normalized=*/true};
+  }
+
+  at::Tensor encode(const nn::Sequences& input) const;
+
+  const models::Encoder& encoder;
+  nn::MicroBatches inputs;
+  std::string_view pooling;
+  bool normalized = false;
 };
 
-/// Gradient caching, for a loss over the whole logical batch. All vectors, of this `shape`, are made without a graph;
-/// `score` gives the gradient of the mean loss by them; then each micro-batch is encoded again, with the same dropout,
-/// to carry that back. One micro-batch keeps its graph, so a batch that fits in one is encoded once.
-void backward_through_vectors(Step& step, std::span<const Encoding> encodings, at::IntArrayRef shape,
-                              const std::function<at::Tensor(const at::Tensor&)>& score);
+/// Gradient caching, for a loss that needs the vectors of the whole batch at once:
+///
+///   GradientCache cache(step, encodings, rows);  // encodes every micro-batch, without a graph
+///   cache.backward(loss(cache.vectors()), count);  // encodes each again, and carries the vectors' gradient back
+///
+/// Both passes have the same dropout. One micro-batch keeps its graph, so a batch that fits in one is encoded once.
+class GradientCache {
+ public:
+  /// `rows` counts the vectors of all ranks.
+  GradientCache(Step& step, std::vector<Encoding> encodings, int64_t rows);
+  GradientCache(const GradientCache&) = delete;
+  GradientCache& operator=(const GradientCache&) = delete;
 
-/// A `score` for a `loss` of the vectors alone, summed over `count` queries. Every rank works it out, and the first
-/// reports it.
-at::Tensor score_vectors(Step& step, const at::Tensor& vectors, int64_t count,
-                         const std::function<kernels::ContrastiveLoss(const at::Tensor&)>& loss);
+  /// [rows, width], the same on every rank.
+  const at::Tensor& vectors() const { return vectors_; }
+
+  /// For a loss of the vectors alone, summed over `count` queries. Every rank works it out, and the first reports it.
+  void backward(const losses::Value& loss, int64_t count);
+  /// From the gradient of the mean loss by the vectors.
+  void backward_from(const at::Tensor& gradients);
+
+ private:
+  struct MicroBatch {
+    const Encoding* encoding;
+    size_t index;
+  };
+
+  Step& step_;
+  std::vector<Encoding> encodings_;
+  std::vector<MicroBatch> micro_batches_;  // the last keeps its graph
+  at::Tensor newest_output_;
+  at::Tensor vectors_;
+};
 
 }  // namespace cognate::tasks

@@ -1,39 +1,65 @@
 #include <algorithm>
+#include <deque>
 
 #include "tasks/spec.h"
 
 namespace cognate::tasks {
 
-using MakeSpec = TaskSpec();
-MakeSpec clones_spec, search_spec, trace_spec, types_spec, names_spec, summaries_spec, deobfuscation_spec;
+COGNATE_LIST_TASK(moco_spec);
+COGNATE_LIST_TASK(in_batch_spec);
+COGNATE_LIST_TASK(mlm_spec);
+COGNATE_LIST_TASK(hybrid_spec);
+COGNATE_LIST_TASK(clones_spec);
+COGNATE_LIST_TASK(search_spec);
+COGNATE_LIST_TASK(trace_spec);
+COGNATE_LIST_TASK(types_spec);
+COGNATE_LIST_TASK(names_spec);
+COGNATE_LIST_TASK(summaries_spec);
+COGNATE_LIST_TASK(deobfuscation_spec);
 
 namespace {
 
-/// In the order of the help.
-const std::vector<TaskSpec>& all_tasks() {
-  static const std::vector<TaskSpec> specs{clones_spec(), search_spec(),    trace_spec(),        types_spec(),
-                                           names_spec(),  summaries_spec(), deobfuscation_spec()};
+std::deque<TaskSpec>& listed_specs() {
+  static std::deque<TaskSpec> specs;
   return specs;
 }
 
 }  // namespace
 
+bool list_task(TaskSpec spec) {
+  listed_specs().push_back(std::move(spec));
+  return true;
+}
+
 data::TaskFormat TaskSpec::task_format(data::Use use, data::Edition edition) const {
   const bool as_first = edition == data::Edition::kFirst && refine_first_edition != nullptr;
-  return {std::string(name), layout, use, as_first ? refine_first_edition : refine};
+  return {leaves_plain_encoder() ? "" : std::string(name), layout, use, as_first ? refine_first_edition : refine,
+          columns};
 }
 
-const TaskSpec* find_task(std::string_view name) {
-  const auto found = std::ranges::find(all_tasks(), name, &TaskSpec::name);
-  return found == all_tasks().end() ? nullptr : &*found;
+std::vector<const TaskSpec*> all_specs() {
+  std::vector<const TaskSpec*> all;
+  for (const TaskSpec& spec : listed_specs()) all.push_back(&spec);
+  return all;
 }
 
-const TaskSpec& default_task() { return all_tasks().front(); }
+std::vector<const TaskSpec*> specs_of(Stage stage) {
+  std::vector<const TaskSpec*> all = all_specs();
+  std::erase_if(all, [&](const TaskSpec* spec) { return spec->stage != stage; });
+  return all;
+}
 
-std::vector<std::string> task_names(const std::function<bool(const TaskSpec&)>& holds) {
+const TaskSpec* find_spec(std::string_view name) {
+  const auto found = std::ranges::find(listed_specs(), name, &TaskSpec::name);
+  return found == listed_specs().end() ? nullptr : &*found;
+}
+
+const TaskSpec& default_task() { return *std::ranges::find_if(listed_specs(), &TaskSpec::is_default); }
+
+std::vector<std::string> spec_names(const std::function<bool(const TaskSpec&)>& holds) {
   std::vector<std::string> names;
-  for (const TaskSpec& spec : all_tasks()) {
-    if (!holds || holds(spec)) names.emplace_back(spec.name);
+  for (const TaskSpec& spec : listed_specs()) {
+    if (holds(spec)) names.emplace_back(spec.name);
   }
   return names;
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-// What the rest of the program knows of a task. Each task's folder has a spec.cpp, which registry.cpp lists.
+// What the rest of the program knows of an objective or a task. Each has a folder, and one line in registry.cpp.
 
 #include <functional>
 #include <memory>
@@ -9,31 +9,59 @@
 
 #include "augment/augmenter.h"
 #include "data/data_options.h"
-#include "tasks/finetune/evaluation.h"
-#include "tasks/finetune/task_options.h"
-#include "tasks/objective.h"
+#include "formats/load_model.h"
+#include "tasks/heads.h"
+#include "tasks/scoring/evaluation.h"
 
 namespace cognate::tasks {
 
-/// What a task is made of. All must outlive it.
+/// What a `Task` is made of. All must outlive it.
 struct TaskSetting {
   const TaskOptions& options;
-  const ObjectiveOptions& objective;
   const data::DataOptions& data;
   const augment::AugmentOptions& augment;
   const data::RecordStore& corpus;
   models::Model& model;
 };
 
+/// For `TaskSpec::make`.
+template <typename Subclass>
+std::unique_ptr<Task> make_task(const TaskSetting& setting) {
+  return std::make_unique<Subclass>(setting);
+}
+
+enum class Stage : uint8_t {
+  kPretraining,  // an objective: `objective.kind` names it, and its keys are in that section
+  kFinetuning,   // a task: the same with `task.kind`
+};
+
+/// Declares some keys, bound to a struct in `options.own`.
+using DeclareOptions = void (*)(TaskOptions& options, Section section);
+
+/// A further section of the config, which applies only to the specs that name it.
+struct OwnSection {
+  std::string_view name;
+  DeclareOptions declare = nullptr;
+};
+
 struct TaskSpec {
   std::string_view name;
-  /// `objective.kind` names it, and not `task.kind`.
-  bool is_objective = false;
-  /// Its own keys in the config's `task` section.
-  std::vector<std::string_view> keys{};
+  Stage stage = Stage::kFinetuning;
+  /// What it does, for the help: "predicts masked tokens".
+  std::string_view help{};
+  /// `task.kind` names it if it is left out.
+  bool is_default = false;
+
+  // Its options.
+  std::vector<DeclareOptions> options{};
+  OwnSection section{};
+  /// Replaces each `auto` that depends on the number of examples that the run takes.
+  void (*fit_to_run)(TaskOptions& options, const std::function<int64_t()>& count_examples) = nullptr;
 
   // Its data.
   data::Layout layout = data::Layout::kCode;
+  /// What it reads of a row, besides the usual fields of a `Record`.
+  std::vector<data::Column> columns{};
   /// Checks a record, and may change it or make several.
   data::Items (*refine)(data::Record record, data::Use use) = nullptr;
   /// Instead of `refine`, if Edition::kFirst differs.
@@ -46,37 +74,58 @@ struct TaskSpec {
   std::vector<std::string_view> harmful_transforms{};
 
   // Its model and its loss.
-  /// With none, it compares the encoder's vectors.
-  models::Head head = models::Head::kNone;
-  /// The tokens of a decoder's output, unless the config gives them.
-  int64_t output_length = 128;
+  /// The modules that a model keeps for it; null for none.
+  std::shared_ptr<const Heads> heads{};
+  /// Finds those in a file of another program's, if they are there.
+  void (*import_heads)(formats::StoredModel& stored, const formats::LoadOptions& options) = nullptr;
+  /// Its loss compares the encoder's vectors, and so can train a projection head.
+  bool compares_vectors = false;
   /// It teaches the encoder to match text with code.
   bool teaches_text = false;
   std::unique_ptr<Task> (*make)(const TaskSetting& setting) = nullptr;
 
   // Its scores.
-  /// The baselines' scores start with one of kBaselines and an underscore. None if the records lack what it `needs`.
+  /// For validation, `cognate evaluate` and `cognate predict`. The baselines' scores start with one of
+  /// metrics::kBaselines and an underscore. There are none if the records lack what it `needs`.
   Scores (*evaluate)(const Evaluation& evaluation) = nullptr;
-  std::string_view main_score{};
+  /// The score that early stopping watches. Higher is better.
+  std::string_view main_score = "top1";
   std::string_view needs{};
+  /// Each prediction is made from one record, by a head that any other model lacks.
+  bool predicts_singly = false;
   /// Scoring keeps a number for each pair of records.
   bool scores_pairs = false;
+  // Whether these flags of `evaluate` apply.
   bool takes_adversarial = false;
+  bool takes_beam = false;
   /// Its predictions are lines of an index, a tab and text.
   bool predicts_plain_text = false;
   /// For `cognate score`, if CodeXGLUE has a layout for its predictions. A row without one is an InputError.
   Scores (*score_file)(const TaskSpec& spec, const std::string& predictions, const std::string& data) = nullptr;
 
-  /// Each prediction is made from one record, by a head that any other model lacks.
-  bool predicts_singly() const { return head == models::Head::kTypes || head == models::Head::kDecoder; }
+  /// With nothing to predict, it leaves an encoder for any use. The model then records no task, the run keeps no best
+  /// checkpoint, and the `task` section does not apply.
+  bool leaves_plain_encoder() const { return evaluate == nullptr; }
+  /// "objective" or "task".
+  std::string section_name() const { return stage == Stage::kPretraining ? "objective" : "task"; }
   data::TaskFormat task_format(data::Use use, data::Edition edition = data::Edition::kSecond) const;
 };
 
+/// In the order in which they were listed.
+std::vector<const TaskSpec*> all_specs();
+std::vector<const TaskSpec*> specs_of(Stage stage);
 /// Null if there is none.
-const TaskSpec* find_task(std::string_view name);
-/// What `task.kind` is if it is left out.
+const TaskSpec* find_spec(std::string_view name);
 const TaskSpec& default_task();
-/// Of the tasks for which `holds`, or of all.
-std::vector<std::string> task_names(const std::function<bool(const TaskSpec&)>& holds = {});
+/// Of the specs for which `holds`.
+std::vector<std::string> spec_names(const std::function<bool(const TaskSpec&)>& holds);
+
+/// For `COGNATE_LIST_TASK`.
+bool list_task(TaskSpec spec);
+
+/// Lists the objective or task that the function `make` gives. It stands in the namespace cognate::tasks.
+#define COGNATE_LIST_TASK(make) \
+  TaskSpec make();              \
+  [[maybe_unused]] const bool make##_is_listed = list_task(make())
 
 }  // namespace cognate::tasks

@@ -21,14 +21,17 @@ at::Tensor make_buffer(const distributed::Group& group, const Make& make) {
 
 }  // namespace
 
-Step::Step(const data::Batch& batch, const Random& random, const models::Compute& compute,
-           const distributed::Group& group, distributed::Gradients& gradients, double loss_scale)
+Step::Step(const data::Batch& batch, const Random& random, const nn::Compute& compute, const distributed::Group& group,
+           distributed::Gradients& gradients, double loss_scale)
     : batch_(batch),
       random_(random),
       compute_(compute),
       group_(group),
       gradients_(gradients),
-      loss_scale_(loss_scale) {}
+      loss_scale_(loss_scale),
+      example_of_row_(batch.size) {
+  for (size_t i = 0; i < batch.rows.size(); ++i) example_of_row_[batch.rows[i]] = i;
+}
 
 std::vector<Step::Pick> Step::picks(size_t first, size_t end) const {
   std::vector<Pick> all;
@@ -38,27 +41,42 @@ std::vector<Step::Pick> Step::picks(size_t first, size_t end) const {
   return all;
 }
 
-models::MicroBatches Step::micro_batches(size_t view) const { return cut(picks(view, view + 1), view); }
-models::MicroBatches Step::micro_batches_of_all(size_t views) const { return cut(picks(0, views), 0); }
-models::MicroBatches Step::micro_batches_of(std::span<const Pick> picks) const { return cut(picks, 0); }
+nn::MicroBatches Step::micro_batches(size_t view) const { return cut(picks(view, view + 1), view); }
+nn::MicroBatches Step::micro_batches_of_all(size_t views) const { return cut(picks(0, views), 0); }
+nn::MicroBatches Step::micro_batches_of(std::span<const Pick> picks) const { return cut(picks, 0); }
 
-models::MicroBatches Step::cut(std::span<const Pick> picks, size_t first_view) const {
+nn::MicroBatches Step::cut(std::span<const Pick> picks, size_t first_view, std::span<const int64_t> sizes) const {
   std::vector<std::span<const int32_t>> sequences;
   std::vector<int64_t> rows;
   for (const auto& [example, view] : picks) {
     sequences.emplace_back(batch_.examples[example].views[view]);
     rows.push_back(static_cast<int64_t>(view - first_view) * batch_.size + batch_.rows[example]);
   }
-  return {std::move(sequences), compute_, std::move(rows), random_.with("dropout").with(first_view)};
+  return {std::move(sequences), compute_, std::move(rows), random_.with("dropout").with(first_view), sizes};
 }
 
-models::Sequences Step::pack(const std::vector<int64_t>& examples, size_t view) const {
-  std::vector<std::span<const int32_t>> sequences;
-  sequences.reserve(batch_.examples.size());
-  for (const data::Example& example : batch_.examples) sequences.emplace_back(example.views[view]);
-  data::PackedBatch packed = data::pack(sequences, examples);
-  for (int64_t& row : packed.rows) row = batch_.rows[row];
-  return {packed, compute_, random_.with("dropout").with(view)};
+nn::MicroBatches Step::micro_batches(size_t view, std::span<const int64_t> sizes) const {
+  std::vector<Pick> kept = picks(view, view + 1);
+  std::erase_if(kept, [&](const Pick& pick) { return sizes[pick.example] == 0; });
+  std::vector<int64_t> kept_sizes(sizes.begin(), sizes.end());
+  std::erase(kept_sizes, 0);
+  return cut(kept, view, kept_sizes);
+}
+
+std::vector<data::Label> Step::labels_in(const nn::Sequences& input) const {
+  std::vector<data::Label> labels;
+  for (size_t i = 0; i < input.host_rows.size(); ++i) {
+    const auto offset = static_cast<int32_t>(input.offsets[i]);
+    for (const auto& [first, end, id] : batch_.examples[example_of_row_[input.host_rows[i]]].labels)
+      labels.push_back({offset + first, offset + end, id});
+  }
+  return labels;
+}
+
+at::Tensor Step::count_all_labels() const {
+  int64_t own = 0;
+  for (const data::Example& example : batch_.examples) own += std::ssize(example.labels);
+  return count_all(own);
 }
 
 at::Tensor Step::sum_over_ranks(const std::vector<int64_t>& own) const {

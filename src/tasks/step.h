@@ -6,8 +6,8 @@
 
 #include "data/sampling/batch.h"
 #include "distributed/gradients.h"
-#include "models/sequences.h"
-#include "tasks/scores.h"
+#include "nn/sequences.h"
+#include "tasks/scoring/scores.h"
 
 namespace cognate::tasks {
 
@@ -20,12 +20,12 @@ class Step {
   };
 
   /// `random` depends on the seed and the step number alone.
-  Step(const data::Batch& batch, const Random& random, const models::Compute& compute, const distributed::Group& group,
+  Step(const data::Batch& batch, const Random& random, const nn::Compute& compute, const distributed::Group& group,
        distributed::Gradients& gradients, double loss_scale);
 
   const data::Batch& batch() const { return batch_; }
   const distributed::Group& group() const { return group_; }
-  const models::Compute& compute() const { return compute_; }
+  const nn::Compute& compute() const { return compute_; }
   const Random& random() const { return random_; }
   double loss_scale() const { return loss_scale_; }
   at::TensorOptions options(at::ScalarType type) const { return at::device(compute_.device).dtype(type); }
@@ -33,17 +33,22 @@ class Step {
   /// The views [first, end) of each of this rank's examples.
   std::vector<Pick> picks(size_t first, size_t end) const;
   /// One view of each of this rank's examples, with dropout on. Their rows are those of the logical batch.
-  models::MicroBatches micro_batches(size_t view) const;
+  nn::MicroBatches micro_batches(size_t view) const;
   /// The first `views` together; view v of row r has the row v * batch size + r.
-  models::MicroBatches micro_batches_of_all(size_t views) const;
+  nn::MicroBatches micro_batches_of_all(size_t views) const;
   /// Of these views of this rank's examples, with the same rows.
-  models::MicroBatches micro_batches_of(std::span<const Pick> picks) const;
-  /// One view of these examples of this rank's, as one micro-batch.
-  models::Sequences pack(const std::vector<int64_t>& examples, size_t view) const;
+  nn::MicroBatches micro_batches_of(std::span<const Pick> picks) const;
+  /// One view, cut as if each of this rank's examples had this size. Those of size 0 are left out. Two views with the
+  /// same sizes are cut alike.
+  nn::MicroBatches micro_batches(size_t view, std::span<const int64_t> sizes) const;
+  /// The labels of the examples in a micro-batch of the first view, with their places in that micro-batch.
+  std::vector<data::Label> labels_in(const nn::Sequences& input) const;
 
   // These take in all ranks, and come before any work that can run out of memory.
   /// The sum of each rank's own, but at least 1.
   at::Tensor count_all(int64_t own) const;
+  /// The same for the number of the examples' labels.
+  at::Tensor count_all_labels() const;
   /// [views * batch size, 2] int64, by row.
   at::Tensor gather_tags(size_t views) const { return to_device(gather_host_tags(views)); }
   at::Tensor gather_host_tags(size_t views) const;
@@ -67,17 +72,18 @@ class Step {
 
  private:
   /// Views count from `first_view` in the rows.
-  models::MicroBatches cut(std::span<const Pick> picks, size_t first_view) const;
+  nn::MicroBatches cut(std::span<const Pick> picks, size_t first_view, std::span<const int64_t> sizes = {}) const;
   /// On the host.
   at::Tensor sum_over_ranks(const std::vector<int64_t>& own) const;
   at::Tensor to_device(const at::Tensor& tensor) const;
 
   const data::Batch& batch_;
   Random random_;
-  models::Compute compute_;
+  nn::Compute compute_;
   const distributed::Group& group_;
   distributed::Gradients& gradients_;
   double loss_scale_;
+  std::vector<size_t> example_of_row_;  // for this rank's rows
   std::map<std::string, at::Tensor> sums_;
 };
 

@@ -3,11 +3,14 @@
 #include <span>
 #include <string>
 
-#include "models/module.h"
-#include "tasks/memo.h"
+#include "nn/module.h"
+#include "tasks/scoring/memo.h"
 #include "tasks/step.h"
 
 namespace cognate::tasks {
+
+constexpr int64_t kIdentityBytes = sizeof(uint64_t);
+constexpr int64_t kTagBytes = sizeof(data::Tags);
 
 /// What a task holds on the device during a step, besides its state and an encoder's footprint.
 struct Needs {
@@ -32,9 +35,9 @@ class Task {
   virtual data::Example prepare(const data::Record& record, const Random& random) const = 0;
 
   /// The parameters that the optimizer moves.
-  virtual models::NamedTensors trained_parameters() const = 0;
+  virtual nn::NamedTensors trained_parameters() const = 0;
   /// What a checkpoint must hold besides the model's modules. Restoring fills these tensors in place.
-  virtual models::NamedTensors state() const { return {}; }
+  virtual nn::NamedTensors state() const { return {}; }
   virtual Needs needs() const = 0;
   /// The work that a view of an example must have, in forward passes; a backward pass is two.
   virtual int passes(size_t /*view*/) const { return 3; }
@@ -53,8 +56,6 @@ class Task {
   /// Scores on held-out records, which every rank has, and of which each encodes a share. None if there are too few.
   /// `memo` goes with the records.
   virtual Scores evaluate(std::span<const data::Record> records, const distributed::Group& group, Memo& memo) const = 0;
-  /// The one of those scores that early stopping watches. Higher is better.
-  virtual std::string main_score() const { return "top1"; }
   /// Lines about what happened to the examples whose counts `tally` sums.
   virtual std::vector<std::string> describe(const Tally& tally) const = 0;
 };

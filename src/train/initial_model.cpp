@@ -6,12 +6,7 @@
 #include "base/text.h"
 #include "formats/load_model.h"
 #include "formats/model_folder.h"
-#include "formats/task_description.h"
-#include "models/decoders/decoder.h"
-#include "models/heads/link_head.h"
-#include "models/heads/mlm_head.h"
-#include "models/heads/type_head.h"
-#include "tasks/types/typed_code.h"
+#include "tasks/task_model.h"
 #include "tokenize/trainer.h"
 #include "train/memory/set_up_room.h"
 
@@ -40,16 +35,16 @@ tokenize::Tokenizer find_tokenizer(const Config& config, const data::RecordStore
   return {group.broadcast(trained), "the new tokenizer"};
 }
 
-/// The config's, with what only the data or `init` can tell.
-models::TaskShape complete_shape(const Config& config, const data::RecordStore& store) {
-  models::TaskShape shape = config.task_shape();
-  models::TaskShape theirs = config.initial ? config.initial->task : models::TaskShape();
-  if (shape.head == models::Head::kLink && theirs.architecture == shape.architecture) return theirs;
-  if (shape.head != models::Head::kTypes) return shape;
-  shape.types = !config.task.types.empty() ? formats::read_type_vocabulary(config.task.types)
-                : !theirs.types.empty()    ? theirs.types
-                                           : tasks::collect_types(store);
-  shape.type_width = shape.types == theirs.types ? theirs.type_width : config.model.width;
+models::TaskShape shape_for_new_run(const Config& config, const data::RecordStore& store) {
+  const tasks::TaskSpec& spec = config.spec();
+  models::TaskShape shape;
+  if (spec.leaves_plain_encoder()) return shape;
+  shape.kind = spec.name;
+  if (spec.compares_vectors && config.task.freeze_encoder) shape.pooling = models::kProjection;
+  if (spec.heads == nullptr) return shape;
+  spec.heads->describe(shape,
+                       {config.task, config.model, store, config.initial ? config.initial->task : models::TaskShape()});
+  if (!shape.has_head()) throw std::logic_error("Heads::describe must write a key");
   return shape;
 }
 
@@ -59,11 +54,11 @@ models::Description describe_model(const Config& config, const std::optional<fs:
                                    const data::RecordStore& store, const distributed::Group& group) {
   if (!checkpoint && !config.initial) {
     return {config.model, find_tokenizer(config, store, group), config.data.max_length, 0,
-            complete_shape(config, store)};
+            shape_for_new_run(config, store)};
   }
   const formats::StoredModel stored = checkpoint ? formats::open_model_folder(*checkpoint) : *config.initial;
-  models::TaskShape shape = checkpoint ? stored.task : complete_shape(config, store);
-  shape.decoder = config.decoder;
+  models::TaskShape shape = checkpoint ? stored.task : shape_for_new_run(config, store);
+  if (checkpoint && config.spec().heads) config.spec().heads->update_on_resume(shape, config.task);
   models::Description description = stored.description();
   description.options = config.model;
   description.max_length = config.data.max_length;
@@ -75,31 +70,27 @@ bool has_fresh_head(const Config& config, const models::Model& model) {
   const models::TaskShape& ours = model.description().task;
   if (!ours.has_head()) return false;
   if (!config.initial || !config.initial->task_problem.empty()) return true;
-  const models::TaskShape& theirs = config.initial->task;
-  if (ours.has_decoder()) return !theirs.has_decoder() || !ours.decoder.has_shape_of(theirs.decoder);
-  return ours.kind != theirs.kind || ours.types != theirs.types || ours.architecture != theirs.architecture;
+  return !config.spec().heads->can_reuse(ours, config.initial->task);
 }
 
 void fill_model(const Config& config, const models::Model& model, tasks::Task& task) {
-  using models::Model;
   const Random random = Random(config.run.seed).with("weights");
   std::optional<formats::WeightReader> reader;
   if (config.initial) reader.emplace(*config.initial);
   const auto is_stored = [&](const std::string& name) { return reader && config.initial->modules.contains(name); };
-  for (const std::string name : {Model::kMainModule, Model::kTextModule}) {
+  for (const std::string name : {models::kMainModule, models::kTextModule}) {
     if (!model.modules().contains(name)) continue;
     model.modules().at(name)->initialize(random, reader ? models::kProjectionHead : "");
-    if (reader) reader->read(is_stored(name) ? name : Model::kMainModule, *model.modules().at(name));
+    if (reader) reader->read(is_stored(name) ? name : models::kMainModule, *model.modules().at(name));
   }
   task.initialize();
-  for (const std::string name :
-       {models::MlmHead::kName, models::LinkHead::kName, models::TypeHead::kName, models::Decoder::kName}) {
-    if (!model.modules().contains(name)) continue;
+  for (const auto& [name, module] : model.modules()) {
+    if (dynamic_cast<const models::Encoder*>(module.get()) != nullptr) continue;
     if (is_stored(name) && !has_fresh_head(config, model)) {
-      reader->read(name, *model.modules().at(name));
+      reader->read(name, *module);
       continue;
     }
-    model.modules().at(name)->initialize(random.with(name));
+    module->initialize(random.with(name));
     if (reader) reader->note_fresh(name);
   }
   if (reader) reader->log_report();

@@ -9,7 +9,7 @@
 
 namespace cognate::train {
 
-/// The tokenizer and the types are those of `checkpoint`, if there is one; else they may be learnt from `store`.
+/// The tokenizer and the heads' shape are those of `checkpoint`, if there is one; else they may be learnt from `store`.
 models::Description describe_model(const Config& config, const std::optional<fs::path>& checkpoint,
                                    const data::RecordStore& store, const distributed::Group& group);
 

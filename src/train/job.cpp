@@ -1,9 +1,11 @@
 #include "train/job.h"
 
+#include <spdlog/fmt/ranges.h>
 #include <spdlog/spdlog.h>
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "tasks/task_model.h"
 #include "train/initial_model.h"
 
 namespace cognate::train {
@@ -13,25 +15,30 @@ std::vector<data::Record> read_held_out(const Config& config) {
   std::vector<data::Record> records = config.data.read_held_out(config.validation.examples);
   if (records.size() >= 2) {
     spdlog::info("{} {} held-out examples",
-                 config.task_kind().empty() ? "retrieval is scored on pairs from" : "the task is scored on",
+                 config.spec().leaves_plain_encoder() ? "retrieval is scored on pairs from" : "the task is scored on",
                  records.size());
     return records;
   }
   if (!config.data.valid.empty() || config.data.valid_fraction > 0) {
     spdlog::warn("fewer than 2 examples are held out, so {} is not scored; hold out more",
-                 config.task_kind().empty() ? "retrieval" : "the task");
+                 config.spec().leaves_plain_encoder() ? "retrieval" : "the task");
   }
   return {};
 }
 
 std::unique_ptr<tasks::Task> make_task(const Config& config, models::Model& model, const data::RecordStore& store) {
-  if (config.task_kind().empty()) {
-    return tasks::make_objective(config.objective, model, tasks::Pairs(model, config.data, config.augment, store));
-  }
-  auto task = config.task_spec()->make({config.task, config.objective, config.data, config.augment, store, model});
+  auto task = config.spec().make({config.task, config.data, config.augment, store, model});
   release_freed_memory();
   return task;
 }
+
+/// More are the files of one data set, and would fill the log.
+bool counts_sources(const Config& config) {
+  constexpr size_t kMostSources = 16;
+  return config.data.train.size() > 1 && config.data.train.size() <= kMostSources;
+}
+
+std::string source_key(uint64_t source) { return fmt::format("source {}", source); }
 
 }  // namespace
 
@@ -39,9 +46,9 @@ Job::Job(const Config& settings, const std::optional<fs::path>& checkpoint, cons
          const distributed::Group& group)
     : config(settings),
       order(store, config.run.seed, config.data.shuffle,
-            /*read_through=*/config.task_spec() != nullptr && config.task_spec()->shuffles_whole_corpus),
+            /*read_through=*/config.spec().shuffles_whole_corpus),
       held_out(read_held_out(config)),
-      model(describe_model(config, checkpoint, store, group)),
+      model(tasks::make_model(describe_model(config, checkpoint, store, group))),
       task(make_task(config, model, store)),
       lengths(store, prepare(), config.data.max_length),
       batching(order, lengths, {config.train.batch_size.value_or(0), config.train.batch_tokens.value_or(0)}) {}
@@ -56,9 +63,8 @@ void Job::initialize(const distributed::Group& group) {
 
 void Job::check() const {
   if (const int64_t least = task->needs().least_examples; batching.examples_per_step() < static_cast<double>(least)) {
-    throw InputError("{} is {}, which needs {} or more examples in a step; raise train.{}",
-                     config.task.kind.empty() ? "objective.kind" : "task.kind",
-                     config.task.kind.empty() ? config.objective.kind : config.task.kind, least,
+    throw InputError("{}.kind is {}, which needs {} or more examples in a step; raise train.{}",
+                     config.spec().section_name(), config.spec().name, least,
                      config.train.batch_tokens ? "batch_tokens" : "batch_size");
   }
   if (config.validation.patience > 0 && held_out.empty()) {
@@ -68,15 +74,42 @@ void Job::check() const {
 }
 
 uint64_t Job::held_out_digest() const {
+  std::vector<std::string> answers;
+  if (config.spec().stage == tasks::Stage::kFinetuning) answers = {"label", "labels", "name", "docstring"};
+  for (const data::Column& column : config.spec().columns) {
+    if (column.is_label) answers.push_back(column.name);
+  }
   uint64_t digest = 0;
   for (const data::Record& record : held_out) {
     digest = Random::mix(digest ^ record.programs_hash());
-    if (config.task.kind.empty()) continue;
-    for (const char* field : {"label", "labels", "name", "docstring"}) {
+    for (const std::string& field : answers) {
       for (const std::string& value : record.values(field)) digest = hash_bytes(value, digest);
     }
   }
   return digest;
+}
+
+data::Prepare Job::prepare() const {
+  return [this](const data::Record& record, const Random& random) {
+    data::Example example = task->prepare(record, random);
+    if (counts_sources(config)) ++example.tally[source_key(record.source)];
+    return example;
+  };
+}
+
+std::vector<std::string> Job::describe(const Progress& progress) const {
+  std::vector<std::string> lines = task->describe(progress.tally);
+  std::vector<std::string> shares;
+  uint64_t counted_examples = 0;
+  for (const data::Source& source : config.data.sources()) {
+    const int64_t count = count_of(progress.tally, source_key(shares.size()));
+    shares.push_back(fmt::format("{} from {}", count, printable(source.name)));
+    counted_examples += count;
+  }
+  // A run that an earlier release began has not counted them all.
+  if (counted_examples == progress.cursor.position)
+    lines.push_back(fmt::format("examples: {}", fmt::join(shares, ", ")));
+  return lines;
 }
 
 Length Job::length(const Progress& start) const {

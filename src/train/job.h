@@ -30,7 +30,10 @@ struct Job {
   /// Fills the model and the task's state for step 0, alike on all ranks.
   void initialize(const distributed::Group& group);
   uint64_t held_out_digest() const;
-  data::Prepare prepare() const { return std::bind_front(&tasks::Task::prepare, task.get()); }
+  /// What the loader's workers call for each record.
+  data::Prepare prepare() const;
+  /// Lines about what happened to the examples so far.
+  std::vector<std::string> describe(const Progress& progress) const;
   /// With `train.epochs`, it waits until the corpus is read.
   Length length(const Progress& start) const;
 

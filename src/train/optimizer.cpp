@@ -48,10 +48,10 @@ double OptimizerOptions::rate(int64_t step, int64_t total_steps) const {
   return lr * (schedule == "linear" ? 1 - done : (1 + std::cos(std::numbers::pi * done)) / 2);
 }
 
-Optimizer::Optimizer(OptimizerOptions options, const models::NamedTensors& parameters, const distributed::Group& group,
+Optimizer::Optimizer(OptimizerOptions options, const nn::NamedTensors& parameters, const distributed::Group& group,
                      const std::vector<at::Tensor>& encoder)
     : options_(std::move(options)),
-      buffer_(models::tensors_of(parameters), group),
+      buffer_(nn::tensors_of(parameters), group),
       updates_(at::zeros({}, at::kLong)),
       state_{{"adam.updates", updates_}} {
   for (const auto& [name, tensor] : parameters) {

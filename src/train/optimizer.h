@@ -6,7 +6,7 @@
 
 #include "base/config/options.h"
 #include "distributed/gradients.h"
-#include "models/module.h"
+#include "nn/module.h"
 
 namespace cognate::train {
 
@@ -32,7 +32,7 @@ struct OptimizerOptions {
 class Optimizer {
  public:
   /// Those of `parameters` that are among `encoder` go at `encoder_lr`.
-  Optimizer(OptimizerOptions options, const models::NamedTensors& parameters, const distributed::Group& group,
+  Optimizer(OptimizerOptions options, const nn::NamedTensors& parameters, const distributed::Group& group,
             const std::vector<at::Tensor>& encoder = {});
 
   distributed::Gradients& gradients() { return buffer_; }
@@ -43,7 +43,7 @@ class Optimizer {
   void clip_gradients(double norm);
   void update(double rate);
   /// Restoring fills these tensors in place.
-  const models::NamedTensors& state() const { return state_; }
+  const nn::NamedTensors& state() const { return state_; }
 
  private:
   struct Part {
@@ -57,7 +57,7 @@ class Optimizer {
   Part slowed_;  // at `encoder_lr`
   Part others_;
   at::Tensor updates_;  // how many were made
-  models::NamedTensors state_;
+  nn::NamedTensors state_;
 };
 
 }  // namespace cognate::train

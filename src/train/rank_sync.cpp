@@ -45,15 +45,15 @@ std::string describe_mark(const data::CorpusMark& mark) {
 
 void compare_configs(const Config& config, const Progress& start, const distributed::Group& group) {
   const std::set<std::string> own_keys{"run.dir", "run.threads", "data.workers", "log.profile"};
-  const std::set<std::string> paths{"data.train", "data.valid", "data.tokenizer", "task.types"};
   Config copy = config;
   const Options table = copy.table();
   Json facts{{"the step to start from", std::to_string(start.step)}};
   for (const Option& option : table.all()) {
     const std::string value = option.value();
-    if (paths.contains(option.key())) {
+    if (own_keys.contains(option.key())) continue;
+    if (option.is_path() && option.key() != "init" && option.key() != "resume_from") {
       facts[option.key()] = value == "null" || value == "[]" ? "left out" : "given";
-    } else if (!own_keys.contains(option.key())) {
+    } else {
       facts[option.key()] = value;
     }
   }

@@ -4,71 +4,73 @@
 #include <spdlog/spdlog.h>
 
 #include "formats/checkpoint.h"
-#include "kernels/autocast.h"
+#include "train/checkpoint/checkpointer.h"
+#include "train/checkpoint/contracode_state.h"
 #include "train/config/length_defaults.h"
 #include "train/config/read_config.h"
+#include "train/data_workers.h"
+#include "train/logging/notices.h"
+#include "train/logging/profiler.h"
 #include "train/memory/memory_setup.h"
 #include "train/memory/set_up_room.h"
+#include "train/process_settings.h"
 #include "train/shared_corpus.h"
+#include "train/validator.h"
 
 namespace cognate::train {
 namespace {
 
-void announce(const Job& job, const Hardware& hardware, int ranks, const Progress& start, const Length& length,
-              bool resumes_contracode) {
+/// Puts the loader and the hooks around the loop.
+Outcome train_steps(Job& job, Updater& updater, const Planner& planner, const distributed::Group& group,
+                    RunFolder* folder, const Progress& start, const Length& length, const Controls& controls) {
   const Config& config = job.config;
-  spdlog::info("{} of {}, width {}: {:.2f} M parameters, {} pieces; {} on {}, {}{}", config.model.kind,
-               counted(*config.model.layers, "layer"), config.model.width,
-               static_cast<double>(job.model.encoder().parameter_count()) / 1e6,
-               job.model.description().tokenizer.vocab_size(), kernels::precision_name(hardware.precision),
-               hardware.name, ranks > 1 ? fmt::format("{} ranks of ", ranks) : "",
-               counted(*config.run.threads, "thread"));
-  const double examples = job.batching.examples_per_step();
-  spdlog::info("training steps {} to {}, each of {}", start.step + 1, length.steps,
-               config.train.batch_tokens ? fmt::format("{} tokens, which is about {}", *config.train.batch_tokens,
-                                                       counted(std::llround(examples), "example"))
-                                         : counted(*config.train.batch_size, "example"));
-  const bool half_on_gpu = hardware.precision == at::kHalf && hardware.device.is_cuda();
-  if (config.model.family().is_recurrent && hardware.precision != at::kFloat && !half_on_gpu) {
-    spdlog::warn("the LSTM's layers take 16 bits only as fp16 on a GPU; here only the head does");
-  }
-  if (const double rate = config.optimizer.rate(start.step + 1, length.steps);
-      resumes_contracode && start.step > config.optimizer.warmup_steps && rate < config.optimizer.lr / 10) {
-    spdlog::warn(
-        "the schedule counts the file's steps, so the rate is only {:.1e}; to raise it, set "
-        "optimizer.decay_steps or optimizer.schedule",
-        rate);
-  }
-  if (config.log.profile > length.steps) spdlog::warn("the run ends before log.profile, so it records no profile");
-  if (config.log.profile > 0 && config.log.profile <= start.step &&
-      !fs::exists(RunFolder::profile_file(config.run.dir))) {
-    spdlog::warn("the run is past log.profile, so it records no profile; set that to {} or more", start.step + 1);
-  }
-  if (config.optimizer.warmup_steps > length.steps) {
-    spdlog::warn(
-        "the run ends before its warm-up of {}, so the rate never reaches optimizer.lr; "
-        "for a short run, lower optimizer.warmup_steps",
-        counted(*config.optimizer.warmup_steps, "step"));
+  const at::Device device = job.model.compute().device;
+  const int64_t processors = share_of_processors(group);
+  const DataWorkers workers =
+      size_data_workers(config, device, processors, job.batching.examples_per_step() / group.size());
+  data::Loader loader(job.batching, job.prepare(),
+                      {.seed = static_cast<uint64_t>(config.run.seed),
+                       .start = start.cursor,
+                       .end = length.positions,
+                       .workers = workers.threads,
+                       .rank = group.rank(),
+                       .ranks = group.size(),
+                       .quadratic_work = job.model.encoder().quadratic_work(),
+                       .ahead = workers.ahead});
+  if (controls.on_start) controls.on_start();
+
+  Validator validator(job, group);
+  if (folder == nullptr)
+    return run_loop(config, loader, updater, std::array<Hook*, 2>{&validator, &controls.hook}, start, length.steps);
+
+  // Only rank 0 writes.
+  Notices notices(job, length.steps, planner.budget());
+  Reporter reporter(folder->path(), start, length.steps, config.log.every,
+                    Diagnosis(config, job.model.compute(), processors, workers.threads),
+                    job.model.description().tokenizer);
+  Checkpointer checkpointer(job, updater.optimizer(), *folder, reporter, start);
+  Profiler profiler(RunFolder::profile_file(config.run.dir), config.log.profile, device);
+  const std::array<Hook*, 6> hooks{&notices, &validator, &reporter, &checkpointer, &controls.hook, &profiler};
+  return run_loop(config, loader, updater, hooks, start, length.steps);
+}
+
+void fill_for_start(Job& job, const Optimizer& optimizer, const std::optional<fs::path>& checkpoint,
+                    const distributed::Group& group) {
+  if (checkpoint) {
+    restore_checkpoint(*checkpoint, job, optimizer);
+  } else if (!job.config.resume_from.empty()) {
+    ContraCodeState(*job.config.initial).fill(job.model, training_state(job, optimizer));
+  } else {
+    job.initialize(group);
   }
 }
 
-void sum_up(const Job& job, const Progress& progress) {
-  for (const std::string& line : job.task->describe(progress.tally)) spdlog::info("{}", line);
-  if (is_out_of_patience(job.config, progress)) {
-    spdlog::info("stopped early: {} held-out scores in a row were no better than {:.3f}",
-                 progress.validations_since_best, progress.best_score);
-  }
-  if (progress.scaler.skipped_steps == 0) return;
-  spdlog::info("{} of {} steps overflowed in fp16 and were skipped; the loss scale is {:g}",
-               progress.scaler.skipped_steps, progress.step, progress.scaler.scale);
-}
-
-RunSummary train_rank(Request& request, const Hardware& hardware, const distributed::Group& group) {
+RunSummary train_rank(Request& request, const Hardware& hardware, const distributed::Group& group,
+                      const Controls& controls) {
   auto& [config, placement, checkpoint, folder] = request;
   Progress start;
   if (checkpoint) start = Progress::read(*checkpoint);
-  const bool resumes_contracode = !checkpoint && !config.resume_from.empty();
-  if (resumes_contracode) start.step = *config.initial->step;
+  if (!checkpoint && !config.resume_from.empty()) start.step = *config.initial->step;
   if (config.train.loss_scale) start.scaler.ask_for(*config.train.loss_scale);
   compare_configs(config, start, group);
   const auto had_finished = [&] { return RunSummary{{true, start, {}}, true}; };
@@ -78,7 +80,7 @@ RunSummary train_rank(Request& request, const Hardware& hardware, const distribu
   config.data.memory_room = set_up_room(config, hardware, group.local_size());
   const auto store =
       open_shared_corpus(config.data, folder ? std::optional(folder->cache_folder()) : std::nullopt, group);
-  choose_queue_size(config, *store);
+  fit_task_to_run(config, *store);
   Job job(config, checkpoint, *store, group);
   compare_inputs(job, group);
   job.check();
@@ -93,28 +95,18 @@ RunSummary train_rank(Request& request, const Hardware& hardware, const distribu
 
   choose_warm_up(config, length.steps);
   const Planner planner = set_up_memory(job, hardware, group, start);
-  Trainer trainer(job, planner, group, folder ? &*folder : nullptr, start);
-  if (checkpoint) {
-    trainer.restore(*checkpoint);
-  } else if (resumes_contracode) {
-    trainer.restore_from_contracode();
-  } else {
-    job.initialize(group);
-  }
+  Updater updater(job, planner, group, length.steps, controls.stop_asked);
+  fill_for_start(job, updater.optimizer(), checkpoint, group);
   if (folder) folder->write_config(config.to_yaml());
-  announce(job, hardware, group.size(), start, length, resumes_contracode);
-  const Outcome outcome = trainer.run(length);
-  sum_up(job, outcome.progress);
+  announce_run(job, hardware, group.size(), start, length.steps);
+  const Outcome outcome =
+      train_steps(job, updater, planner, group, folder ? &*folder : nullptr, start, length, controls);
+  summarize_run(job, outcome.progress);
   group.barrier();  // until here, another rank's workers may be waiting for this one's copy of the corpus
   return {outcome};
 }
 
 }  // namespace
-
-Request request_new_run(const fs::path& config_file, const std::vector<std::string>& settings, Command command,
-                        const distributed::Placement& placement) {
-  return {read_new_config(config_file, settings, command), placement, std::nullopt, std::nullopt};
-}
 
 Request request_resume(const fs::path& run, const std::vector<std::string>& settings,
                        const distributed::Placement& placement) {
@@ -124,7 +116,7 @@ Request request_resume(const fs::path& run, const std::vector<std::string>& sett
   return {read_resumed_config(run, checkpoint, settings), placement, checkpoint, std::move(folder)};
 }
 
-RunSummary execute_run(Request& request) {
+RunSummary execute_run(Request& request, const Controls& controls) {
   auto& [config, placement, checkpoint, folder] = request;
   if (folder) {
     spdlog::info("resuming from {}",
@@ -135,7 +127,9 @@ RunSummary execute_run(Request& request) {
                  placement.ranks);
   }
   config.data.check_pipes(placement.ranks);
+  ProcessSettings settings;
   const Hardware hardware = open_hardware(config, placement.local_rank);
+  settings.note_device(hardware.device);
   const distributed::Group group(placement, hardware.device, std::chrono::seconds(config.run.timeout),
                                  /*even_alone=*/config.run.collectives == "always");
   config.run.threads = config.run.threads.value_or(share_of_cores(group));
@@ -145,7 +139,7 @@ RunSummary execute_run(Request& request) {
   if (is_new) folder.emplace(RunFolder::create(config)).write_config(config.to_yaml());  // now it can be resumed
   if (folder && config.log.profile > 0) folder->check_profile_is_ours();
   try {
-    RunSummary summary = train_rank(request, hardware, group);
+    RunSummary summary = train_rank(request, hardware, group, controls);
     if (folder && summary.outcome.finished) data::RecordStore::remove_copy(folder->cache_folder());
     return summary;
   } catch (const InputError&) {

@@ -1,12 +1,11 @@
 #pragma once
 
+#include <atomic>
+#include <functional>
 #include <optional>
-#include <string>
-#include <vector>
 
-#include "base/files.h"
-#include "train/config/task_config.h"
-#include "train/trainer.h"
+#include "train/checkpoint/run_folder.h"
+#include "train/loop.h"
 
 namespace cognate::train {
 
@@ -14,15 +13,23 @@ namespace cognate::train {
 struct Request {
   Config config;
   distributed::Placement placement;
-  std::optional<fs::path> checkpoint;  // to go on from
-  std::optional<RunFolder> folder;     // rank 0's, of a run that exists
+  std::optional<fs::path> checkpoint{};  // to go on from
+  std::optional<RunFolder> folder{};     // rank 0's, of a run that exists
 };
 
-// `settings` are `key=value`, as given to --set.
-Request request_new_run(const fs::path& config_file, const std::vector<std::string>& settings, Command command,
-                        const distributed::Placement& placement);
+/// `settings` are `key=value`, as given to --set.
 Request request_resume(const fs::path& run, const std::vector<std::string>& settings,
                        const distributed::Placement& placement);
+
+/// How the caller takes part in a run.
+struct Controls {
+  /// Once it is set on any rank, the step under way finishes and is saved.
+  const std::atomic<bool>& stop_asked;
+  /// Called once that has an effect, before the first scores and the first step.
+  std::function<void()> on_start;
+  /// It comes after validating, logging and saving.
+  Hook& hook;
+};
 
 struct RunSummary {
   Outcome outcome;
@@ -30,6 +37,6 @@ struct RunSummary {
 };
 
 /// Trains as the rank that the request's placement names.
-RunSummary execute_run(Request& request);
+RunSummary execute_run(Request& request, const Controls& controls);
 
 }  // namespace cognate::train

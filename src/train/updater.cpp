@@ -6,8 +6,25 @@
 
 #include "kernels/device.h"
 #include "kernels/memory_pool.h"
+#include "train/divergence.h"
+#include "train/hardware.h"
 
 namespace cognate::train {
+namespace {
+
+void add_to_report(const StepTotals& totals, tasks::Scores task_status, StepReport& report) {
+  report.scores = totals.scores;
+  report.loss = report.scores["loss"];
+  report.scores.erase("loss");
+  report.scores.merge(task_status);
+  report.stop_asked = totals.stop_asked;
+  report.flops = totals.flops;
+  report.wait_seconds = totals.data_seconds;
+  report.exchange_seconds = totals.exchange_seconds;
+  report.gradient_norm = totals.gradient_norm;
+}
+
+}  // namespace
 
 std::string describe_plan(const MemoryPlan& plan) {
   const int64_t layers = plan.recomputed_layers;
@@ -15,46 +32,30 @@ std::string describe_plan(const MemoryPlan& plan) {
                      layers == 0 ? "no" : std::to_string(layers), layers > 1 ? "s" : "");
 }
 
-Updater::Updater(Job& job, const Planner& planner, const distributed::Group& group)
+Updater::Updater(Job& job, const Planner& planner, const distributed::Group& group, int64_t total_steps,
+                 const std::atomic<bool>& stop_asked)
     : job_(job),
       planner_(planner),
       group_(group),
+      total_steps_(total_steps),
+      stop_asked_(stop_asked),
       optimizer_(job.config.optimizer, job.task->trained_parameters(), group, job.model.encoder_bodies()) {}
 
-StepReport Updater::step(const data::Batch& batch, double data_seconds, int64_t total_steps, const StopSignal& stop,
-                         Progress& progress) {
-  const int64_t number = progress.step + 1;
-  const Random random = Random(job_.config.run.seed).with("step").with(number);
+StepReport Updater::step(const data::Batch& batch, double data_seconds, Progress& progress) {
+  const at::Device device = job_.model.compute().device;
+  if (device.is_cuda()) kernels::take_gpu_statistics(device);  // those of validating and saving
   StepReport report;
+  report.step = progress.step + 1;
+  report.is_last = report.step == total_steps_;
   report.epoch = batch.epoch + 1;
-  report.rate = job_.config.optimizer.rate(number, total_steps);
+  report.rate = job_.config.optimizer.rate(report.step, total_steps_);
   if (job_.model.compute().precision == at::kHalf) report.loss_scale = progress.scaler.scale;
-  const double scale = report.loss_scale.value_or(1);
 
   job_.task->begin_step();
-  const MemoryPlan first_plan = progress.plan;
   std::optional<tasks::Step> attempt;
-  StepTotals totals;
-  do {
-    if (totals.out_of_memory) shrink(progress);
-    attempt.emplace(batch, random, job_.model.compute(), group_, optimizer_.gradients(), scale);
-    totals = try_gradients(*attempt, data_seconds, stop);
-  } while (totals.out_of_memory);
-  if (progress.plan != first_plan) {
-    spdlog::warn("step {} ran out of memory and was made again; the run goes on in {}", number,
-                 describe_plan(progress.plan));
-  }
-
-  report.scores = std::move(totals.scores);
-  report.loss = report.scores["loss"];
-  report.scores.erase("loss");
-  report.scores.merge(job_.task->status());
-  report.stop_asked = totals.stop_asked;
-  report.flops = totals.flops;
-  report.wait_seconds = totals.data_seconds;
-  report.exchange_seconds = totals.exchange_seconds;
-  report.gradient_norm = totals.gradient_norm;
-  report.skipped = judge(report, progress);
+  const StepTotals totals = compute_gradients(attempt, batch, report.loss_scale.value_or(1), data_seconds, progress);
+  add_to_report(totals, job_.task->status(), report);
+  report.skipped = should_skip(report, progress);
   if (!report.skipped) {
     job_.task->finish_step(*attempt);  // first, since a collective in it waits for all that is queued
     optimizer_.clip_gradients(report.gradient_norm);
@@ -62,15 +63,35 @@ StepReport Updater::step(const data::Batch& batch, double data_seconds, int64_t 
     has_updated_ = true;
   }
 
-  progress.step = number;
+  progress.step = report.step;
   progress.cursor = batch.end;
   progress.mark = batch.mark;
   progress.tokens += totals.tokens;
   add_to(progress.tally, totals.tally);
+  if (device.is_cuda()) report.gpu = kernels::take_gpu_statistics(device);
+  report.memory_bytes = memory_in_use(device);
   return report;
 }
 
-StepTotals Updater::try_gradients(tasks::Step& step, double data_seconds, const StopSignal& stop) {
+StepTotals Updater::compute_gradients(std::optional<tasks::Step>& attempt, const data::Batch& batch, double loss_scale,
+                                      double data_seconds, Progress& progress) {
+  const int64_t number = progress.step + 1;
+  const Random random = Random(job_.config.run.seed).with("step").with(number);
+  const MemoryPlan first_plan = progress.plan;
+  StepTotals totals;
+  do {
+    if (totals.out_of_memory) shrink(progress);
+    attempt.emplace(batch, random, job_.model.compute(), group_, optimizer_.gradients(), loss_scale);
+    totals = try_gradients(*attempt, data_seconds);
+  } while (totals.out_of_memory);
+  if (progress.plan != first_plan) {
+    spdlog::warn("step {} ran out of memory and was made again; the run goes on in {}", number,
+                 describe_plan(progress.plan));
+  }
+  return totals;
+}
+
+StepTotals Updater::try_gradients(tasks::Step& step, double data_seconds) {
   const bool gpu = job_.model.compute().device.is_cuda();
   const double waited = group_.seconds_waited();
   StepTotals own;
@@ -102,7 +123,7 @@ StepTotals Updater::try_gradients(tasks::Step& step, double data_seconds, const 
   }
   own.scores = step.scores();  // the host waits for the device here
   own.gradient_norm = norm.item<double>();
-  own.stop_asked = stop.received();
+  own.stop_asked = stop_asked_;
   return total_over_ranks(own, step.batch().mark, group_);
 }
 
@@ -115,11 +136,11 @@ void Updater::shrink(Progress& progress) {
                     progress.step + 1, describe_plan(progress.plan)));
   }
   progress.plan = *smaller;
-  const models::Compute& compute = job_.model.compute();
+  const nn::Compute& compute = job_.model.compute();
   job_.model.set_compute({compute.device, compute.precision, smaller->micro_batch_tokens, smaller->recomputed_layers});
 }
 
-bool Updater::judge(const StepReport& report, Progress& progress) const {
+bool Updater::should_skip(const StepReport& report, Progress& progress) const {
   // A key that is not finite makes the loss so, and so never reaches a queue.
   const bool finite = std::isfinite(report.loss + report.gradient_norm);
   const int64_t number = progress.step + 1;

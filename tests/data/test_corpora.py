@@ -163,3 +163,11 @@ def test_settings_that_cannot_apply_are_refused(tmp_path):
     log = pretrain(tmp_path / "run", settings, status=2).stderr
     assert all(key in log for key in settings)
     assert "numbers above 0" in pretrain(tmp_path / "run", {"data.weights": [0]}, status=2).stderr
+
+
+def test_the_log_counts_the_examples_of_each_source(tmp_path, quick):
+    for name, count in (("small.jsonl", 10), ("large.jsonl", 30)):
+        write_rows(tmp_path / name, [{"code": f"function f() {{ return {name[0]}{i}; }}"} for i in range(count)])
+    settings = {"data.train": [tmp_path / "small.jsonl", tmp_path / "large.jsonl"], "train.steps": None}
+    log = pretrain(tmp_path / "run", {**quick, **settings, "train.epochs": 2}).stderr
+    assert "examples: 20 from small.jsonl, 60 from large.jsonl" in log

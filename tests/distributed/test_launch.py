@@ -110,6 +110,18 @@ def test_a_lost_rank_ends_the_job_and_resume_is_exact(tmp_path, settings, victim
         assert final_tensors(run) == final_tensors(tmp_path / "whole")
 
 
+def test_a_program_with_a_run_outlives_a_lost_rank(tmp_path, settings):
+    config = write_config(tmp_path / "run", {**settings, **ENDLESS, "run.timeout": 5})
+    place = {"WORLD_SIZE": "2", "MASTER_ADDR": "127.0.0.1", "MASTER_PORT": str(free_port())}
+    with running([BIN / "train_one", config], RANK=1, **place) as other:
+        environment = {**os.environ, "RANK": "0", **place}
+        with subprocess.Popen([BIN / "train_one", config], env=environment, stdout=subprocess.PIPE, text=True) as first:
+            wait_until(lambda: checkpoints(tmp_path / "run"), first)
+            other.kill()
+            printed = first.communicate(timeout=120)[0]
+    assert first.returncode == 3 and "caught rank 1 has died or does not answer" in printed
+
+
 def test_a_rank_that_hangs_in_its_work_is_named(tmp_path, settings):
     log = pretrain(tmp_path / "run", {**settings, "run.ranks": 3, "run.timeout": 5}, fault="stall 2 3", status=1).stderr
     assert "rank 2 has stalled" in log

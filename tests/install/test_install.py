@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import yaml
 
-from harness import BIN, ROOT, cognate, probe
+from harness import BIN, ROOT, cognate, metrics, probe, write_config
 
 BARE = {"PATH": "/usr/bin:/bin"}
 
@@ -43,7 +43,7 @@ def test_an_installation_does_the_four_jobs_with_no_checkout(tmp_path, request, 
 
 
 @pytest.mark.parametrize("compiler", [os.environ.get("CXX", "c++"), "/usr/bin/g++"], ids=["own", "system"])
-def test_an_outside_project_links_it_and_embeds(tmp_path, prefix, trained, compiler):
+def test_an_outside_project_links_it_embeds_and_trains(tmp_path, prefix, trained, quick, compiler):
     if not shutil.which(compiler):
         pytest.skip(f"no {compiler}")
     environment = {"PATH": BARE["PATH"] + ":" + os.environ["PATH"], "CXX": compiler, "CMAKE_GENERATOR": "Ninja"}
@@ -54,6 +54,9 @@ def test_an_outside_project_links_it_and_embeds(tmp_path, prefix, trained, compi
     np.testing.assert_allclose(vector, probe("embed", trained, "f(x)")[0][0], atol=1e-5)
     failed = subprocess.run([tmp_path / "embed_one", "nowhere", "f"], env=BARE, capture_output=True, text=True)
     assert failed.returncode == 1 and "does not exist" in failed.stderr
+
+    printed = run(tmp_path / "train_one", write_config(tmp_path / "run", quick), env=BARE)
+    assert [(float(loss),) for loss in re.findall(r"^loss (.+)", printed, re.MULTILINE)] == metrics(trained, "loss")
 
 
 def test_no_library_is_taken_from_the_working_folder(tmp_path):

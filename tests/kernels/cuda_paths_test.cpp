@@ -5,7 +5,7 @@
 #include "kernels/autocast.h"
 #include "kernels/cuda/attention.h"
 #include "kernels/cuda/length_buckets.h"
-#include "kernels/lstm.h"
+#include "kernels/lstm/lstm.h"
 #include "support/devices.h"
 #include "support/twins.h"
 

@@ -14,8 +14,7 @@ class Losses : public test::OnEachDevice {
   static at::Tensor unit(const at::Tensor& x) { return x / x.norm(2, -1, true); }
   static Keys keys_there(const Keys& keys) { return {there(keys.vectors), there(keys.identities)}; }
 
-  static void expect_same(const ContrastiveLoss& fast, const ContrastiveLoss& plain,
-                          const std::vector<at::Tensor>& inputs) {
+  static void expect_same(const LossSum& fast, const LossSum& plain, const std::vector<at::Tensor>& inputs) {
     test::expect_twins(fast.sum, plain.sum, inputs);
     EXPECT_EQ(fast.correct.item<int64_t>(), plain.correct.item<int64_t>());
   }

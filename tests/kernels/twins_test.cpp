@@ -8,7 +8,7 @@
 #include "base/random.h"
 #include "kernels/attention.h"
 #include "kernels/gelu.h"
-#include "kernels/lstm.h"
+#include "kernels/lstm/lstm.h"
 #include "kernels/matmul.h"
 #include "kernels/norm.h"
 #include "support/twins.h"

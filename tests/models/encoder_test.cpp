@@ -7,22 +7,22 @@ namespace {
 
 std::unique_ptr<Encoder> make_encoder(ModelOptions options, at::Device device) {
   options.resolve();
-  auto encoder = options.family().make(options, 50);
+  auto encoder = std::make_unique<Encoder>(options, 50);
   encoder->initialize(Random(0));
-  move_to(encoder->named_parameters(), device);
+  nn::move_to(encoder->named_parameters(), device);
   for (const at::Tensor& parameter : encoder->parameters()) parameter.requires_grad_(true);
   return encoder;
 }
 
 /// Adds the gradients of one pass, with dropout, over sequences of these lengths.
-void pass(const Encoder& encoder, const std::vector<int32_t>& lengths, Compute compute) {
+void pass(const Encoder& encoder, const std::vector<int32_t>& lengths, nn::Compute compute) {
   std::vector<data::Tokens> tokens;
   Random random(1);
   for (const int32_t length : lengths) {
     for (int32_t& id : tokens.emplace_back(length)) id = static_cast<int32_t>(random.below(50));
   }
   compute.micro_batch_tokens = INT32_MAX;
-  const Sequences input = MicroBatches({tokens.begin(), tokens.end()}, compute, {}, Random(2))[0];
+  const nn::Sequences input = nn::MicroBatches({tokens.begin(), tokens.end()}, compute, {}, Random(2))[0];
   encoder.encode(input, "projection").sin().sum().backward();
 }
 
@@ -31,8 +31,7 @@ ModelOptions shape(const std::string& kind, int64_t width, int64_t layers, int64
   options.kind = kind;
   options.width = width;
   options.layers = layers;
-  options.heads = 2;
-  options.feed_forward = inner;
+  options.own.get<AttentionOptions>() = {.heads = 2, .feed_forward = inner};
   options.dropout = dropout;
   return options;
 }
@@ -81,15 +80,16 @@ TEST(Footprint, IsCloseAboveWhatAPassTakes) {
     const auto encoder = make_encoder(options, at::kCPU);
     for (const at::ScalarType precision : {at::kFloat, at::kBFloat16}) {
       for (const int64_t recomputed : {int64_t{0}, *options.layers - 1, *options.layers}) {
-        const Compute compute{.precision = precision, .recomputed_layers = recomputed};
+        const nn::Compute compute{.precision = precision, .recomputed_layers = recomputed};
         kernels::take_pool_peak();
         const int64_t before = kernels::take_pool_peak();
         pass(*encoder, std::vector(kTokens / 128, 128), compute);
         const int64_t taken = (kernels::take_pool_peak() - before) / kTokens;
         const int64_t estimate = encoder->footprint(compute).per_token(recomputed);
         EXPECT_TRUE(taken <= estimate * 102 / 100 && taken >= estimate * 80 / 100)
-            << options.kind << " of " << *options.layers << ", inner " << *options.feed_forward << ", " << precision
-            << ", " << recomputed << " recomputed: took " << taken << " for an estimate of " << estimate;
+            << options.kind << " of " << *options.layers << ", inner "
+            << *options.own.get<AttentionOptions>().feed_forward << ", " << precision << ", " << recomputed
+            << " recomputed: took " << taken << " for an estimate of " << estimate;
       }
     }
   }

@@ -1,6 +1,6 @@
 // A stand-in for cuDNN's LSTM of one layer on packed sequences, and for the fused cell.
 
-#include "kernels/lstm.h"
+#include "kernels/lstm/lstm.h"
 
 #include <torch/csrc/autograd/autograd.h>
 #include <torch/library.h>

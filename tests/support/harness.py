@@ -150,7 +150,7 @@ def run_measured(*arguments):
         "import resource as r, subprocess as s, sys; status = s.call(sys.argv[1:]);"
         "print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss); sys.exit(status)"
     )
-    command = [sys.executable, "-c", report, BIN / "cognate", *map(str, arguments)]
+    command = [sys.executable, "-c", report, program(), *map(str, arguments)]
     done = subprocess.run(command, capture_output=True, text=True, timeout=300)
     return done, 1024 * int(done.stdout.split()[-1])
 

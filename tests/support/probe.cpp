@@ -17,7 +17,8 @@
 #include "formats/load_model.h"
 #include "formats/safetensors.h"
 #include "models/decoders/decoder.h"
-#include "models/heads/type_head.h"
+#include "tasks/task_model.h"
+#include "tasks/types/type_head.h"
 #include "tasks/types/typed_code.h"
 #include "train/config/read_config.h"
 #include "train/job.h"
@@ -48,10 +49,10 @@ void write_gradients(const std::string& path, const std::string& corpus, const s
     ids.push_back(model.description().tokenizer.encode(code, model.description().max_length).ids);
   }
   for (const at::Tensor& parameter : model.encoder().parameters()) parameter.requires_grad_(true);
-  const models::Sequences input = models::MicroBatches({ids.begin(), ids.end()}, {.micro_batch_tokens = INT32_MAX})[0];
+  const nn::Sequences input = nn::MicroBatches({ids.begin(), ids.end()}, {.micro_batch_tokens = INT32_MAX})[0];
   const at::Tensor output = model.encoder().encode(input, pooling);
   output.sin().sum().backward();
-  models::NamedTensors results{{"output", output.index_select(0, input.rows.argsort())}};
+  nn::NamedTensors results{{"output", output.index_select(0, input.rows.argsort())}};
   for (const auto& [name, tensor] : model.encoder().named_parameters()) {
     if (tensor.grad().defined()) results.push_back({name, tensor.grad()});
   }
@@ -59,15 +60,18 @@ void write_gradients(const std::string& path, const std::string& corpus, const s
 }
 
 void print_batch(const std::string& file, int step) {
-  const train::Config config = train::read_new_config(file, {});
+  const train::Config config = train::read_new_config(RunConfig::from_file(file));
   const distributed::Group alone;
   const auto store = train::open_shared_corpus(config.data, std::nullopt, alone);
   const train::Job job(config, std::nullopt, *store, alone);
   data::Loader loader(job.batching, job.prepare(),
                       {static_cast<uint64_t>(config.run.seed), {}, UINT64_MAX, 0, 0, 1, 0});
   while (--step > 0) loader.next();
-  for (const data::Example& example : loader.next().examples)
-    print({{"views", example.views}, {"targets", example.targets}});
+  for (const data::Example& example : loader.next().examples) {
+    formats::Json targets = formats::Json::array();
+    for (const data::Label& label : example.labels) targets.push_back({label.first, label.id});
+    print({{"views", example.views}, {"targets", targets}});
+  }
 }
 
 /// Calls `use` with each program as an input, and its states.
@@ -75,14 +79,14 @@ template <typename Use>
 void for_each_program(const models::Model& model, const std::string& corpus, const Use& use) {
   for (const std::string& code : read_programs(corpus)) {
     const data::Tokens ids = model.description().tokenizer.encode(code, model.description().max_length).ids;
-    const models::Sequences input = models::MicroBatches({ids}, {})[0];
+    const nn::Sequences input = nn::MicroBatches({ids}, {})[0];
     use(input, model.encoder().states(input).tokens);
   }
 }
 
 void print_types(const models::Model& model, const std::string& corpus) {
-  for_each_program(model, corpus, [&](const models::Sequences& /*input*/, const at::Tensor& states) {
-    const at::Tensor best = model.part<models::TypeHead>().logits(states).argmax(1);
+  for_each_program(model, corpus, [&](const nn::Sequences& /*input*/, const at::Tensor& states) {
+    const at::Tensor best = model.part<tasks::TypeHead>().logits(states).argmax(1);
     print(std::vector(best.const_data_ptr<int64_t>(), best.const_data_ptr<int64_t>() + best.numel()));
   });
 }
@@ -91,9 +95,9 @@ void print_types(const models::Model& model, const std::string& corpus) {
 void print_following(const models::Model& model, const std::string& corpus, std::span<const std::string> words) {
   data::Tokens ids;
   for (const std::string& word : words) ids.push_back(std::stoi(word));
-  const models::Sequences target = models::MicroBatches({ids}, {})[0];
+  const nn::Sequences target = nn::MicroBatches({ids}, {})[0];
   const auto& decoder = model.part<models::Decoder>();
-  for_each_program(model, corpus, [&](const models::Sequences& input, const at::Tensor& memory) {
+  for_each_program(model, corpus, [&](const nn::Sequences& input, const at::Tensor& memory) {
     const at::Tensor states = decoder.states(memory, input, target);
     models::DecoderCache cache = decoder.start(memory, input);
     formats::Json both;
@@ -108,7 +112,7 @@ void print_following(const models::Model& model, const std::string& corpus, std:
 
 void print_windows(const std::string& model, const std::string& lines) {
   const models::Description description = formats::open_model(model).description();
-  data::CorpusReader reader({lines}, {.task_format = tasks::find_task("types")->task_format(data::Use::kScoring)});
+  data::CorpusReader reader({lines}, {.task_format = tasks::find_spec("types")->task_format(data::Use::kScoring)});
   while (const auto record = reader.next()) {
     formats::Json windows;
     for (const auto& [ids, names] : tasks::cut_into_windows(*record, description)) {
@@ -130,7 +134,7 @@ int main(int argc, char** argv) try {
   if (words.at(0) == "gradients") write_gradients(words.at(1), words.at(2), words.at(3), words.at(4));
   if (words.at(0) == "embed") print(Encoder::load(words.at(1)).embed({words.begin() + 2, words.end()}));
   if (words.at(0) == "batch") print_batch(words.at(1), std::stoi(words.at(2)));
-  const auto task_model = [&] { return formats::load_task_model(formats::open_model(words.at(1))); };
+  const auto task_model = [&] { return tasks::load_task_model(tasks::open_model(words.at(1))); };
   if (words.at(0) == "types") print_types(task_model(), words.at(2));
   if (words.at(0) == "follow") print_following(task_model(), words.at(2), std::span(words).subspan(3));
   if (words.at(0) == "windows") print_windows(words.at(1), words.at(2));

@@ -46,6 +46,7 @@ class Option {
            std::holds_alternative<std::vector<double>*>(field_);
   }
   bool is_fixed() const { return fixed_; }
+  bool is_path() const { return path_; }
   bool is_auto() const { return value() == "\"auto\""; }
   /// What it takes, in words: "a whole number from 1 to 8".
   std::string expectation() const;

@@ -25,14 +25,22 @@ std::string unquoted(std::string text) {
 }  // namespace
 
 Option& Section::add(const std::string& name, Option::Field field, std::string help) {
-  return table_->options_.emplace_back(prefix_ + name, field, std::move(help));
+  Option& option = table_->options_.emplace_back(prefix_ + name, field, std::move(help));
+  return kinds_.empty() ? option : option.only_for("kind", kinds_);
+}
+
+Section Section::only_for_kinds(std::vector<std::string> kinds) const {
+  Section narrowed = *this;
+  narrowed.kinds_ = std::move(kinds);
+  return narrowed;
 }
 
 void Section::check(const std::vector<std::string>& names, Check rule) {
   std::vector<std::string> keys;
   keys.reserve(names.size());
   for (const std::string& name : names) keys.push_back(prefix_ + name);
-  table_->rules_.push_back({std::move(keys), std::move(rule)});
+  if (!kinds_.empty()) keys.push_back(prefix_ + "kind");
+  table_->rules_.push_back({std::move(keys), std::move(rule), kinds_});
 }
 
 Option* Options::find(const std::string& key) {
@@ -92,6 +100,7 @@ void Options::validate() {
   for (Option& option : options_) check_relations(option);
   for (const Rule& rule : rules_) {
     if (std::ranges::any_of(rule.keys, [&](const std::string& key) { return at_fault_.contains(key); })) continue;
+    if (!rule.kinds.empty() && std::ranges::count(rule.kinds, unquoted(at(rule.keys.back()).value())) == 0) continue;
     const std::string message = rule.check();
     if (message.empty()) continue;
     const auto first_given = std::ranges::find_if(rule.keys, [&](const std::string& key) { return given(key); });

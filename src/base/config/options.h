@@ -25,12 +25,15 @@ class Options {
     /// A rule over several keys of this section. It is skipped if one of them is already at fault, and is reported at
     /// the first of them that the user gave.
     void check(const std::vector<std::string>& names, Check rule);
+    /// The same section, but its keys and rules apply only when its key `kind` has one of these values.
+    Section only_for_kinds(std::vector<std::string> kinds) const;
 
    private:
     friend class Options;
     Section(Options& table, std::string prefix) : table_(&table), prefix_(std::move(prefix)) {}
     Options* table_;
     std::string prefix_;
+    std::vector<std::string> kinds_;  // empty for all
   };
 
   /// The empty name is the top level.
@@ -73,6 +76,7 @@ class Options {
   struct Rule {
     std::vector<std::string> keys;
     Check check;
+    std::vector<std::string> kinds;  // if there are some, it applies only when its last key has one of them
   };
   class Reader;
 

@@ -12,6 +12,8 @@
 namespace cognate {
 namespace {
 
+constexpr const char* kLoggerName = "cognate";
+
 class Console final : public spdlog::sinks::base_sink<std::mutex> {
  public:
   void set_status(std::string_view line) {
@@ -50,7 +52,7 @@ const std::shared_ptr<Console>& console() {
 
 }  // namespace
 
-void start_console_log() { spdlog::set_default_logger(std::make_shared<spdlog::logger>("cognate", console())); }
+void start_console_log() { spdlog::set_default_logger(std::make_shared<spdlog::logger>(kLoggerName, console())); }
 
 void keep_console_for_errors(std::string_view speaker) {
   console()->set_speaker(speaker);
@@ -58,7 +60,7 @@ void keep_console_for_errors(std::string_view speaker) {
 }
 
 int terminal_width() {
-  if (!spdlog::should_log(spdlog::level::info)) return 0;
+  if (spdlog::default_logger_raw()->name() != kLoggerName || !spdlog::should_log(spdlog::level::info)) return 0;
   const char* kind = std::getenv("TERM");
   winsize size{};
   if (ioctl(STDERR_FILENO, TIOCGWINSZ, &size) != 0 || (kind != nullptr && std::string_view(kind) == "dumb")) return 0;

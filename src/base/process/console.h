@@ -10,7 +10,7 @@ void start_console_log();
 /// From now on only errors are shown, after `speaker` and a colon; and no status line.
 void keep_console_for_errors(std::string_view speaker);
 
-/// The width of standard error in columns; 0 if it is not a terminal that can redraw a line.
+/// The width of standard error in columns; 0 if it is not a terminal that can redraw a line, or the log goes elsewhere.
 int terminal_width();
 
 /// Replaces the line that stays below the log on a terminal. An empty one removes it. Thread-safe.

@@ -7,6 +7,8 @@
 #include "formats/load_model.h"
 #include "formats/model_folder.h"
 #include "infer/finite.h"
+#include "nn/pooling.h"
+#include "tasks/task_model.h"
 
 namespace cognate::cli {
 namespace {
@@ -21,9 +23,9 @@ struct ExportArguments {
 };
 
 void set_exported_length(formats::StoredModel& stored, int64_t length) {
-  if (length > stored.options.longest_input()) {
+  if (length > stored.options.input_rules().longest) {
     throw InputError("--max-length is {}, but the model has positions for {} tokens; lower it", length,
-                     stored.options.longest_input());
+                     stored.options.input_rules().longest);
   }
   const models::Description before = stored.description();
   const tokenize::Roles& markers = before.tokenizer.roles();
@@ -52,7 +54,7 @@ int export_model(const ExportArguments& arguments) {
     spdlog::warn("fine-tuning changed only this model's projection head, which sentence-transformers does not apply");
   }
   if (!whole && stored.task.has_head()) spdlog::info("the head for {} is left out", stored.task.kind);
-  const models::Model model = whole ? formats::load_task_model(stored) : formats::load_model(stored);
+  const models::Model model = whole ? tasks::load_task_model(stored) : formats::load_model(stored);
   infer::require_finite_output(model);
   formats::export_model(model, {arguments.format, arguments.precision == "fp16", stored.step.value_or(0)},
                         arguments.output);
@@ -77,7 +79,7 @@ void declare_export(CommandLine& line) {
   command
       ->add_option("--pool", arguments->pooling,
                    "Instead of the model's own pooling; the projection head is then left out")
-      ->check(CLI::IsMember({"mean", "max", "cls", "hidden"}));
+      ->check(CLI::IsMember(nn::pooling_names()));
   command->add_option("--max-length", arguments->max_length, "Instead of the model's own limit on an input's tokens")
       ->check(CLI::Range(3, 65536));
   declare_output(*command, arguments->output,

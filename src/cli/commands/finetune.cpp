@@ -5,8 +5,7 @@ namespace cognate::cli {
 namespace {
 
 int finetune(const TrainingArguments& arguments) {
-  return train_or_launch(
-      train::request_new_run(arguments.path, arguments.settings, train::Command::kFinetune, take_place()), arguments);
+  return train_or_launch([&] { return Run::finetune(read_config(arguments.path, arguments.settings)); }, arguments);
 }
 
 }  // namespace

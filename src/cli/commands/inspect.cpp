@@ -3,6 +3,7 @@
 #include "cli/arguments.h"
 #include "cli/command_line.h"
 #include "formats/model_folder.h"
+#include "tasks/task_model.h"
 
 namespace cognate::cli {
 namespace {
@@ -14,15 +15,15 @@ struct InspectArguments {
 
 int inspect(const InspectArguments& arguments) {
   const formats::StoredModel stored = arguments.model.open();
-  const auto encoder = stored.options.family().make(stored.options, stored.vocab_size());
+  const models::Encoder encoder(stored.options, stored.vocab_size());
   formats::WeightReader reader(stored);
-  reader.read(models::Model::kMainModule, *encoder);
+  reader.read(models::kMainModule, encoder);
   if (stored.tokenizer && stored.task.has_head() && stored.task_problem.empty()) {
     models::Description description = stored.description();
     description.task = stored.task;
-    const models::Model whole(std::move(description));
+    const models::Model whole = tasks::make_model(std::move(description));
     for (const auto& [name, module] : whole.modules()) {
-      if (name != models::Model::kMainModule) reader.read(name, *module);
+      if (name != models::kMainModule) reader.read(name, *module);
     }
   }
   if (!stored.tokenizer) spdlog::warn("{}", stored.tokenizer_problem);
@@ -32,8 +33,8 @@ int inspect(const InspectArguments& arguments) {
   if (stored.is_ours()) facts["format_version"] = formats::kModelVersion;
   if (!stored.task.kind.empty()) facts["task"] = stored.task.kind;
   facts.update(formats::describe(stored.options));
-  facts.update({{"parameters", encoder->parameter_count()},
-                {"embedding_width", encoder->output_width(stored.options.pooling)},
+  facts.update({{"parameters", encoder.parameter_count()},
+                {"embedding_width", encoder.output_width(stored.options.pooling)},
                 {"max_length", stored.max_length},
                 {"vocab_size", stored.vocab_size()},
                 {"tokenizer", stored.tokenizer ? Json(stored.tokenizer->kind()) : Json()},

@@ -1,6 +1,7 @@
 #include "base/memory.h"
 #include "cli/arguments.h"
 #include "cli/command_line.h"
+#include "cli/training.h"
 #include "train/config/read_config.h"
 #include "train/memory/plan_summary.h"
 
@@ -14,7 +15,8 @@ struct PlanArguments {
 };
 
 int plan(const PlanArguments& arguments) {
-  const formats::Json facts = train::summarize_plan(train::read_new_config(arguments.config, arguments.settings));
+  const formats::Json facts =
+      train::summarize_plan(train::read_new_config(read_config(arguments.config, arguments.settings)));
   if (arguments.json) {
     fmt::print("{}", formats::to_text(facts));
     return 0;

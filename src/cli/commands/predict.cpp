@@ -11,7 +11,7 @@ int predict(const TaskArguments& arguments) {
   TaskSession session(arguments, data::Use::kPredicting);
   data::CorpusReader reader = session.open(arguments.input.paths);
   session.open_output({&reader});
-  const size_t chunk = session.kind().predicts_singly() ? kChunkRecords : SIZE_MAX;
+  const size_t chunk = session.kind().predicts_singly ? kChunkRecords : SIZE_MAX;
   for (std::vector<data::Record> records; !(records = read_records(reader, chunk)).empty();) {
     session.run(records);
     if (!arguments.output.empty()) show_status(fmt::format("{} predicted", records.back().id + 1));

@@ -5,8 +5,7 @@ namespace cognate::cli {
 namespace {
 
 int pretrain(const TrainingArguments& arguments) {
-  return train_or_launch(
-      train::request_new_run(arguments.path, arguments.settings, train::Command::kPretrain, take_place()), arguments);
+  return train_or_launch([&] { return Run::pretrain(read_config(arguments.path, arguments.settings)); }, arguments);
 }
 
 }  // namespace

@@ -21,10 +21,9 @@ int resume(const ResumeArguments& arguments) {
     if (fs::is_directory(arguments.path)) throw InputError("a run folder has its own config; leave out --config");
     std::vector<std::string> settings = arguments.settings;
     settings.push_back("resume_from=" + yaml_string(arguments.path));
-    return train_or_launch(train::request_new_run(arguments.config, settings, train::Command::kPretrain, take_place()),
-                           arguments);
+    return train_or_launch([&] { return Run::pretrain(read_config(arguments.config, settings)); }, arguments);
   }
-  return train_or_launch(train::request_resume(arguments.path, arguments.settings, take_place()), arguments);
+  return train_or_launch([&] { return Run::resume(arguments.path, arguments.settings); }, arguments);
 }
 
 }  // namespace

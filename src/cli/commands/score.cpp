@@ -16,7 +16,7 @@ struct ScoreArguments {
 };
 
 int score(const ScoreArguments& arguments) {
-  const tasks::TaskSpec& task = *tasks::find_task(arguments.task);
+  const tasks::TaskSpec& task = *tasks::find_spec(arguments.task);
   data::FileUses uses;
   uses.read(arguments.predictions);
   uses.read(arguments.data);
@@ -37,7 +37,7 @@ void declare_score(CommandLine& line) {
   command->add_option("PREDICTIONS", arguments->predictions, "From `predict`, or from any other program")->required();
   command->add_option("--task", arguments->task, "The task")
       ->required()
-      ->check(CLI::IsMember(tasks::task_names([](const tasks::TaskSpec& spec) { return spec.score_file != nullptr; })));
+      ->check(CLI::IsMember(tasks::spec_names([](const tasks::TaskSpec& spec) { return spec.score_file != nullptr; })));
   command
       ->add_option("--data", arguments->data, "The rows with the true answers; for summaries, also idx<TAB>text lines")
       ->required()

@@ -6,6 +6,7 @@
 #include "cli/print_matches.h"
 #include "data/readers/source/source_text.h"
 #include "tasks/spec.h"
+#include "tasks/task_model.h"
 
 namespace cognate::cli {
 namespace {
@@ -16,11 +17,11 @@ struct SearchArguments : IndexArguments {
 };
 
 void warn_if_text_is_new(const formats::StoredModel& stored, const SearchArguments& arguments) {
-  if (stored.task.reads_pairs()) {
+  if (tasks::reads_pairs(stored.task)) {
     spdlog::warn("{} reads an issue and a commit together, and its vectors mean little; use a siamese or twin model",
                  printable(arguments.model.path));
   }
-  if (const tasks::TaskSpec* task = tasks::find_task(stored.task.kind); task != nullptr && task->teaches_text) return;
+  if (const tasks::TaskSpec* task = tasks::task_of(stored.task); task != nullptr && task->teaches_text) return;
   constexpr const char* kRemedy = "use --code, or a model from `cognate finetune configs/search.yaml`";
   // Released models of text are BERTs with a tokenizer of Hugging Face's, which all that start from them keep.
   if (!stored.options.family().has_text_models || stored.description().tokenizer.kind() == "sentencepiece") {

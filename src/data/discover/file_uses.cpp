@@ -49,7 +49,7 @@ void FileUses::read(const fs::path& path, std::string_view role) {
 }
 
 void FileUses::read(const CorpusReader& corpus) {
-  for (const std::string& input : corpus.inputs()) read(input);
+  for (const Source& source : corpus.sources()) read(source.input);
   for (const CorpusFile* file : corpus.files()) {
     found_.push_back(file->path);
     found_.insert(found_.end(), file->companions.begin(), file->companions.end());

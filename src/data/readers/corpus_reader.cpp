@@ -13,16 +13,16 @@
 
 namespace cognate::data {
 
-CorpusReader::CorpusReader(std::vector<std::string> inputs, ReadOptions options)
-    : inputs_(std::move(inputs)), options_(std::move(options)), duplicates_(options_.scratch) {
-  for (size_t input = 0; input < inputs_.size(); ++input) {
+CorpusReader::CorpusReader(const std::vector<std::string>& inputs, ReadOptions options)
+    : sources_(make_sources(inputs, options.weights)), options_(std::move(options)), duplicates_(options_.scratch) {
+  for (size_t input = 0; input < sources_.size(); ++input) {
     if (input == 0 || !options_.weights.empty()) parts_.emplace_back().reader = std::make_unique<InputReader>(options_);
-    if (!options_.weights.empty()) parts_.back().weight = options_.weights.at(input);
-    parts_.back().reader->add_input(inputs_[input], input);
+    if (!options_.weights.empty()) parts_.back().weight = sources_[input].weight;
+    parts_.back().reader->add_input(sources_[input].input, input);
     const std::vector<CorpusFile>& files = parts_.back().reader->files();
     if (!options_.weights.empty() && files.size() == 1 && !fs::is_regular_file(files.front().path)) {
       throw InputError("{}: data.weights may need to read it again, which a pipe does not allow; save it to a file",
-                       printable(inputs_[input]));
+                       printable(sources_[input].input));
     }
   }
   unfinished_ = parts_.size();
@@ -107,7 +107,7 @@ void CorpusReader::finish_pass(size_t index) {
     part.size = part.taken;
   }
   if (part.taken == part.taken_before && (unfinished_ > 0 || !options_.held_out)) {
-    throw InputError("{}: no example is left {}", printable(inputs_[index]),
+    throw InputError("{}: no example is left {}", printable(sources_[index].input),
                      part.passes > 1 ? "now that it is read again; do not change a corpus during a run"
                      : options_.held_out_share > 0
                          ? "after holding some out; lower data.valid_fraction, split by file, or add code"
@@ -126,7 +126,7 @@ void CorpusReader::report() const {
   if (!skipped.empty()) spdlog::info("skipped {}", describe_skipped(skipped));
   for (size_t index = 0; index < options_.weights.size(); ++index) {
     const Part& part = parts_[index];
-    spdlog::info("{} has {}, and gives {} in each epoch", printable(inputs_[index]),
+    spdlog::info("{} has {}, and gives {} in each epoch", printable(sources_[index].input),
                  counted(static_cast<int64_t>(part.size), "example"), part.taken);
   }
 }

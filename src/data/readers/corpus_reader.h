@@ -9,6 +9,7 @@
 #include "data/read_options.h"
 #include "data/readers/duplicates.h"
 #include "data/readers/input_reader.h"
+#include "data/source.h"
 #include "data/store/record.h"
 
 namespace cognate::data {
@@ -18,13 +19,13 @@ namespace cognate::data {
 /// is an InputError.
 class CorpusReader {
  public:
-  CorpusReader(std::vector<std::string> inputs, ReadOptions options);
+  CorpusReader(const std::vector<std::string>& inputs, ReadOptions options);
 
   std::optional<Record> next();
 
   /// Rows and source files skipped so far.
   int64_t broken() const;
-  const std::vector<std::string>& inputs() const { return inputs_; }
+  const std::vector<Source>& sources() const { return sources_; }
   /// Those that it may read. They are its own, and keep their order until the first `next`.
   std::vector<const CorpusFile*> files() const;
 
@@ -55,7 +56,7 @@ class CorpusReader {
   void finish_pass(size_t index);
   void report() const;
 
-  std::vector<std::string> inputs_;
+  std::vector<Source> sources_;
   ReadOptions options_;
   std::vector<Part> parts_;
   size_t unfinished_ = 0;  // parts that have not been read through

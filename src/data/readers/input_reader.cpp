@@ -42,6 +42,12 @@ void cut_long_texts(Record& record, size_t longest) {
   }
 }
 
+const Column* find_missing_label(const Record& record, const TaskFormat& format) {
+  const auto missing = std::ranges::find_if(
+      format.columns, [&](const Column& column) { return column.is_label && !record.fields.contains(column.name); });
+  return format.use == Use::kPredicting || missing == format.columns.end() ? nullptr : &*missing;
+}
+
 }  // namespace
 
 void InputReader::add_input(const std::string& input, size_t number) {
@@ -112,6 +118,9 @@ std::optional<Item> InputReader::next_item(OpenFile& open) {
     auto item = open.reader->next();
     auto* record = item ? std::get_if<Record>(&*item) : nullptr;
     if (record != nullptr && task_format.layout != Layout::kTypedLines) cut_long_texts(*record, options_.longest_text);
+    if (const Column* missing = record == nullptr ? nullptr : find_missing_label(*record, task_format)) {
+      return Broken{record->line, fmt::format("the row has no `{}`", missing->keys.front())};
+    }
     if (record == nullptr || !task_format.refine) return item;
     record->id = refined_++;
     open.refined = task_format.refine(std::move(*record), task_format.use);
@@ -139,6 +148,7 @@ std::optional<InputReader::Found> InputReader::next() {
     } else {
       auto& record = std::get<Record>(*item);
       ++health_of(file).records;
+      record.source = file.input;
       record.file = file.path;
       const std::optional<bool> whole_file = is_held_out(file);
       const bool held_out = whole_file ? *whole_file : is_held_out(record);

@@ -3,7 +3,6 @@
 #include <spdlog/fmt/fmt.h>
 
 #include <algorithm>
-#include <initializer_list>
 #include <utility>
 
 #include "base/text.h"
@@ -16,7 +15,7 @@
 namespace cognate::data {
 namespace {
 
-using Keys = std::initializer_list<std::string_view>;
+using Keys = const std::vector<std::string_view>&;
 
 /// Sets the field from the first of the keys that holds some text, and returns that key. A field is set only once.
 std::string_view take(const Row& row, Keys keys, Record& record, const char* field) {
@@ -43,6 +42,15 @@ void take_tag(const Row& row, Keys keys, Record& record, const char* field, Edit
     if (const auto number = row.other_number(key); number && edition != Edition::kFirst) {
       record.fields.insert({field, {*number}});
     }
+  }
+}
+
+void take_column(const Row& row, const Column& column, Record& record, Edition edition) {
+  if (column.type == Column::kText) take(row, column.keys, record, column.name.c_str());
+  if (column.type == Column::kTag) take_tag(row, column.keys, record, column.name.c_str(), edition);
+  if (column.type != Column::kList) return;
+  for (const std::string_view key : column.keys) {
+    if (Row::Texts texts = row.texts(key)) record.fields.insert({column.name, std::move(*texts)});
   }
 }
 
@@ -96,11 +104,8 @@ RowReader::RowReader(const std::string& path, ReadOptions options)
 Record RowReader::describe(const Row& row, int64_t line) const {
   Record record;
   record.line = line;
+  for (const Column& column : options_.task_format.columns) take_column(row, column, record, options_.edition);
   take(row, {"func_name", "identifier"}, record, "name");
-  if (options_.task_format.layout == Layout::kDocumented) {
-    take(row, {"docstring_tokens"}, record, "docstring");
-    take(row, {"url"}, record, "url");
-  }
   take(row, {"docstring", "func_documentation_string", "docstring_tokens"}, record, "docstring");
   take(row, {"repo", "repo_name", "repository", "repository_name", "nwo"}, record, "repository");
   take(row, {"path", "func_path_in_repository"}, record, "path");
@@ -125,13 +130,11 @@ Items RowReader::read_object(const Row& row, int64_t line) const {
   Record record = describe(row, line);
   Items items;
   if (row.has("variants")) {
+    record.fields.erase("code");
     items.push_back(with_variants(std::move(record), row.texts("variants")));
     return items;
   }
-  if (options_.task_format.layout == Layout::kDocumented &&
-      !take(row, {"code_tokens", "function_tokens"}, record, "code").empty()) {
-    return {std::move(record)};
-  }
+  if (record.fields.contains("code")) return {std::move(record)};  // from a column of the task's
   const std::string_view key =
       take(row, {"code", "function", "func", "func_code_string", "content", "code_tokens"}, record, "code");
   if (!options_.whole_rows && (key == "content" || (key.empty() && row.text("content")))) return read_content(record);

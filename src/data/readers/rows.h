@@ -35,7 +35,7 @@ class RowReader {
   Item read_variants(Row::Texts variants, int64_t line) const;
 
  private:
-  /// All fields but the code.
+  /// The task's columns, and all usual fields but the code.
   Record describe(const Row& row, int64_t line) const;
   Items read_content(const Record& file) const;
 

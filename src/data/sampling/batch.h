@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <functional>
 #include <vector>
 
@@ -29,10 +28,9 @@ struct Example {
   /// Equal for examples that must never be each other's negatives.
   uint64_t identity = 0;
   std::vector<Tokens> views;
-  Tally tally;                                       // the loader moves it into the batch's
-  std::vector<std::array<int32_t, 2>> targets = {};  // places in the first view, each with the id to predict there
-  std::vector<Tags> tags = {};                       // for each view, in the tasks that rank
-  std::vector<Label> labels = {};                    // in the first view
+  Tally tally;                     // the loader moves it into the batch's
+  std::vector<Tags> tags = {};     // for each view, in the tasks that rank
+  std::vector<Label> labels = {};  // what to predict in the first view
 };
 
 /// Called from several threads at once.

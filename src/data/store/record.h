@@ -11,11 +11,13 @@
 namespace cognate::data {
 
 /// One example as the corpus holds it. Its fields are `code` or `variants`, and any of `language`, `name`, `docstring`,
-/// `label`, `index`, `repository` and `path` (within that repository). A reader or a fine-tuning task may add others;
-/// records with the same `group` are held out together.
+/// `label`, `index`, `repository` and `path` (within that repository). It also has the columns that its task asks for,
+/// and a reader or a task may add others; records with the same `group` are held out together.
 struct Record {
   /// Its place among the corpus's records, from 0.
   uint64_t id = 0;
+  /// The place of its `Source` among the corpus's.
+  uint64_t source = 0;
   std::string file;
   int64_t line = 0;
   std::map<std::string, std::vector<std::string>, std::less<>> fields;

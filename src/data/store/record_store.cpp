@@ -16,7 +16,7 @@ namespace cognate::data {
 namespace {
 
 /// Raise it when the layout of the files changes, or what the readers make of a corpus.
-constexpr int kCacheVersion = 4;
+constexpr int kCacheVersion = 5;
 constexpr size_t kFlushBytes = 1 << 18;
 
 void put(std::string& bytes, uint64_t number) { bytes.append(reinterpret_cast<const char*>(&number), sizeof number); }
@@ -120,6 +120,7 @@ void RecordStore::copy(const std::stop_token& stop, uint64_t stamp) {
   while (const auto record = reader_->next()) {
     if (stop.stop_requested()) return;
     const size_t start = bytes.size();
+    put(bytes, record->source);
     put(bytes, record->file);
     put(bytes, record->line);
     const size_t fields_start = bytes.size();
@@ -196,6 +197,7 @@ Record RecordStore::at(uint64_t id) const {
   std::string_view rest = bytes;
   Record record;
   record.id = id;
+  record.source = take_number(rest);
   record.file = take_text(rest);
   record.line = static_cast<int64_t>(take_number(rest));
   while (!rest.empty()) {

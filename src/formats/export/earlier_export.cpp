@@ -46,7 +46,7 @@ Json infer_files(const fs::path& folder, const Json& config) {
   if (hugging_face) {
     names.insert(names.end(), {"model.safetensors", "tokenizer.json", "tokenizer_config.json", "modules.json",
                                "sentence_bert_config.json", "1_Pooling/config.json",
-                               ours.at("model").at("kind") == "bert" ? kProjectionFile : "modeling_cognate.py"});
+                               config.contains("auto_map") ? "modeling_cognate.py" : kProjectionFile});
   } else if (fs::exists(folder / "model.safetensors")) {
     names.emplace_back("model.safetensors");
     for (const char* module : {"text_encoder", "link_head", "type_head", "decoder"}) {

@@ -43,9 +43,9 @@ void write_pytorch(const Exported& model, const fs::path& file) {
   writer.add_integer("d_rep", options.projection);
   writer.add_integer("max_length", model.description.max_length);
   writer.add_real("dropout", options.dropout);
-  if (!options.family().is_recurrent) {
-    writer.add_integer("n_head", options.heads);
-    writer.add_integer("d_ff", *options.feed_forward);
+  if (const Json keys = describe(options); keys.contains("heads")) {
+    writer.add_integer("n_head", keys.at("heads").get<int64_t>());
+    writer.add_integer("d_ff", keys.at("feed_forward").get<int64_t>());
   }
   writer.close_dict();
   for (const auto& [name, text] : describe_in_notes(model.description)) writer.add_text(name, text);
@@ -94,8 +94,8 @@ void announce_differences(const models::Description& description, const std::str
                fmt::join(settings, ", "));
 }
 
-models::NamedTensors weights_to_export(const models::Module& module, bool half) {
-  models::NamedTensors weights;
+nn::NamedTensors weights_to_export(const nn::Module& module, bool half) {
+  nn::NamedTensors weights;
   for (const auto& [name, tensor] : module.named_parameters()) {
     weights.push_back({name, tensor.detach().to(at::kCPU, half ? at::kHalf : at::kFloat).contiguous()});
     if (half && weights.back().tensor.isinf().any().item<bool>()) {
@@ -116,7 +116,7 @@ void export_model(const models::Model& model, const ExportOptions& options, cons
   const models::Description& description = model.description();
   Exported exported{description, model.encoder(), weights_to_export(model.encoder(), options.half), options.step, {}};
   for (const auto& [name, module] : model.modules()) {
-    if (name != models::Model::kMainModule) exported.heads[name] = weights_to_export(*module, options.half);
+    if (name != models::kMainModule) exported.heads[name] = weights_to_export(*module, options.half);
   }
   Staged staged(target);
   if (!one_file) make_folder(staged.path());

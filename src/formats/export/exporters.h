@@ -10,9 +10,9 @@ namespace cognate::formats {
 struct Exported {
   const models::Description& description;
   const models::Encoder& encoder;
-  models::NamedTensors weights;  // the encoder's, dense, on the CPU and in the type to write
+  nn::NamedTensors weights;  // the encoder's, dense, on the CPU and in the type to write
   int64_t step;
-  std::map<std::string, models::NamedTensors> heads;  // the other modules
+  std::map<std::string, nn::NamedTensors> heads;  // the other modules
 };
 
 /// Into a folder that exists.

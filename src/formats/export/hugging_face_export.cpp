@@ -4,17 +4,17 @@
 
 #include <algorithm>
 
-#include "formats/bert_layout.h"
 #include "formats/export/exporters.h"
 #include "formats/model_folder.h"
 #include "formats/safetensors.h"
 #include "formats/sentence_folder.h"
+#include "nn/pooling.h"
 
 namespace cognate::formats {
 namespace {
 
-constexpr std::string_view kModellingFile =
-#include "modeling_cognate.py.inc"
+constexpr std::string_view kModelingBase =
+#include "modeling_base.py.inc"
     ;
 
 void write_tokenizer_files(const models::Description& description, const fs::path& folder) {
@@ -28,28 +28,45 @@ void write_tokenizer_files(const models::Description& description, const fs::pat
   write_tokenizer_config(description, folder);
 }
 
-Json write_stock_bert(const Exported& model, const fs::path& folder) {
-  models::NamedTensors body;
-  models::NamedTensors head;
+void check_has_python_form(const models::ModelOptions& options) {
+  using Support = nn::Pooling::InHuggingFace;
+  const models::ForeignFiles& foreign = options.family().foreign;
+  if (foreign.stock == nullptr && foreign.modeling_file.empty()) {
+    throw InputError("transformers has no form of a {} encoder; choose another format", options.kind);
+  }
+  const Support support = nn::find_pooling(options.pooling)->in_hugging_face;
+  if (support == Support::kNothing || (support == Support::kModelingFile && foreign.stock != nullptr)) {
+    throw InputError("sentence-transformers has no pooling {}; choose another with --pool, or another format",
+                     options.pooling);
+  }
+}
+
+/// A family's file imports the base class. An export has both in one file.
+std::string with_modeling_base(std::string_view file) {
+  return fmt::format("{}\n\n{}", kModelingBase, file.substr(file.find("\nclass ") + 1));
+}
+
+Json write_stock_model(const Exported& model, const fs::path& folder) {
+  const models::StockModel& stock = *model.description.options.family().foreign.stock;
+  nn::NamedTensors body;
+  nn::NamedTensors head;
   for (const auto& weight : model.weights)
     (weight.name.starts_with(models::kProjectionHead) ? head : body).push_back(weight);
-  // The stock class has a pooler, which would otherwise start at random.
-  const int64_t width = model.description.options.width;
-  body.push_back({"pooler.dense.weight", at::eye(width, body[0].tensor.options())});
-  body.push_back({"pooler.dense.bias", at::zeros({width}, body[0].tensor.options())});
+  std::ranges::move(stock.missing_weights(model.description, model.weights[0].tensor), std::back_inserter(body));
   write_safetensors(folder / "model.safetensors", body);
   if (!head.empty()) write_safetensors(folder / kProjectionFile, head);
-  return bert_config_from(model.description);
+  return stock.config_from(model.description);
 }
 
 Json write_custom_model(const Exported& model, const fs::path& folder) {
   write_safetensors(folder / "model.safetensors", model.weights);
-  write_new_file(folder / "modeling_cognate.py", kModellingFile);
+  write_new_file(folder / "modeling_cognate.py",
+                 with_modeling_base(model.description.options.family().foreign.modeling_file));
   return {
       {"model_type", kOurKey},
       {"architectures", Json::array({"CognateModel"})},
       {"auto_map", {{"AutoConfig", "modeling_cognate.CognateConfig"}, {"AutoModel", "modeling_cognate.CognateModel"}}},
-      {"hidden_size", model.encoder.output_width("mean")},
+      {"hidden_size", model.encoder.state_width()},
       {"vocab_size", model.description.embedding_rows()}};
 }
 
@@ -79,9 +96,11 @@ void write_tokenizer_config(const models::Description& description, const fs::pa
 }
 
 void write_hugging_face(const Exported& model, const fs::path& folder) {
+  check_has_python_form(model.description.options);
   write_tokenizer_files(model.description, folder);
   write_sentence_folder(model, folder);
-  Json config = (model.description.options.kind == "bert" ? write_stock_bert : write_custom_model)(model, folder);
+  const bool is_stock = model.description.options.family().foreign.stock != nullptr;
+  Json config = is_stock ? write_stock_model(model, folder) : write_custom_model(model, folder);
   config["torch_dtype"] = model.weights[0].tensor.scalar_type() == at::kHalf ? "float16" : "float32";
   config[kOurKey] = describe(model.description);
   write_new_file(folder / "config.json", to_text(config));

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "formats/bert_layout.h"
+#include <spdlog/fmt/ranges.h>
 #include "formats/import/importers.h"
 #include "formats/load_model.h"
 #include "formats/model_folder.h"
@@ -71,10 +71,10 @@ void adopt_sentence_settings(StoredModel& stored, const SentenceFolder& sentence
   stored.inherited.sentence_settings = sentence.settings.to_text();
 }
 
-void finish_bert(StoredModel& stored, Json options, int64_t length, const std::string& source) {
+void finish_stock_model(StoredModel& stored, Json options, int64_t length, const std::string& source) {
   options["projection"] = stored.projection_width();
   stored.set_options(options, source);
-  stored.max_length = std::min(length, stored.options.longest_input());
+  stored.max_length = std::min(length, stored.options.input_rules().longest);
   if (stored.tokenizer) return;
   stored.tokenizer_problem = fmt::format(
       "{} has no tokenizer.json, vocab.json with merges.txt, or vocab.txt; give the folder or address of the model "
@@ -89,9 +89,38 @@ void refuse_decoder(const StoredModel& stored, bool is_decoder, const fs::path& 
   throw InputError("{}: is_decoder is not supported; Cognate reads encoders", printable(config.string()));
 }
 
-std::pair<Json, bool> read_bert_config(const fs::path& path) {
-  return with_json_file(path, [&](const Json& config) {
-    return std::pair{bert_options_from(config, path), value_or(config, "is_decoder", false)};
+std::vector<const models::StockModel*> stock_models() {
+  std::vector<const models::StockModel*> all;
+  for (const models::Family* family : models::all_families()) {
+    if (family->foreign.stock != nullptr) all.push_back(family->foreign.stock);
+  }
+  return all;
+}
+
+/// What a config.json of transformers says.
+struct StockConfig {
+  const models::StockModel& stock;
+  Json options;
+  bool is_decoder;
+};
+
+/// An early config has no `model_type`, and the name of its class starts with that.
+StockConfig read_stock_config(const fs::path& path) {
+  return with_json_file(path, [&](const Json& config) -> StockConfig {
+    const Json classes = value_or(config, "architectures", Json::array());
+    const std::string named = classes.empty() ? "" : classes.at(0).get<std::string>();
+    const auto stated = value_or<std::string>(config, "model_type", "");
+    std::vector<std::string_view> titles;
+    for (const models::StockModel* stock : stock_models()) {
+      for (const std::string_view type : stock->model_types) {
+        if (stated.empty() ? !lower_case(named).starts_with(type) : stated != type) continue;
+        return {*stock, stock->options_from_config(config, type, path), value_or(config, "is_decoder", false)};
+      }
+      titles.push_back(stock->title);
+    }
+    const std::string architecture = (stated.empty() ? "unnamed" : stated) + (named.empty() ? "" : " (" + named + ")");
+    throw InputError("{}: the architecture {} is not supported; Cognate reads stock {} encoders",
+                     printable(path.string()), printable(architecture), fmt::join(titles, ", "));
   });
 }
 
@@ -110,7 +139,7 @@ StoredModel open_hugging_face(const ModelFiles& files, const std::string& tokeni
   const std::string& within = sentence.within;
   files.has(within + "config.json");
   const fs::path config = files.folder() / within / "config.json";
-  auto [options, is_decoder] = read_bert_config(config);
+  auto [stock, options, is_decoder] = read_stock_config(config);
   options["pooling"] = sentence.pooling;
 
   // All that can be refused comes before the weights are downloaded.
@@ -127,17 +156,18 @@ StoredModel open_hugging_face(const ModelFiles& files, const std::string& tokeni
   refuse_decoder(stored, is_decoder, config);
   adopt_sentence_settings(stored, sentence, config);
   stored.contents = read_hugging_face_weights(files, within);
-  if (!find_bert_modules(stored)) {
-    throw InputError(
-        "{}: the tensor embeddings.word_embeddings.weight is missing; give the weights of a BERT or RoBERTa",
-        printable(stored.path));
+  if (!stock.find_modules(stored)) {
+    throw InputError("{}: the tensor {} is missing; give the weights of the model that its config.json describes",
+                     printable(stored.path), models::family_named(options["kind"].get<std::string>()).embedding);
   }
-  finish_bert(stored, options, sentence.max_length, config.string());
+  finish_stock_model(stored, options, sentence.max_length, config.string());
   return stored;
 }
 
-bool import_bert_weights(StoredModel& stored, const std::string& tokenizer) {
-  if (!find_bert_modules(stored)) return false;
+bool import_stock_weights(StoredModel& stored, const std::string& tokenizer) {
+  const std::vector<const models::StockModel*> stocks = stock_models();
+  const auto found = std::ranges::find_if(stocks, [&](const auto* stock) { return stock->find_modules(stored); });
+  if (found == stocks.end()) return false;
   const ModelFiles beside(fs::absolute(stored.path).parent_path().string());
   if (beside.has_tokenizer() && (tokenizer.empty() || beside.has("config.json"))) {
     stored.tokenizer = tokenize::Tokenizer::load(beside.folder());
@@ -151,16 +181,16 @@ bool import_bert_weights(StoredModel& stored, const std::string& tokenizer) {
   for (const ModelFiles& place : places) {
     if (!place.has("config.json")) continue;
     const fs::path config = place.folder() / "config.json";
-    auto [options, is_decoder] = read_bert_config(config);
+    auto [stock, options, is_decoder] = read_stock_config(config);
     refuse_decoder(stored, is_decoder, config);
     const bool own = &place == &places.front();
     const SentenceFolder sentence = own ? read_supported_folder(place) : SentenceFolder();
     options["pooling"] = sentence.pooling;
     adopt_sentence_settings(stored, sentence, config);
-    finish_bert(stored, options, sentence.max_length, config.string());
+    finish_stock_model(stored, options, sentence.max_length, config.string());
     return true;
   }
-  finish_bert(stored, infer_bert_options(stored), INT64_MAX, stored.path);
+  finish_stock_model(stored, (*found)->options_from_weights(stored), INT64_MAX, stored.path);
   return true;
 }
 

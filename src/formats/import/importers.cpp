@@ -22,14 +22,4 @@ bool ModelFiles::has_tokenizer(const std::string& within) const {
   return has(within + "vocab.json") || has(within + "vocab.txt");
 }
 
-std::vector<std::string> find_prefixes(const archives::TensorFile& contents, std::string_view parameter) {
-  std::vector<std::string> prefixes;
-  for (const std::string& name : contents.order) {
-    if (!name.ends_with(parameter)) continue;
-    std::string prefix = name.substr(0, name.size() - parameter.size());
-    if (prefix.empty() || prefix.ends_with('.') || prefix.ends_with('/')) prefixes.push_back(std::move(prefix));
-  }
-  return prefixes;
-}
-
 }  // namespace cognate::formats

@@ -30,14 +30,11 @@ class ModelFiles {
   fs::path folder_;
 };
 
-/// What comes before `parameter` in the names of the tensors that end with it, in the order stored.
-std::vector<std::string> find_prefixes(const archives::TensorFile& contents, std::string_view parameter);
-
 StoredModel open_hugging_face(const ModelFiles& files, const std::string& tokenizer);
 
 // These fill in `stored` from its path and contents, if those are of their kind.
-bool import_contracode(StoredModel& stored, const std::string& tokenizer, const std::string& types);
-/// A state dict with a BERT or RoBERTa inside, such as TraceBERT's and CodeXGLUE's.
-bool import_bert_weights(StoredModel& stored, const std::string& tokenizer);
+bool import_contracode(StoredModel& stored, const std::string& tokenizer);
+/// A state dict with a stock model of transformers inside, such as TraceBERT's and CodeXGLUE's.
+bool import_stock_weights(StoredModel& stored, const std::string& tokenizer);
 
 }  // namespace cognate::formats

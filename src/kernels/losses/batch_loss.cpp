@@ -50,12 +50,12 @@ struct BatchLoss : Function<BatchLoss> {
 
 }  // namespace
 
-ContrastiveLoss batch_loss(const at::Tensor& vectors, const at::Tensor& identities, double temperature) {
+LossSum batch_loss(const at::Tensor& vectors, const at::Tensor& identities, double temperature) {
   const variable_list outputs = BatchLoss::apply(vectors, identities, temperature);
   return {outputs[0], outputs[1]};
 }
 
-ContrastiveLoss plain_batch_loss(const at::Tensor& vectors, const at::Tensor& identities, double temperature) {
+LossSum plain_batch_loss(const at::Tensor& vectors, const at::Tensor& identities, double temperature) {
   const at::Tensor logits = vectors[0].mm(vectors[1].t()) / temperature;
   const at::Tensor positive = logits.diagonal().repeat({2}).unsqueeze(1);
   const at::Tensor hidden = logits.masked_fill(identities.unsqueeze(1).eq(identities), -INFINITY);

@@ -59,13 +59,13 @@ struct GroupLoss : Function<GroupLoss> {
 
 }  // namespace
 
-ContrastiveLoss group_loss(const Tagged& queries, const Tagged& candidates, bool same, double temperature) {
+LossSum group_loss(const Tagged& queries, const Tagged& candidates, bool same, double temperature) {
   const variable_list outputs =
       GroupLoss::apply(queries.vectors, candidates.vectors, queries.tags, candidates.tags, same, temperature);
   return {outputs[0], outputs[1]};
 }
 
-ContrastiveLoss plain_group_loss(const Tagged& queries, const Tagged& candidates, bool same, double temperature) {
+LossSum plain_group_loss(const Tagged& queries, const Tagged& candidates, bool same, double temperature) {
   const Relations are(queries.tags, candidates.tags, same ? 0 : -1);
   const at::Tensor logits = queries.vectors.mm(candidates.vectors.t()) / temperature;
   const at::Tensor negatives = logits.masked_fill(are.no_negative, kNever);

@@ -13,9 +13,9 @@ struct Tagged {
 /// alone, which are those of another group and another content, and the query's loss is the mean over them. With
 /// `same`, candidate i is query i, and is left out. `correct` counts the queries whose best positive beats every
 /// negative. Works in tiles of rows, never on all logits.
-ContrastiveLoss group_loss(const Tagged& queries, const Tagged& candidates, bool same, double temperature);
+LossSum group_loss(const Tagged& queries, const Tagged& candidates, bool same, double temperature);
 
 /// The same, from the full logits.
-ContrastiveLoss plain_group_loss(const Tagged& queries, const Tagged& candidates, bool same, double temperature);
+LossSum plain_group_loss(const Tagged& queries, const Tagged& candidates, bool same, double temperature);
 
 }  // namespace cognate::kernels

@@ -50,13 +50,12 @@ struct QueueLoss : Function<QueueLoss> {
 
 }  // namespace
 
-ContrastiveLoss queue_loss(const at::Tensor& queries, const Keys& positives, const Keys& queue, double temperature) {
+LossSum queue_loss(const at::Tensor& queries, const Keys& positives, const Keys& queue, double temperature) {
   const variable_list outputs = QueueLoss::apply(queries, positives, queue, temperature);
   return {outputs[0], outputs[1]};
 }
 
-ContrastiveLoss plain_queue_loss(const at::Tensor& queries, const Keys& positives, const Keys& queue,
-                                 double temperature) {
+LossSum plain_queue_loss(const at::Tensor& queries, const Keys& positives, const Keys& queue, double temperature) {
   const at::Tensor scaled = queries / temperature;
   const at::Tensor positive = (scaled * positives.vectors).sum(1, /*keepdim=*/true);
   const at::Tensor negatives = negative_logits(scaled, positives, queue);

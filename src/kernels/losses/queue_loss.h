@@ -10,17 +10,16 @@ struct Keys {
   at::Tensor identities;
 };
 
-struct ContrastiveLoss {
+struct LossSum {
   at::Tensor sum;      // over the queries
   at::Tensor correct;  // how many scored their positive above every negative
 };
 
 /// InfoNCE of each query against its positive and the queue. Unfilled slots and those of the query's own example are
 /// scored but are no negatives. Only the queries get a gradient. Works in tiles of the queue, never on all logits.
-ContrastiveLoss queue_loss(const at::Tensor& queries, const Keys& positives, const Keys& queue, double temperature);
+LossSum queue_loss(const at::Tensor& queries, const Keys& positives, const Keys& queue, double temperature);
 
 /// The same, from the full logits.
-ContrastiveLoss plain_queue_loss(const at::Tensor& queries, const Keys& positives, const Keys& queue,
-                                 double temperature);
+LossSum plain_queue_loss(const at::Tensor& queries, const Keys& positives, const Keys& queue, double temperature);
 
 }  // namespace cognate::kernels

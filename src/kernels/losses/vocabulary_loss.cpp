@@ -77,15 +77,15 @@ struct VocabularyLoss : Function<VocabularyLoss> {
 
 }  // namespace
 
-ContrastiveLoss vocabulary_loss(const at::Tensor& states, const at::Tensor& weight, const at::Tensor& bias,
-                                const at::Tensor& targets) {
+LossSum vocabulary_loss(const at::Tensor& states, const at::Tensor& weight, const at::Tensor& bias,
+                        const at::Tensor& targets) {
   const variable_list outputs =
       VocabularyLoss::apply(states, weight, bias.defined() ? std::optional(bias) : std::nullopt, targets);
   return {outputs[0], outputs[1]};
 }
 
-ContrastiveLoss plain_vocabulary_loss(const at::Tensor& states, const at::Tensor& weight, const at::Tensor& bias,
-                                      const at::Tensor& targets) {
+LossSum plain_vocabulary_loss(const at::Tensor& states, const at::Tensor& weight, const at::Tensor& bias,
+                              const at::Tensor& targets) {
   const at::Tensor logits = at::linear(states, weight, bias).to(at::kFloat);
   return {at::cross_entropy_loss(logits, targets, {}, at::Reduction::Sum), logits.argmax(1).eq(targets).sum()};
 }

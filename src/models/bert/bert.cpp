@@ -1,123 +1,105 @@
-#include <ATen/ATen.h>
+// Hugging Face's BertModel and RobertaModel less the pooler, under their parameter names.
+
+#include "models/bert/bert.h"
+
 #include <spdlog/fmt/fmt.h>
 
-#include "kernels/attention.h"
-#include "models/costs.h"
-#include "models/encoder.h"
+#include "nn/layers/post_norm_layer.h"
 
 namespace cognate::models {
 namespace {
 
-/// Hugging Face's BertModel and RobertaModel less the pooler, under their parameter names.
-class Bert final : public Encoder {
- public:
-  Bert(const ModelOptions& settings, int64_t vocab_size) : Encoder(settings, vocab_size, settings.width, 0) {
-    const int64_t width = settings.width;
-    const Start normal{Start::kNormal, *settings.embedding_std};
-    const auto dense = [&](const std::string& name, int64_t inputs, int64_t outputs) {
-      return Linear{add(name + ".weight", {outputs, inputs}, normal),
-                    add(name + ".bias", {outputs}, {Start::kConstant, 0})};
-    };
-    const auto norm = [&](const std::string& name) {
-      return add_layer_norm(name + ".LayerNorm", width, settings.norm_eps);
-    };
-    positions_ = add("embeddings.position_embeddings.weight", {*settings.positions, width}, normal);
-    token_types_ = add("embeddings.token_type_embeddings.weight", {settings.token_types, width}, normal);
-    input_norm_ = norm("embeddings");
-    begin_layers();
-    for (int64_t i = 0; i < *settings.layers; ++i) {
-      const std::string name = fmt::format("encoder.layer.{}.", i);
-      layers_.push_back({
-          .query = dense(name + "attention.self.query", width, width),
-          .key = dense(name + "attention.self.key", width, width),
-          .value = dense(name + "attention.self.value", width, width),
-          .mix = dense(name + "attention.output.dense", width, width),
-          .expand = dense(name + "intermediate.dense", width, *settings.feed_forward),
-          .contract = dense(name + "output.dense", *settings.feed_forward, width),
-          .first_norm = norm(name + "attention.output"),
-          .second_norm = norm(name + "output"),
-      });
-      end_layer();
-    }
-  }
-
-  Footprint footprint(const Compute& compute) const override { return bert_footprint(options(), compute); }
-  double quadratic_work() const override { return transformer_quadratic_work(options()); }
-
- private:
-  struct Layer {
-    Linear query, key, value, mix, expand, contract;
-    LayerNorm first_norm, second_norm;
+Body build_bert(nn::Module& module, const ModelOptions& options, const at::Tensor& tokens) {
+  const int64_t width = options.width;
+  const auto& [heads, inner] = options.own.get<AttentionOptions>();
+  const auto& own = options.own.get<BertOptions>();
+  const nn::Init normal = nn::Init::normal(*options.embedding_std);
+  const auto dense = [&](const std::string& name, int64_t inputs, int64_t outputs) {
+    return nn::Linear::add_to(module, name, inputs, outputs, normal);
+  };
+  const auto norm = [&](const std::string& name) {
+    return nn::LayerNorm::add_to(module, name + ".LayerNorm", width, own.norm_eps);
   };
 
-  /// RoBERTa counts on from its padding id, and passes over the tokens that have it, as `<pad>` in a text does.
-  at::Tensor position_rows(const Sequences& input) const {
-    const int64_t padding = options().position_padding_id;
-    if (padding < 0) return input.positions;
-    const at::Tensor counted = input.ids.ne(padding).to(at::kLong);
-    const at::Tensor so_far = counted.cumsum(0);
-    const at::Tensor first_tokens = at::arange(counted.size(0), counted.options()) - input.positions;
-    return (so_far - (so_far - counted).index_select(0, first_tokens)) * counted + padding;
+  nn::LearnedEmbedding::Tables tables{
+      .tokens = tokens,
+      .positions = module.add_parameter("embeddings.position_embeddings.weight", {*own.positions, width}, normal),
+      .token_types = module.add_parameter("embeddings.token_type_embeddings.weight", {own.token_types, width}, normal),
+      .norm = norm("embeddings"),
+  };
+  Body body{std::make_unique<nn::LearnedEmbedding>(std::move(tables), own.position_padding_id)};
+  for (int64_t i = 0; i < *options.layers; ++i) {
+    const std::string name = fmt::format("encoder.layer.{}.", i);
+    const auto square = [&](const char* part) { return dense(name + "attention." + part, width, width); };
+    body.layers.push_back(std::make_unique<nn::PostNormLayer>(nn::PostNormLayer::Blocks{
+        .attention = {{square("self.query"), square("self.key"), square("self.value")}, square("output.dense"), heads},
+        .feed_forward = {.expand = dense(name + "intermediate.dense", width, *inner),
+                         .contract = dense(name + "output.dense", *inner, width),
+                         .activation = {own.activation}},
+        .first_norm = norm(name + "attention.output"),
+        .second_norm = norm(name + "output"),
+    }));
   }
+  return body;
+}
 
-  at::Tensor embed(const Sequences& input) const override {
-    return input_norm_(at::embedding(embedding(), input.ids) + token_types_[0] +
-                       at::embedding(positions_, position_rows(input)));
-  }
+void resolve_bert(ModelOptions& options, int64_t max_length) {
+  auto& own = options.own.get<BertOptions>();
+  if (!own.positions) own.positions = max_length + own.unused_positions();
+}
 
-  /// q, k and v. A GPU is faster with one product than with three.
-  static std::vector<at::Tensor> project(const Layer& layer, const at::Tensor& x) {
-    if (x.is_cpu()) return {layer.query(x), layer.key(x), layer.value(x)};
-    const Linear all{at::cat({layer.query.weight, layer.key.weight, layer.value.weight}),
-                     at::cat({layer.query.bias, layer.key.bias, layer.value.bias})};
-    return all(x).chunk(3, 1);
-  }
+InputRules bert_input_rules(const ModelOptions& options) {
+  const auto& own = options.own.get<BertOptions>();
+  return {.longest = own.positions ? *own.positions - own.unused_positions() : INT64_MAX,
+          .separators = own.is_roberta() ? 2 : 1};
+}
 
-  static at::Tensor attend(const std::vector<at::Tensor>& parts, const kernels::AttentionLayout& layout,
-                           const kernels::Dropout& noise) {
-    return kernels::attention(parts[0], parts[1], parts[2], layout, noise);
-  }
-
-  kernels::Hidden apply(const Layer& layer, kernels::Hidden x, const kernels::AttentionLayout& layout,
-                        const kernels::Dropout& noise) const {
-    const at::Tensor attended = attend(project(layer, x.for_products), layout, noise.at(0));
-    x = layer.first_norm(layer.mix(attended), x.exact, noise.at(1));
-    const at::Tensor inner = activate(layer.expand(x.for_products), options().activation);
-    return layer.second_norm(layer.contract(inner), x.exact, noise.at(2));
-  }
-
-  States run(kernels::Hidden x, const Sequences& input, const kernels::Dropout& noise) const override {
-    const kernels::AttentionLayout layout{input.offsets, input.offsets, options().heads};
-    for (size_t i = 0; i < layers_.size(); ++i) {
-      x = run_layer(i, x, input,
-                    [=, this](const kernels::Hidden& in) { return apply(layers_[i], in, layout, noise.at(i)); });
-    }
-    return {x.exact, {}};
-  }
-
-  at::Tensor positions_;
-  at::Tensor token_types_;  // every token has the first
-  LayerNorm input_norm_;
-  std::vector<Layer> layers_;
-};
-
-std::unique_ptr<Encoder> make_bert(const ModelOptions& options, int64_t vocab_size) {
-  return std::make_unique<Bert>(options, vocab_size);
+MlmHeadStyle bert_mlm_head(const ModelOptions& options) {
+  const auto& own = options.own.get<BertOptions>();
+  return {.activation = own.activation, .norm_eps = own.norm_eps, .has_bias = true};
 }
 
 }  // namespace
 
+void BertOptions::declare(ModelOptions& options, Section section) {
+  constexpr int64_t kShortestInput = 3;  // a token and two markers
+  auto& own = options.own.get<BertOptions>();
+  section.add("activation", &own.activation, "`gelu_new` is the approximation with tanh.")
+      .choices({"gelu", "gelu_new", "relu"})
+      .fixed();
+  section.add("norm_eps", &own.norm_eps, "Added to the variance in each layer norm.").range(0, 1).fixed();
+  section.add("positions", &own.positions, "Rows of the position table; `auto` is as many as `data.max_length` needs.")
+      .range(kShortestInput, kMaxTableRows)
+      .fixed();
+  section
+      .add("position_padding_id", &own.position_padding_id,
+           "RoBERTa's positions count on from this id, and pass over its tokens. With -1 they count from 0, as BERT's "
+           "do.")
+      .range(-1, kMaxTableRows)
+      .fixed();
+  section.add("token_types", &own.token_types, "Rows of the token type table, of which only the first is used.")
+      .range(1, 1024)
+      .fixed();
+  section.check({"positions", "position_padding_id"}, [&own]() -> std::string {
+    if (!own.positions || *own.positions - own.unused_positions() >= kShortestInput) return "";
+    return fmt::format("model.positions is {}, which leaves no room for text; raise it", *own.positions);
+  });
+}
+
 Family bert_family() {
   return {
       .name = "bert",
-      .make = make_bert,
-      .keys = {"heads", "feed_forward", "activation", "norm_eps", "positions", "position_padding_id", "token_types"},
+      .options = {AttentionOptions::declare, BertOptions::declare},
+      .build = build_bert,
       .default_layers = 12,
       .default_std = 0.02,
       .embedding = "embeddings.word_embeddings.weight",
-      .learns_positions = true,
-      .has_bert_head = true,
+      .has_sinusoids = false,
       .has_text_models = true,
+      .resolve = resolve_bert,
+      .input_rules = bert_input_rules,
+      .mlm_head = bert_mlm_head,
+      .foreign = {.stock = &stock_bert()},
   };
 }
 

@@ -6,9 +6,8 @@
 
 #include "kernels/autocast.h"
 #include "kernels/device.h"
-#include "kernels/losses/vocabulary_loss.h"
 #include "kernels/matmul.h"
-#include "models/sinusoids.h"
+#include "losses/cross_entropy.h"
 
 namespace cognate::models {
 
@@ -43,22 +42,22 @@ at::Tensor Decoder::embed(const at::Tensor& ids, const at::Tensor& signal) const
   return signal.add(at::embedding(encoder_.embedding(), ids), std::sqrt(width()));
 }
 
-at::Tensor Decoder::states(const at::Tensor& memory, const Sequences& source, const Sequences& target) const {
-  kernels::Dropout noise = target.dropout;
-  noise.rate = encoder_.options().dropout;
-  const at::Tensor signal = sinusoids(std::ranges::max(target.lengths()), width(), target.compute.device);
-  at::Tensor x = kernels::dropout(embed(target.ids, signal.index_select(0, target.positions)), noise.at(0));
+at::Tensor Decoder::states(const at::Tensor& memory, const nn::Sequences& source, const nn::Sequences& target) const {
+  kernels::Dropout dropout = target.dropout;
+  dropout.rate = encoder_.options().dropout;
+  const at::Tensor signal = nn::sinusoids(std::ranges::max(target.lengths()), width(), target.compute.device);
+  at::Tensor x = kernels::dropout(embed(target.ids, signal.index_select(0, target.positions)), dropout.at(0));
   const kernels::Autocast autocast(target.compute.device, target.compute.precision);
-  return run(std::move(x), start(memory, source), {target.offsets, source.offsets, *options_.heads}, noise.at(1))
+  return run(std::move(x), start(memory, source), {target.offsets, source.offsets, *options_.heads}, dropout.at(1))
       .to(at::kFloat);
 }
 
-kernels::ContrastiveLoss Decoder::loss(const at::Tensor& states, const at::Tensor& next, const Compute& compute) const {
+losses::Value Decoder::loss(const at::Tensor& states, const at::Tensor& next, const nn::Compute& compute) const {
   const kernels::Autocast autocast(compute.device, compute.precision);
-  return kernels::vocabulary_loss(states, encoder_.embedding(), {}, next);
+  return losses::CrossEntropy()({states, next}, {encoder_.embedding()});
 }
 
-DecoderCache Decoder::start(const at::Tensor& memory, const Sequences& source) const {
+DecoderCache Decoder::start(const at::Tensor& memory, const nn::Sequences& source) const {
   DecoderCache cache{.offsets = source.offsets, .by_token = {}, .by_row = {}};
   read_source(memory, cache);
   return cache;
@@ -66,7 +65,7 @@ DecoderCache Decoder::start(const at::Tensor& memory, const Sequences& source) c
 
 at::Tensor Decoder::step(DecoderCache& cache, const at::Tensor& ids) const {
   const int64_t sources = std::ssize(cache.offsets) - 1;
-  const at::Tensor x = embed(ids, sinusoids(cache.position + 1, width(), ids.device())[cache.position]);
+  const at::Tensor x = embed(ids, nn::sinusoids(cache.position + 1, width(), ids.device())[cache.position]);
   const at::Tensor states =
       advance(x, cache, {even_offsets(sources, ids.size(0) / sources), cache.offsets, *options_.heads});
   ++cache.position;

@@ -3,9 +3,9 @@
 #include <memory>
 
 #include "kernels/attention.h"
-#include "kernels/losses/queue_loss.h"
+#include "losses/loss.h"
+#include "models/decoders/decoder_options.h"
 #include "models/encoder.h"
-#include "models/task_shape.h"
 
 namespace cognate::models {
 
@@ -21,7 +21,7 @@ struct DecoderCache {
 };
 
 /// Writes tokens from an encoder's states. It reads and scores them with that encoder's embedding.
-class Decoder : public Module {
+class Decoder : public nn::Module {
  public:
   static constexpr const char* kName = "decoder";
 
@@ -33,12 +33,12 @@ class Decoder : public Module {
 
   const DecoderOptions& options() const { return options_; }
   /// [target tokens, width], each from the tokens up to it. `memory` holds the encoder's states of `source`.
-  at::Tensor states(const at::Tensor& memory, const Sequences& source, const Sequences& target) const;
+  at::Tensor states(const at::Tensor& memory, const nn::Sequences& source, const nn::Sequences& target) const;
   /// The cross-entropy of the tokens that follow, summed.
-  kernels::ContrastiveLoss loss(const at::Tensor& states, const at::Tensor& next, const Compute& compute) const;
+  losses::Value loss(const at::Tensor& states, const at::Tensor& next, const nn::Compute& compute) const;
 
   /// With one row for each source. These two compute in fp32.
-  DecoderCache start(const at::Tensor& memory, const Sequences& source) const;
+  DecoderCache start(const at::Tensor& memory, const nn::Sequences& source) const;
   /// Reads `ids` [rows], and gives the log-probabilities [rows, vocabulary] of the next token.
   at::Tensor step(DecoderCache& cache, const at::Tensor& ids) const;
 
@@ -53,7 +53,7 @@ class Decoder : public Module {
   virtual void read_source(const at::Tensor& memory, DecoderCache& cache) const = 0;
   /// x [target tokens, width] holds whole sequences, which `source` lays out as its queries.
   virtual at::Tensor run(at::Tensor x, const DecoderCache& cache, const kernels::AttentionLayout& source,
-                         const kernels::Dropout& noise) const = 0;
+                         const kernels::Dropout& dropout) const = 0;
   /// x [rows, width] holds one token of each row.
   virtual at::Tensor advance(at::Tensor x, DecoderCache& cache, const kernels::AttentionLayout& source) const = 0;
 

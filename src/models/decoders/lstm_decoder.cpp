@@ -1,12 +1,10 @@
 #include <ATen/ATen.h>
 #include <spdlog/fmt/fmt.h>
 
-#include <cmath>
-
 #include "kernels/device.h"
-#include "kernels/lstm.h"
 #include "kernels/pooling.h"
 #include "models/decoders/decoder.h"
+#include "nn/layers/bilstm_layer.h"
 
 namespace cognate::models {
 namespace {
@@ -17,21 +15,24 @@ class LstmDecoder final : public Decoder {
  public:
   LstmDecoder(const Encoder& encoder, const DecoderOptions& settings)
       : Decoder(encoder, settings),
-        summary_(add_linear("summary", encoder.output_width("mean"), width())),
-        keys_(add_linear("keys_and_values", encoder.output_width("mean"), 2 * width())) {
-    const Start start{Start::kUniform, 1 / std::sqrt(width())};
+        summary_(nn::Linear::add_to(*this, "summary", encoder.state_width(), width())),
+        keys_(nn::Linear::add_to(*this, "keys_and_values", encoder.state_width(), 2 * width())) {
     for (int64_t i = 0; i < *settings.layers; ++i) {
-      const auto name = [&](std::string_view part) { return fmt::format("lstm.{}_l{}", part, i); };
-      layers_.push_back({add(name("weight_ih"), {4 * width(), width()}, start),
-                         add(name("weight_hh"), {4 * width(), width()}, start),
-                         add(name("bias_ih"), {4 * width()}, start), add(name("bias_hh"), {4 * width()}, start)});
+      layers_.push_back(nn::add_lstm_weights(*this, "lstm", fmt::format("l{}", i), width(), width()));
     }
-    query_ = add_linear("query", width(), width());
-    mix_ = add_linear("mix", 2 * width(), width());
-    norm_ = add_layer_norm("norm", width());
+    query_ = nn::Linear::add_to(*this, "query", width(), width());
+    mix_ = nn::Linear::add_to(*this, "mix", 2 * width(), width());
+    norm_ = nn::LayerNorm::add_to(*this, "norm", width());
   }
 
-  Bytes bytes_per_token() const override { return {4 * 12 * width(), 4 * width() * (20 * std::ssize(layers_) + 16)}; }
+  Bytes bytes_per_token() const override {
+    // In vectors of the width, with their gradients.
+    constexpr int64_t kForSource = 12;
+    constexpr int64_t kForLayer = 20;
+    constexpr int64_t kForAttention = 16;
+    const int64_t vector = nn::kFloatBytes * width();
+    return {kForSource * vector, (kForLayer * std::ssize(layers_) + kForAttention) * vector};
+  }
 
  private:
   /// A row has its summary, then each layer's state and cell.
@@ -42,20 +43,20 @@ class LstmDecoder final : public Decoder {
   }
 
   at::Tensor attend(const at::Tensor& x, const DecoderCache& cache, const kernels::AttentionLayout& source,
-                    const kernels::Dropout& noise) const {
+                    const kernels::Dropout& dropout) const {
     const std::vector<at::Tensor> read = cache.by_token[0].chunk(2, 1);
     const at::Tensor found = kernels::attention(query_(x), read[0], read[1], source, {});
-    return norm_(kernels::dropout(mix_(at::cat({x, found}, 1)).tanh(), noise).to(at::kFloat));
+    return norm_(kernels::dropout(mix_(at::cat({x, found}, 1)).tanh(), dropout).to(at::kFloat));
   }
 
   at::Tensor run(at::Tensor x, const DecoderCache& cache, const kernels::AttentionLayout& source,
-                 const kernels::Dropout& noise) const override {
+                 const kernels::Dropout& dropout) const override {
     std::vector<int64_t> owners;
     for (size_t i = 1; i < source.query_offsets.size(); ++i)
       owners.resize(source.query_offsets[i], static_cast<int64_t>(i) - 1);
     x = x + cache.by_row[0].index_select(0, kernels::upload(at::tensor(owners), x.device()));
     for (const kernels::LstmWeights& layer : layers_) x = kernels::packed_lstm(x, source.query_offsets, {&layer, 1});
-    return attend(x, cache, source, noise);
+    return attend(x, cache, source, dropout);
   }
 
   at::Tensor advance(at::Tensor x, DecoderCache& cache, const kernels::AttentionLayout& source) const override {
@@ -71,12 +72,12 @@ class LstmDecoder final : public Decoder {
     return attend(x, cache, source, {});
   }
 
-  Linear summary_;
-  Linear keys_;
+  nn::Linear summary_;
+  nn::Linear keys_;
   std::vector<kernels::LstmWeights> layers_;
-  Linear query_;
-  Linear mix_;
-  LayerNorm norm_;
+  nn::Linear query_;
+  nn::Linear mix_;
+  nn::LayerNorm norm_;
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 
 #include "kernels/matmul.h"
 #include "models/decoders/decoder.h"
+#include "nn/attention.h"
 
 namespace cognate::models {
 namespace {
@@ -12,49 +13,54 @@ namespace {
 class TransformerDecoder final : public Decoder {
  public:
   TransformerDecoder(const Encoder& encoder, const DecoderOptions& settings) : Decoder(encoder, settings) {
-    if (const int64_t states = encoder.output_width("mean"); states != width())
-      bridge_ = add_linear("bridge", states, width());
+    if (const int64_t states = encoder.state_width(); states != width())
+      bridge_ = nn::Linear::add_to(*this, "bridge", states, width());
     for (int64_t i = 0; i < *settings.layers; ++i) {
       const std::string name = fmt::format("layers.{}.", i);
       layers_.push_back({
-          .own = add_attention(name + "self_attn", width()),
-          .source = add_attention(name + "multihead_attn", width()),
-          .expand = add_linear(name + "linear1", width(), *settings.feed_forward),
-          .contract = add_linear(name + "linear2", *settings.feed_forward, width()),
-          .norms = {add_layer_norm(name + "norm1", width()), add_layer_norm(name + "norm2", width()),
-                    add_layer_norm(name + "norm3", width())},
+          .own = nn::SelfAttention::add_to(*this, name + "self_attn", width(), *settings.heads),
+          .source = nn::SelfAttention::add_to(*this, name + "multihead_attn", width(), *settings.heads),
+          .expand = nn::Linear::add_to(*this, name + "linear1", width(), *settings.feed_forward),
+          .contract = nn::Linear::add_to(*this, name + "linear2", *settings.feed_forward, width()),
+          .norms = {nn::LayerNorm::add_to(*this, name + "norm1", width()),
+                    nn::LayerNorm::add_to(*this, name + "norm2", width()),
+                    nn::LayerNorm::add_to(*this, name + "norm3", width())},
       });
     }
-    norm_ = add_layer_norm("norm", width());
+    norm_ = nn::LayerNorm::add_to(*this, "norm", width());
   }
 
   Bytes bytes_per_token() const override {
     const int64_t layers = std::ssize(layers_);
-    const int64_t inner = *options().feed_forward;
-    return {4 * width() * (2 * layers + 7), 4 * (layers * (12 * width() + inner) + 2 * inner + 6 * width())};
+    const int64_t vector = nn::kFloatBytes * width();
+    const int64_t inner = nn::kFloatBytes * *options().feed_forward;
+    // Each layer keeps a source token's key and value, and twelve vectors of a target token.
+    const Bytes kept{layers * 2 * vector, layers * (12 * vector + inner)};
+    const Bytes scratch{7 * vector, 6 * vector + 2 * inner};
+    return {kept.source + scratch.source, kept.target + scratch.target};
   }
 
  private:
   struct Layer {
-    AttentionWeights own, source;
-    Linear expand, contract;
-    std::array<LayerNorm, 3> norms;
+    nn::SelfAttention own, source;
+    nn::Linear expand, contract;
+    std::array<nn::LayerNorm, 3> norms;
 
     /// The rows [first, end) of the source's projections, in widths.
     at::Tensor project(const at::Tensor& x, int64_t first, int64_t end) const {
       const auto part = [&](const at::Tensor& all) { return all.slice(0, first * x.size(1), end * x.size(1)); };
-      return kernels::linear(x, part(source.qkv.weight), part(source.qkv.bias));
+      return kernels::linear(x, part(source.projections[0].weight), part(source.projections[0].bias));
     }
 
     /// All that follows the attention to its own tokens, which gave `attended`.
     at::Tensor finish(at::Tensor x, const at::Tensor& attended, const at::Tensor& keys_and_values,
-                      const kernels::AttentionLayout& layout, const kernels::Dropout& noise) const {
-      x = norms[0](own.mix(attended), x, noise.at(1)).exact;
+                      const kernels::AttentionLayout& layout, const kernels::Dropout& dropout) const {
+      x = norms[0](own.output(attended), x, dropout.at(1)).exact;
       const std::vector<at::Tensor> read = keys_and_values.chunk(2, 1);
-      x = norms[1](source.mix(kernels::attention(project(x, 0, 1), read[0], read[1], layout, noise.at(2))), x,
-                   noise.at(3))
+      x = norms[1](source.output(kernels::attention(project(x, 0, 1), read[0], read[1], layout, dropout.at(2))), x,
+                   dropout.at(3))
               .exact;
-      return norms[2](contract(kernels::relu_dropout(expand(x), noise.at(4))), x, noise.at(5)).exact;
+      return norms[2](contract(kernels::relu_dropout(expand(x), dropout.at(4))), x, dropout.at(5)).exact;
     }
   };
 
@@ -67,12 +73,12 @@ class TransformerDecoder final : public Decoder {
   }
 
   at::Tensor run(at::Tensor x, const DecoderCache& cache, const kernels::AttentionLayout& source,
-                 const kernels::Dropout& noise) const override {
+                 const kernels::Dropout& dropout) const override {
     const kernels::AttentionLayout own{source.query_offsets, source.query_offsets, source.heads, /*causal=*/true};
     for (size_t i = 0; i < layers_.size(); ++i) {
-      const std::vector<at::Tensor> parts = layers_[i].own.qkv(x).chunk(3, 1);
-      const at::Tensor attended = kernels::attention(parts[0], parts[1], parts[2], own, noise.at(i).at(0));
-      x = layers_[i].finish(x, attended, cache.by_token[i], source, noise.at(i));
+      const std::vector<at::Tensor> parts = layers_[i].own.projections[0](x).chunk(3, 1);
+      const at::Tensor attended = kernels::attention(parts[0], parts[1], parts[2], own, dropout.at(i).at(0));
+      x = layers_[i].finish(x, attended, cache.by_token[i], source, dropout.at(i));
     }
     return norm_(x);
   }
@@ -81,7 +87,7 @@ class TransformerDecoder final : public Decoder {
     const kernels::AttentionLayout own{even_offsets(x.size(0), 1), even_offsets(x.size(0), cache.position + 1),
                                        source.heads};
     for (size_t i = 0; i < layers_.size(); ++i) {
-      const at::Tensor projected = layers_[i].own.qkv(x);
+      const at::Tensor projected = layers_[i].own.projections[0](x);
       at::Tensor& past = cache.by_row[i];  // [rows, tokens, keys and values]
       past = at::cat({past, projected.slice(1, width()).unsqueeze(1)}, 1);
       const std::vector<at::Tensor> read = past.flatten(0, 1).chunk(2, 1);
@@ -91,9 +97,9 @@ class TransformerDecoder final : public Decoder {
     return norm_(x);
   }
 
-  Linear bridge_;
+  nn::Linear bridge_;
   std::vector<Layer> layers_;
-  LayerNorm norm_;
+  nn::LayerNorm norm_;
 };
 
 }  // namespace

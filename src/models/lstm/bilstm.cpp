@@ -1,69 +1,54 @@
-#include <ATen/ATen.h>
+// PyTorch's bidirectional LSTM, under its parameter names, with no dropout between layers. It is ContraCode's.
+
 #include <spdlog/fmt/fmt.h>
 
-#include <array>
-#include <cmath>
-
-#include "kernels/lstm.h"
-#include "models/costs.h"
-#include "models/encoder.h"
+#include "models/model_options.h"
+#include "models/stored_weights.h"
+#include "nn/layers/bilstm_layer.h"
 
 namespace cognate::models {
 namespace {
 
-/// PyTorch's bidirectional LSTM, under its parameter names, with no dropout between layers.
-class BiLstm final : public Encoder {
- public:
-  BiLstm(const ModelOptions& settings, int64_t vocab_size)
-      : Encoder(settings, vocab_size, 2 * settings.width, 2 * *settings.layers * settings.width) {
-    const int64_t width = settings.width;
-    const Start start{Start::kUniform, 1 / std::sqrt(width)};
-    for (int64_t i = 0; i < *settings.layers; ++i) {
-      const auto direction = [&](std::string_view suffix) -> kernels::LstmWeights {
-        const auto name = [&](std::string_view part) { return fmt::format("encoder.{}_l{}{}", part, i, suffix); };
-        return {add(name("weight_ih"), {4 * width, i == 0 ? width : 2 * width}, start),
-                add(name("weight_hh"), {4 * width, width}, start), add(name("bias_ih"), {4 * width}, start),
-                add(name("bias_hh"), {4 * width}, start)};
-      };
-      layers_.push_back({direction(""), direction("_reverse")});
-      end_layer();
-    }
+Body build_bilstm(nn::Module& module, const ModelOptions& options, const at::Tensor& tokens) {
+  Body body{std::make_unique<nn::SinusoidalEmbedding>(tokens)};
+  for (int64_t i = 0; i < *options.layers; ++i) {
+    const int64_t inputs = i == 0 ? options.width : 2 * options.width;
+    auto forwards = nn::add_lstm_weights(module, "encoder", fmt::format("l{}", i), inputs, options.width);
+    auto backwards = nn::add_lstm_weights(module, "encoder", fmt::format("l{}_reverse", i), inputs, options.width);
+    body.layers.push_back(std::make_unique<nn::BiLstmLayer>(std::move(forwards), std::move(backwards)));
   }
-
-  Footprint footprint(const Compute& compute) const override { return lstm_footprint(options(), compute); }
-  double quadratic_work() const override { return 0; }
-
- private:
-  States run(kernels::Hidden x, const Sequences& input, const kernels::Dropout& /*noise*/) const override {
-    const at::Tensor ends = at::cat({input.starts.slice(0, 1) - 1, input.starts.slice(0, 0, -1)});
-    std::vector<at::Tensor> finals;
-    for (size_t i = 0; i < layers_.size(); ++i) {
-      x = run_layer(i, x, input, [&layer = layers_[i], offsets = input.offsets](const kernels::Hidden& in) {
-        return kernels::Hidden(kernels::bilstm(in.exact, offsets, layer));
-      });
-      // [last or first token, sequence, direction, width]: each direction ends at the other end.
-      const at::Tensor at_ends = x.exact.index_select(0, ends).view({2, -1, 2, options().width});
-      for (const int64_t direction : {0, 1}) finals.push_back(at_ends[direction].select(1, direction));
-    }
-    return {x.exact, at::cat(finals, 1)};
-  }
-
-  std::vector<std::array<kernels::LstmWeights, 2>> layers_;
-};
-
-std::unique_ptr<Encoder> make_bilstm(const ModelOptions& options, int64_t vocab_size) {
-  return std::make_unique<BiLstm>(options, vocab_size);
+  return body;
 }
+
+Json contracode_lstm_options(const StoredWeights& stored, int64_t /*stated_heads*/) {
+  const int64_t layers = stored.count_layers("encoder.weight_ih_l", "");
+  const int64_t width = stored.shape_of("embedding.weight", 2)[1];
+  Json options{{"layers", layers}};
+  if (stored.projection_width() > 0 && stored.shape_of("project_layer.0.weight", 2)[1] / 2 == width) {
+    // With one layer, the final states are as wide as the mean.
+    const bool stated = stored.contents.note("config/lstm_project_mode").value_or("").starts_with("sequence_mean");
+    if (layers > 1 || stated) options["pooling"] = "mean";
+  }
+  return options;
+}
+
+constexpr ContraCodeModel kContraCodeLstm{"encoder.weight_ih", contracode_lstm_options};
+
+constexpr std::string_view kLstmModelingFile =
+#include "modeling_lstm.py.inc"
+    ;
 
 }  // namespace
 
 Family lstm_family() {
   return {
       .name = "lstm",
-      .make = make_bilstm,
+      .build = build_bilstm,
       .default_layers = 2,
+      .default_pooling = "hidden",
       .micro_batch_tokens = 8192,
       .is_recurrent = true,
+      .foreign = {.modeling_file = kLstmModelingFile, .contracode = &kContraCodeLstm},
   };
 }
 

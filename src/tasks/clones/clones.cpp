@@ -3,9 +3,10 @@
 #include <algorithm>
 
 #include "base/error.h"
-#include "kernels/losses/group_loss.h"
+#include "losses/info_nce.h"
 #include "tasks/clones/spec.h"
 #include "tasks/finetune/finetuning.h"
+#include "tasks/gradient_cache.h"
 
 namespace cognate::tasks {
 namespace {
@@ -13,7 +14,10 @@ namespace {
 /// An example is a program and one of its class-mates, so that each has a positive however many classes there are.
 class Clones final : public Finetuning {
  public:
-  explicit Clones(const TaskSetting& given) : Finetuning(given), members_(given.corpus.wait_for(UINT64_MAX)) {
+  explicit Clones(const TaskSetting& given)
+      : Finetuning(given),
+        loss_(given.options.own.get<RankingOptions>().temperature),
+        members_(given.corpus.wait_for(UINT64_MAX)) {
     for (uint64_t id = 0; id < members_.size(); ++id)
       members_[id] = {hash_bytes(given.corpus.at(id).text("label")), id};
     std::ranges::sort(members_);
@@ -41,7 +45,7 @@ class Clones final : public Finetuning {
   }
 
   Needs needs() const override {
-    return {.per_example = 5 * 2 * 4 * vector_width() + 32,
+    return {.per_example = 2 * cached_vector_bytes(),
             .on_host = static_cast<int64_t>(members_.size() * sizeof(Member)),
             .least_examples = 2,
             .caches_gradients = true};
@@ -49,16 +53,14 @@ class Clones final : public Finetuning {
 
   void compute_gradients(Step& step) override {
     const at::Tensor tags = step.gather_tags(2);
-    const std::array views{unit_vectors(step.micro_batches_of_all(2))};
-    backward_through_vectors(step, views, {tags.size(0), vector_width()}, [&](const at::Tensor& vectors) {
-      return score_vectors(step, vectors, tags.size(0), [&](const at::Tensor& all) {
-        return kernels::group_loss({all, tags}, {all, tags}, /*same=*/true, setting().options.temperature);
-      });
-    });
+    GradientCache cache(step, {Encoding::for_contrast(encoder(), step.micro_batches_of_all(2))}, tags.size(0));
+    const losses::Side programs{cache.vectors(), tags};
+    cache.backward(loss_(programs, programs), programs.size());
   }
 
  private:
   using Member = std::pair<uint64_t, uint64_t>;  // the label's hash, and the record's id
+  losses::GroupInfoNce loss_;
   std::vector<Member> members_;
 };
 

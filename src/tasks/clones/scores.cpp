@@ -9,7 +9,7 @@
 #include "metrics/pair_scores.h"
 #include "metrics/ranking.h"
 #include "tasks/clones/spec.h"
-#include "tasks/similarity.h"
+#include "tasks/scoring/similarity.h"
 
 namespace cognate::tasks {
 namespace {

@@ -1,14 +1,18 @@
 #include "tasks/clones/spec.h"
 
+#include "tasks/finetune/finetuning.h"
+
 namespace cognate::tasks {
 
 TaskSpec clones_spec() {
   return {
       .name = "clones",
-      .keys = {"temperature"},
+      .is_default = true,
+      .options = {RankingOptions::declare},
       .layout = data::Layout::kClasses,
       .refine = refine_classes,
       .shuffles_whole_corpus = true,
+      .compares_vectors = true,
       .make = make_clones,
       .evaluate = evaluate_clones,
       .main_score = "map_at_r",

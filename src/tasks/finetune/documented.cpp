@@ -31,6 +31,10 @@ void remove_docstring_by_words(std::string& code, std::string_view docstring) {
 
 }  // namespace
 
+std::vector<data::Column> documented_columns() {
+  return {{"code", {"code_tokens", "function_tokens"}}, {"docstring", {"docstring_tokens"}}, {"url", {"url"}}};
+}
+
 /// A function without a text is a candidate for the others' texts.
 data::Items refine_searchable(data::Record record, data::Use use) {
   keep_first_variant(record);

@@ -1,31 +1,38 @@
 #include "tasks/finetune/finetuning.h"
-#include "kernels/unit_rows.h"
 
 #include <spdlog/fmt/fmt.h>
 
 #include <algorithm>
+#include "tasks/pretrain/pairs.h"
 
 namespace cognate::tasks {
 
-Finetuning::Finetuning(const TaskSetting& setting)
-    : setting_(setting), kind_(*find_task(setting.model.description().task.kind)) {
-  if (setting.options.augment > 0 && kind_.only_transform.empty())
+void RankingOptions::declare(TaskOptions& options, Section section) {
+  section
+      .add("temperature", &options.own.get<RankingOptions>().temperature,
+           "Divides the cosine similarities before the softmax.")
+      .range(0)
+      .above_least();
+}
+
+Finetuning::Finetuning(const TaskSetting& setting) : setting_(setting), spec_(setting.options.spec()) {
+  if (setting.options.augment > 0 && spec_.only_transform.empty())
     names_ = collect_names(setting.corpus, setting.augment);
 }
 
-models::NamedTensors Finetuning::trained_parameters() const {
+nn::NamedTensors Finetuning::trained_parameters() const {
   const std::vector<at::Tensor> frozen =
       setting_.options.freeze_encoder ? model().encoder_bodies() : std::vector<at::Tensor>();
-  models::NamedTensors trained;
-  const auto add = [&](const models::Module& module, const std::string& prefix) {
-    for (const models::NamedTensor& parameter : module.named_parameters()) {
+  nn::NamedTensors trained;
+  const auto add = [&](const nn::Module& module, const std::string& prefix) {
+    for (const nn::NamedTensor& parameter : module.named_parameters()) {
       if (std::ranges::any_of(frozen, [&](const at::Tensor& one) { return one.is_same(parameter.tensor); })) continue;
       trained.push_back({prefix + parameter.name, parameter.tensor});
     }
   };
   add(encoder(), "");
   for (const auto& [name, module] : model().modules()) {
-    if (name != models::Model::kMainModule) add(*module, name + ".");
+    if (name != models::kMainModule) add(*module, name + ".");
   }
   return trained;
 }
@@ -34,7 +41,7 @@ Scores Finetuning::evaluate(std::span<const data::Record> records, const distrib
   Tally unused;
   Evaluation evaluation{model(), records, group, unused, memo};
   evaluation.grammars = setting_.augment.grammars;
-  return records.empty() ? Scores() : kind_.evaluate(evaluation);
+  return records.empty() ? Scores() : spec_.evaluate(evaluation);
 }
 
 std::vector<std::string> Finetuning::describe(const Tally& tally) const {
@@ -60,12 +67,6 @@ void Finetuning::add_view(data::Example& example, std::string_view text, const R
   ++example.tally["inputs"];
   if (encoded.truncated) ++example.tally["truncated"];
   example.views.push_back(std::move(encoded.ids));
-}
-
-Encoding Finetuning::unit_vectors(models::MicroBatches inputs) const {
-  return {std::move(inputs), [this](const models::Sequences& input) {
-            return kernels::unit_rows(encoder().encode(input, encoder().trained_output()));
-          }};
 }
 
 void keep_first_variant(data::Record& record) {

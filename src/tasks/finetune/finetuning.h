@@ -1,16 +1,21 @@
 #pragma once
 
-#include "tasks/gradient_cache.h"
 #include "tasks/spec.h"
 
 namespace cognate::tasks {
 
-/// What the fine-tuning tasks share. Their heads come with the model, from its description.
+/// For the tasks that compare vectors.
+struct RankingOptions {
+  double temperature = 0.05;
+
+  static void declare(TaskOptions& options, Section section);
+};
+
+/// What the tasks with predictions share. Their heads come with the model, from its description.
 class Finetuning : public Task {
  public:
-  models::NamedTensors trained_parameters() const override;
+  nn::NamedTensors trained_parameters() const override;
   Scores evaluate(std::span<const data::Record> records, const distributed::Group& group, Memo& memo) const override;
-  std::string main_score() const override { return std::string(kind_.main_score); }
   std::vector<std::string> describe(const Tally& tally) const override;
 
  protected:
@@ -27,11 +32,16 @@ class Finetuning : public Task {
 
   // For the tasks that compare vectors.
   int64_t vector_width() const { return encoder().output_width(encoder().trained_output()); }
-  Encoding unit_vectors(models::MicroBatches inputs) const;
+  /// Of one view's vector under gradient caching, with its gradient, the copies that a loss makes of both, and its
+  /// tags.
+  int64_t cached_vector_bytes() const {
+    constexpr int64_t kCopies = 5;
+    return kCopies * nn::kFloatBytes * vector_width() + kTagBytes;
+  }
 
  private:
   TaskSetting setting_;
-  const TaskSpec& kind_;
+  const TaskSpec& spec_;
   augment::NamePool names_;
 };
 

@@ -40,8 +40,7 @@ class Generation final : public Finetuning {
       add_view(example, code_of(record, random, example.tally), random);
       target = kind() == "names" ? spelt(record.text("name")) : record.text("docstring");
     }
-    tokenize::Encoded encoded =
-        target.empty() ? tokenize::Encoded() : infer::encode_output(model().description(), target);
+    tokenize::Encoded encoded = target.empty() ? tokenize::Encoded() : infer::encode_output(model(), target);
     ++example.tally[target.empty() ? "no target" : encoded.truncated ? "cut target" : "whole target"];
     example.views.push_back(std::move(encoded.ids));
     return example;
@@ -58,23 +57,20 @@ class Generation final : public Finetuning {
   }
 
   void compute_gradients(Step& step) override {
-    int64_t own = 0;
-    std::vector<int64_t> examples;
+    int64_t predicted = 0;
     std::vector<int64_t> sizes;
-    for (size_t i = 0; i < step.batch().examples.size(); ++i) {
-      const std::vector<data::Tokens>& views = step.batch().examples[i].views;
-      if (views[1].empty()) continue;
-      own += std::ssize(views[1]) - 1;
-      examples.push_back(static_cast<int64_t>(i));
-      sizes.push_back(std::max(std::ssize(views[0]), kTargetWeight * std::ssize(views[1])));
+    for (const data::Example& example : step.batch().examples) {
+      const int64_t target = std::ssize(example.views[1]);
+      predicted += std::max<int64_t>(0, target - 1);
+      sizes.push_back(target == 0 ? 0 : std::max(std::ssize(example.views[0]), kTargetWeight * target));
     }
-    const at::Tensor count = step.count_all(own);
-    auto parts = data::cut_by_sizes(sizes, step.compute().micro_batch_tokens, step.compute().counts_padding);
-    for (std::vector<int64_t>& part : parts) {
-      for (int64_t& example : part) example = examples[example];
-      const auto [sum, correct] = loss(step.pack(part, 0), step.pack(part, 1));
+    const at::Tensor count = step.count_all(predicted);
+    const nn::MicroBatches sources = step.micro_batches(0, sizes);
+    const nn::MicroBatches targets = step.micro_batches(1, sizes);
+    for (size_t i = 0; i < sources.size(); ++i) {
+      const auto [sum, correct] = loss(sources[i], targets[i]);
       step.add("accuracy", correct.to(at::kDouble) / count);
-      step.backward(sum / count, /*last=*/&part == &parts.back());
+      step.backward(sum / count, /*last=*/i + 1 == sources.size());
     }
   }
 
@@ -117,8 +113,8 @@ class Generation final : public Finetuning {
     const std::string code = record.fields.contains("variants") ? random.with("variant").pick(record.programs())
                                                                 : code_of(record, random, example.tally);
     const augment::Obfuscation hidden =
-        augment::obfuscate(code, record.text("language"), setting().objective.obfuscation, random.with("names"),
-                           setting().augment.grammars);
+        augment::obfuscate(code, record.text("language"), setting().options.own.get<ObfuscationOptions>().obfuscation,
+                           random.with("names"), setting().augment.grammars);
     add_view(example, hidden.code, random);
     const bool is_cut = count_of(example.tally, "truncated") > 0;
     const auto seen = metrics::name_parts(is_cut ? model().description().tokenizer.decode(example.views[0]) : "");
@@ -132,7 +128,7 @@ class Generation final : public Finetuning {
   }
 
   /// Each token of the target but the last predicts the next.
-  kernels::ContrastiveLoss loss(const models::Sequences& source, const models::Sequences& target) const {
+  losses::Value loss(const nn::Sequences& source, const nn::Sequences& target) const {
     std::vector<int64_t> places;
     for (size_t i = 1; i < target.offsets.size(); ++i) {
       for (int64_t token = target.offsets[i - 1]; token + 1 < target.offsets[i]; ++token) places.push_back(token);

@@ -7,8 +7,9 @@
 #include "infer/embed.h"
 #include "metrics/overlap.h"
 #include "metrics/ranking.h"
+#include "models/decoders/decoder.h"
 #include "tasks/generation/spec.h"
-#include "tasks/similarity.h"
+#include "tasks/scoring/similarity.h"
 
 namespace cognate::tasks {
 namespace {
@@ -20,9 +21,9 @@ std::vector<std::string> generate(const Evaluation& evaluation, std::span<const 
   const auto encoded = infer::encode_all(description, sources.subspan(first, end - first));
   evaluation.tally["truncated"] += std::ranges::count_if(encoded, &tokenize::Encoded::truncated);
   std::string own;
-  for (const infer::Hypothesis& best :
-       infer::beam_search(evaluation.model, infer::ids_of(encoded),
-                          evaluation.beam > 0 ? evaluation.beam : description.task.decoder.beam)) {
+  for (const infer::Hypothesis& best : infer::beam_search(
+           evaluation.model, infer::ids_of(encoded),
+           evaluation.beam > 0 ? evaluation.beam : evaluation.model.part<models::Decoder>().options().beam)) {
     own += infer::decode_output(description.tokenizer, best.ids) + '\n';
   }
   std::vector<std::string> outputs;

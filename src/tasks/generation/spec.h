@@ -6,6 +6,20 @@
 
 namespace cognate::tasks {
 
+/// The tokens of an output, unless the config gives them.
+constexpr int64_t kNameTokens = 16;
+constexpr int64_t kTextTokens = 128;
+
+struct ObfuscationOptions {
+  double obfuscation = 0.5;
+
+  static void declare(TaskOptions& options, Section section);
+};
+
+void declare_decoder(TaskOptions& options, Section section);
+std::shared_ptr<const Heads> decoder_heads(int64_t output_length);
+void import_contracode_decoder(formats::StoredModel& stored, const formats::LoadOptions& options);
+
 data::Items refine_named(data::Record record, data::Use use);
 data::Items refine_named_first_edition(data::Record record, data::Use use);
 std::unique_ptr<Task> make_generation(const TaskSetting& setting);

@@ -1,7 +1,8 @@
 #include <ATen/ATen.h>
 
-#include "kernels/losses/batch_loss.h"
-#include "tasks/contrastive.h"
+#include "losses/info_nce.h"
+#include "tasks/gradient_cache.h"
+#include "tasks/pretrain/contrastive.h"
 
 namespace cognate::tasks {
 namespace {
@@ -9,35 +10,41 @@ namespace {
 /// Symmetric InfoNCE over the whole logical batch.
 class InBatch final : public Contrastive {
  public:
-  InBatch(const ObjectiveOptions& options, const models::Model& model, const Pairs& pairs)
-      : Contrastive(model, pairs), temperature_(options.temperature) {}
+  explicit InBatch(const TaskSetting& setting)
+      : Contrastive(setting), loss_(setting.options.own.get<ContrastiveOptions>().temperature) {}
 
-  /// Two vectors, their gradients, and a copy of those.
   Needs needs() const override {
-    return {.per_example = 3 * 2 * 4 * width() + 8, .least_examples = 2, .caches_gradients = true};
+    constexpr int64_t kCopies = 3;  // the vectors, their gradients, and a copy of those
+    return {.per_example = kCopies * kViews * vector_bytes() + kIdentityBytes,
+            .least_examples = 2,
+            .caches_gradients = true};
   }
 
   void compute_gradients(Step& step) override {
     const at::Tensor identities = step.gather_identities();
-    const std::array views{Encoding{step.micro_batches_of_all(2), [&](const models::Sequences& input) {
-                                      return unit_projections(encoder(), input);
-                                    }}};
-    const int64_t count = 2 * step.batch().size;
-    backward_through_vectors(step, views, {count, width()}, [&](const at::Tensor& vectors) {
-      return score_vectors(step, vectors, count, [&](const at::Tensor& all) {
-        return kernels::batch_loss(all.view({2, -1, width()}), identities, temperature_);
-      });
-    });
+    const int64_t count = kViews * step.batch().size;
+    GradientCache cache(step, {Encoding::for_contrast(encoder(), step.micro_batches_of_all(kViews))}, count);
+    const nn::Tensors views = cache.vectors().chunk(kViews);
+    cache.backward(loss_({views[0], identities}, {views[1], identities}), count);
   }
 
  private:
-  double temperature_;
+  static constexpr int64_t kViews = 2;
+
+  losses::BatchInfoNce loss_;
 };
 
 }  // namespace
 
-std::unique_ptr<Task> make_in_batch(const ObjectiveOptions& options, models::Model& model, const Pairs& pairs) {
-  return std::make_unique<InBatch>(options, model, pairs);
+TaskSpec in_batch_spec() {
+  return {
+      .name = "in_batch",
+      .stage = Stage::kPretraining,
+      .help = "takes the rest of the whole batch as negatives",
+      .options = {ContrastiveOptions::declare},
+      .compares_vectors = true,
+      .make = make_task<InBatch>,
+  };
 }
 
 }  // namespace cognate::tasks

@@ -1,7 +1,7 @@
 #include <ATen/ATen.h>
 
 #include "tasks/mlm/masking.h"
-#include "tasks/objective.h"
+#include "tasks/pretrain/pairs.h"
 
 namespace cognate::tasks {
 namespace {
@@ -9,8 +9,7 @@ namespace {
 /// Masked language modelling alone, on one variant of each example.
 class Mlm final : public Task {
  public:
-  Mlm(const ObjectiveOptions& options, models::Model& model, Pairs pairs)
-      : encoder_(model.encoder()), pairs_(std::move(pairs)), masking_(model, options.mask_probability) {}
+  explicit Mlm(const TaskSetting& setting) : encoder_(setting.model.encoder()), pairs_(setting), masking_(setting) {}
 
   data::Example prepare(const data::Record& record, const Random& random) const override {
     data::Example example = pairs_.prepare(record, random, /*views=*/1);
@@ -18,16 +17,14 @@ class Mlm final : public Task {
     return example;
   }
 
-  models::NamedTensors trained_parameters() const override {
-    return masking_.with_parameters(encoder_.named_parameters());
-  }
+  nn::NamedTensors trained_parameters() const override { return masking_.with_parameters(encoder_.named_parameters()); }
   Needs needs() const override { return masking_.with_needs({}); }
 
   void compute_gradients(Step& step) override {
     masking_.begin(step);
-    const models::MicroBatches inputs = step.micro_batches(0);
+    const nn::MicroBatches inputs = step.micro_batches(0);
     for (size_t i = 0; i < inputs.size(); ++i) {
-      const models::Sequences input = inputs[i];
+      const nn::Sequences input = inputs[i];
       const at::Tensor loss = masking_.loss(step, input, encoder_.states(input).tokens, "accuracy");
       step.backward(loss, /*last=*/i + 1 == inputs.size());
     }
@@ -51,8 +48,14 @@ class Mlm final : public Task {
 
 }  // namespace
 
-std::unique_ptr<Task> make_mlm(const ObjectiveOptions& options, models::Model& model, const Pairs& pairs) {
-  return std::make_unique<Mlm>(options, model, pairs);
+TaskSpec mlm_spec() {
+  return {
+      .name = "mlm",
+      .stage = Stage::kPretraining,
+      .help = "predicts masked tokens",
+      .options = {MaskingOptions::declare},
+      .make = make_task<Mlm>,
+  };
 }
 
 }  // namespace cognate::tasks

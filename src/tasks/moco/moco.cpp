@@ -1,11 +1,13 @@
 #include <ATen/ATen.h>
 
-#include <utility>
+#include <algorithm>
 
 #include "kernels/unit_rows.h"
-#include "tasks/contrastive.h"
+#include "losses/info_nce.h"
+#include "losses/wrappers.h"
 #include "tasks/mlm/masking.h"
-#include "tasks/moco/key_queue.h"
+#include "tasks/moco/moco_options.h"
+#include "tasks/pretrain/contrastive.h"
 
 namespace cognate::tasks {
 namespace {
@@ -13,16 +15,32 @@ namespace {
 constexpr size_t kQueryView = 0;
 constexpr size_t kKeyView = 1;
 
+struct HybridOptions {
+  double contrastive_weight = 4;
+
+  static void declare(TaskOptions& options, Section section) {
+    section
+        .add("contrastive_weight", &options.own.get<HybridOptions>().contrastive_weight,
+             "Multiplies the MoCo loss before the masked one is added.")
+        .range(0);
+  }
+};
+
 /// Momentum contrast: each query must pick its own key, from a slowly following copy of the encoder, out of a queue of
 /// earlier keys. The key encoder keeps dropout on. As `hybrid`, the query is masked and its tokens are predicted too.
 class Moco final : public Contrastive {
  public:
-  Moco(ObjectiveOptions options, models::Model& model, const Pairs& pairs)
-      : Contrastive(model, pairs),
-        options_(std::move(options)),
-        key_encoder_(model.add_encoder("key_encoder")),
-        queue_(options_.queue.value(), width()) {
-    if (options_.kind == "hybrid") masking_.emplace(model, options_.mask_probability);
+  Moco(const TaskSetting& setting, bool is_hybrid)
+      : Contrastive(setting),
+        options_(setting.options.own.get<MocoOptions>()),
+        key_encoder_(setting.model.add_encoder(models::kKeyModule)),
+        queue_(options_.queue.value(), vector_width()),
+        loss_(
+            std::make_unique<losses::QueueInfoNce>(queue_, setting.options.own.get<ContrastiveOptions>().temperature)) {
+    if (!is_hybrid) return;
+    masking_.emplace(setting);
+    loss_ = std::make_unique<losses::Weighted>(std::move(loss_),
+                                               setting.options.own.get<HybridOptions>().contrastive_weight);
   }
 
   data::Example prepare(const data::Record& record, const Random& random) const override {
@@ -37,17 +55,17 @@ class Moco final : public Contrastive {
     return lines;
   }
 
-  models::NamedTensors trained_parameters() const override {
+  nn::NamedTensors trained_parameters() const override {
     return masking_ ? masking_->with_parameters(encoder().named_parameters()) : encoder().named_parameters();
   }
 
   Needs needs() const override {
-    const Needs own{.per_example = 4 * width() + 16, .largest_pass = 0.5};
+    const Needs own{.per_example = vector_bytes() + 2 * kIdentityBytes, .largest_pass = 0.5};
     return masking_ ? masking_->with_needs(own) : own;
   }
 
   int passes(size_t view) const override { return view == kKeyView ? 1 : 3; }
-  models::NamedTensors state() const override { return queue_.state(); }
+  nn::NamedTensors state() const override { return queue_.state(); }
   Scores status() const override { return {{"queue_fill", queue_.fill()}}; }
 
   void initialize() override {
@@ -66,7 +84,7 @@ class Moco final : public Contrastive {
     keys_.identities = step.gather_identities();
     if (masking_) masking_->begin(step);
     keys_.vectors = encode_keys(step);
-    const models::MicroBatches inputs = step.micro_batches(kQueryView);
+    const nn::MicroBatches inputs = step.micro_batches(kQueryView);
     // The part-filled one comes first, so that the ranks' sum has a full pass to overlap.
     for (size_t left = inputs.size(); left > 0; --left) step.backward(loss(step, inputs[left - 1]), /*last=*/left == 1);
   }
@@ -79,44 +97,89 @@ class Moco final : public Contrastive {
 
  private:
   /// One micro-batch's term of the mean loss.
-  at::Tensor loss(Step& step, const models::Sequences& input) const {
+  at::Tensor loss(Step& step, const nn::Sequences& input) const {
     const auto count = static_cast<double>(step.batch().size);
-    const models::Encoder::States states = encoder().states(input);
-    const kernels::Keys positives{keys_.vectors.index_select(0, input.rows),
-                                  keys_.identities.index_select(0, input.rows)};
-    const auto [sum, correct] =
-        kernels::queue_loss(kernels::unit_rows(encoder().pool(states, input, encoder().trained_output())), positives,
-                            queue_.slots(), options_.temperature);
+    const nn::States states = encoder().states(input);
+    const losses::Side positives{keys_.vectors.index_select(0, input.rows),
+                                 keys_.identities.index_select(0, input.rows)};
+    const losses::Side queries{kernels::unit_rows(encoder().pool(states, input, encoder().trained_output()))};
+    const auto [sum, correct] = (*loss_)(queries, positives);
     step.add("accuracy", correct.to(at::kDouble) / count);
     if (!masking_) return sum / count;
     const at::Tensor masked = masking_->loss(step, input, states.tokens, "mlm_accuracy");
     step.add("mlm_loss", masked);
-    return sum / count * options_.contrastive_weight + masked;
+    return sum / count + masked;
   }
 
   /// In example order, with zeros in the rows of other ranks.
   at::Tensor encode_keys(const Step& step) const {
     const at::NoGradGuard no_grad;
-    const at::Tensor vectors = at::zeros({step.batch().size, width()}, step.options(at::kFloat));
-    const models::MicroBatches inputs = step.micro_batches(kKeyView);
+    const at::Tensor vectors = at::zeros({step.batch().size, vector_width()}, step.options(at::kFloat));
+    const nn::MicroBatches inputs = step.micro_batches(kKeyView);
     for (size_t i = 0; i < inputs.size(); ++i) {
-      const models::Sequences input = inputs[i];
-      vectors.index_copy_(0, input.rows, unit_projections(key_encoder_, input));
+      const nn::Sequences input = inputs[i];
+      vectors.index_copy_(0, input.rows, kernels::unit_rows(key_encoder_.encode(input, key_encoder_.trained_output())));
     }
     return vectors;
   }
 
-  ObjectiveOptions options_;
+  MocoOptions options_;
   const models::Encoder& key_encoder_;
-  KeyQueue queue_;
+  losses::KeyQueue queue_;
+  std::unique_ptr<const losses::Loss> loss_;
   std::optional<Masking> masking_;
   kernels::Keys keys_;  // of the step under way
 };
 
+std::unique_ptr<Task> make_moco(const TaskSetting& setting) {
+  return std::make_unique<Moco>(setting, /*is_hybrid=*/false);
+}
+std::unique_ptr<Task> make_hybrid(const TaskSetting& setting) {
+  return std::make_unique<Moco>(setting, /*is_hybrid=*/true);
+}
+
+/// A long run gets the queue of the ContraCode paper.
+void choose_queue_size(TaskOptions& options, const std::function<int64_t()>& count_examples) {
+  constexpr int64_t kLongRunQueue = 107'520;
+  constexpr int64_t kShortestQueue = 64;
+  constexpr int64_t kTimesFilled = 10;
+  std::optional<int64_t>& queue = options.own.get<MocoOptions>().queue;
+  if (!queue) queue = std::clamp(count_examples() / kTimesFilled, kShortestQueue, kLongRunQueue);
+}
+
 }  // namespace
 
-std::unique_ptr<Task> make_moco(const ObjectiveOptions& options, models::Model& model, const Pairs& pairs) {
-  return std::make_unique<Moco>(options, model, pairs);
+void MocoOptions::declare(TaskOptions& options, Section section) {
+  auto& own = options.own.get<MocoOptions>();
+  section
+      .add("queue", &own.queue,
+           "How many earlier keys serve as negatives. `auto` is a tenth of the examples that the run takes, from 64 to "
+           "107,520.")
+      .range(1, 1 << 26)
+      .fixed();
+  section.add("momentum", &own.momentum, "The share of its weights that the key encoder keeps at each step.")
+      .range(0, 1);
+}
+
+TaskSpec moco_spec() {
+  return {
+      .name = "moco",
+      .stage = Stage::kPretraining,
+      .help = "keeps a queue of earlier keys as negatives",
+      .options = {MocoOptions::declare, ContrastiveOptions::declare},
+      .fit_to_run = choose_queue_size,
+      .compares_vectors = true,
+      .make = make_moco,
+  };
+}
+
+TaskSpec hybrid_spec() {
+  TaskSpec spec = moco_spec();
+  spec.name = "hybrid";
+  spec.help = "is `moco` plus `mlm`";
+  spec.options.insert(spec.options.end(), {MaskingOptions::declare, HybridOptions::declare});
+  spec.make = make_hybrid;
+  return spec;
 }
 
 }  // namespace cognate::tasks

@@ -4,8 +4,8 @@
 #include "base/json.h"
 #include "kernels/device.h"
 #include "metrics/ranking.h"
+#include "tasks/scoring/similarity.h"
 #include "tasks/search/spec.h"
-#include "tasks/similarity.h"
 
 namespace cognate::tasks {
 namespace {

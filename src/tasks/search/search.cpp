@@ -1,9 +1,11 @@
 #include <ATen/ATen.h>
 
-#include "kernels/losses/group_loss.h"
+#include "losses/info_nce.h"
+#include "losses/wrappers.h"
 #include "metrics/ranking.h"
 #include "metrics/tfidf.h"
 #include "tasks/finetune/finetuning.h"
+#include "tasks/gradient_cache.h"
 #include "tasks/search/spec.h"
 
 namespace cognate::tasks {
@@ -18,11 +20,14 @@ class HardNegatives {
  public:
   explicit HardNegatives(const data::RecordStore& corpus) {
     constexpr size_t kIndexedBytes = 2000;
+    constexpr int64_t kIndexBytesPerByte = 3;
+    constexpr int64_t kIndexBytesPerFunction = 300;
     std::vector<std::string> starts;
     for (uint64_t id = 0; id < corpus.wait_for(data::ExampleOrder::kFirstWindow); ++id) {
       const data::Record record = corpus.at(id);
       tags_.push_back(tags_of(record));
-      bytes_ += 3 * std::ssize(starts.emplace_back(record.text("code").substr(0, kIndexedBytes))) + 300;
+      bytes_ += kIndexBytesPerByte * std::ssize(starts.emplace_back(record.text("code").substr(0, kIndexedBytes))) +
+                kIndexBytesPerFunction;
     }
     index_.emplace(starts);
   }
@@ -53,7 +58,10 @@ class HardNegatives {
 /// the logical batch, and each function its text.
 class Search final : public Finetuning {
  public:
-  explicit Search(const TaskSetting& given) : Finetuning(given), views_(2 + given.options.hard_negatives) {
+  explicit Search(const TaskSetting& given)
+      : Finetuning(given),
+        views_(2 + given.options.own.get<SearchOptions>().hard_negatives),
+        loss_(std::make_unique<losses::GroupInfoNce>(given.options.own.get<RankingOptions>().temperature)) {
     if (views_ > 2) hard_negatives_.emplace(given.corpus);
   }
 
@@ -74,7 +82,7 @@ class Search final : public Finetuning {
   }
 
   Needs needs() const override {
-    return {.per_example = views_ * (5 * 4 * vector_width() + 16),
+    return {.per_example = views_ * cached_vector_bytes(),
             .on_host = hard_negatives_ ? hard_negatives_->bytes() : 0,
             .least_examples = hard_negatives_ ? 1 : 2,
             .caches_gradients = true};
@@ -83,22 +91,14 @@ class Search final : public Finetuning {
   void compute_gradients(Step& step) override {
     const int64_t size = step.batch().size;
     const at::Tensor tags = step.gather_tags(views_);
-    const std::array views{unit_vectors(step.micro_batches_of_all(views_))};
-    backward_through_vectors(step, views, {tags.size(0), vector_width()}, [&](const at::Tensor& vectors) {
-      return score_vectors(step, vectors, 2 * size, [&](const at::Tensor& all) -> kernels::ContrastiveLoss {
-        const auto part = [&](int64_t first, int64_t end) {
-          return kernels::Tagged{all.slice(0, first * size, end * size), tags.slice(0, first * size, end * size)};
-        };
-        const double temperature = setting().options.temperature;
-        const auto to_code = kernels::group_loss(part(0, 1), part(1, views_), /*same=*/false, temperature);
-        const auto to_text = kernels::group_loss(part(1, 2), part(0, 1), /*same=*/false, temperature);
-        return {to_code.sum + to_text.sum, to_code.correct + to_text.correct};
-      });
-    });
+    GradientCache cache(step, {Encoding::for_contrast(encoder(), step.micro_batches_of_all(views_))}, tags.size(0));
+    const losses::Side all{cache.vectors(), tags};
+    cache.backward(loss_(all.rows(0, size), all.rows(size, all.size())), 2 * size);
   }
 
  private:
   int64_t views_;
+  losses::BothWays loss_;
   std::optional<HardNegatives> hard_negatives_;
 };
 

@@ -6,6 +6,12 @@
 
 namespace cognate::tasks {
 
+struct SearchOptions {
+  int64_t hard_negatives = 1;
+
+  static void declare(TaskOptions& options, Section section);
+};
+
 std::unique_ptr<Task> make_search(const TaskSetting& setting);
 Scores evaluate_search(const Evaluation& evaluation);
 Scores score_search_file(const TaskSpec& spec, const std::string& predictions, const std::string& data);

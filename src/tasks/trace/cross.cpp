@@ -44,9 +44,9 @@ class CrossTrace final : public Trace {
   int passes(size_t view) const override { return std::cmp_less(view, first_candidate_) ? 3 : 2; }
 
   void compute_gradients(Step& step) override {
-    const models::MicroBatches inputs = step.micro_batches_of(choose_views(step));
+    const nn::MicroBatches inputs = step.micro_batches_of(choose_views(step));
     for (size_t i = 0; i < inputs.size(); ++i) {
-      const models::Sequences input = inputs[i];
+      const nn::Sequences input = inputs[i];
       const auto [part, accuracy] = loss(odds(input), input.rows.lt(step.batch().size), step.batch().size);
       step.add("accuracy", accuracy);
       step.backward(part, /*last=*/i + 1 == inputs.size());
@@ -54,7 +54,7 @@ class CrossTrace final : public Trace {
   }
 
  private:
-  at::Tensor odds(const models::Sequences& input) const { return head().score(encoder().encode(input, pooling())); }
+  at::Tensor odds(const nn::Sequences& input) const { return head().score(encoder().encode(input, pooling())); }
 
   /// Waits for the device.
   std::vector<Step::Pick> choose_views(const Step& step) const {
@@ -68,9 +68,9 @@ class CrossTrace final : public Trace {
       }
     }
     std::map<int64_t, float> by_row;
-    const models::MicroBatches inputs = step.micro_batches_of(candidates);
+    const nn::MicroBatches inputs = step.micro_batches_of(candidates);
     for (size_t i = 0; i < inputs.size(); ++i) {
-      const models::Sequences input = inputs[i];
+      const nn::Sequences input = inputs[i];
       const at::Tensor all = odds(input).nan_to_num().cpu();
       for (size_t j = 0; j < input.host_rows.size(); ++j) by_row[input.host_rows[j]] = all.const_data_ptr<float>()[j];
     }
@@ -92,7 +92,7 @@ class CrossTrace final : public Trace {
 tokenize::Encoded join_sides(const models::Description& description, std::span<const int32_t> issue,
                              std::span<const int32_t> commit) {
   const tokenize::Roles& roles = description.tokenizer.roles();
-  const int64_t separators = description.options.position_padding_id >= 0 ? 2 : 1;  // RoBERTa has two
+  const int64_t separators = description.options.input_rules().separators;
   const int64_t markers = std::ssize(roles.before) + std::ssize(roles.after);
   const int64_t room = description.max_length - markers - separators * std::ssize(roles.after);
   if (room < 2)

@@ -6,7 +6,7 @@
 #include "infer/finite.h"
 #include "metrics/pair_scores.h"
 #include "metrics/ranking.h"
-#include "tasks/similarity.h"
+#include "tasks/scoring/similarity.h"
 #include "tasks/trace/spec.h"
 #include "tasks/trace/trace.h"
 
@@ -68,7 +68,7 @@ ScoreRows cross_rows(const Evaluation& evaluation, const Links& links) {
     evaluation.tally["truncated"] += std::ranges::count_if(joined, &tokenize::Encoded::truncated);
     const at::Tensor vectors =
         infer::embed_ids(model, model.encoder(), infer::ids_of(joined), evaluation.vector_kind());
-    return model.part<models::LinkHead>().score(vectors).unsqueeze(1);
+    return model.part<LinkHead>().score(vectors).unsqueeze(1);
   });
   show_status("");
   infer::require_finite(odds);
@@ -78,14 +78,15 @@ ScoreRows cross_rows(const Evaluation& evaluation, const Links& links) {
 /// A model with no link head scores by cosine similarity.
 ScoreRows link_rows(const Evaluation& evaluation, const Links& links) {
   const models::Model& model = evaluation.model;
-  if (model.description().task.reads_pairs()) return cross_rows(evaluation, links);
+  const LinkShape shape = LinkShape::of(model.description().task);
+  if (shape.reads_pairs()) return cross_rows(evaluation, links);
   const auto embed = [&](const models::Encoder& encoder, const Side& side) {
     return embed_together(model, encoder, side.texts, evaluation.vector_kind(), evaluation.group, evaluation.tally);
   };
   const at::Tensor issues = embed(model.text_encoder(), links.issues);
   const at::Tensor commits = embed(model.encoder(), links.commits);
-  if (model.description().task.head != models::Head::kLink) return cosine_rows(issues, commits);
-  return [=, &head = model.part<models::LinkHead>()](int64_t first, int64_t end) {
+  if (shape.architecture.empty()) return cosine_rows(issues, commits);
+  return [=, &head = model.part<LinkHead>()](int64_t first, int64_t end) {
     at::Tensor odds = head.score_all(issues.slice(0, first, end), commits);
     infer::require_finite(odds);
     return odds;

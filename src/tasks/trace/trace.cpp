@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "kernels/device.h"
-#include "tasks/similarity.h"
-#include "tasks/trace/spec.h"
+#include "tasks/gradient_cache.h"
+#include "tasks/scoring/similarity.h"
 
 namespace cognate::tasks {
 namespace {
@@ -27,7 +27,10 @@ class VectorTrace final : public Trace {
   }
 
   Needs needs() const override {
-    return {.per_example = 4 * width_ * (14 + 16 * (1 + setting().options.negatives)),
+    // In vectors, with their gradients: those of the two sides, and the head's features of each pair that it scores.
+    constexpr int64_t kForSides = 14;
+    constexpr int64_t kForPair = 16;
+    return {.per_example = nn::kFloatBytes * width_ * (kForSides + kForPair * (1 + negatives())),
             .on_host = link_bytes(),
             .least_examples = 2,
             .caches_gradients = true};
@@ -35,22 +38,20 @@ class VectorTrace final : public Trace {
 
   void compute_gradients(Step& step) override {
     const at::Tensor links = step.gather_host_tags(1);
-    const auto by = [&](const models::Encoder& side, size_t view) {
-      return Encoding{step.micro_batches_of(step.picks(view, view + 1)),
-                      [&side, this](const models::Sequences& input) { return side.encode(input, pooling()); }};
-    };
-    const std::array views{by(model().text_encoder(), 0), by(encoder(), 1)};
     const int64_t size = step.batch().size;
-    backward_through_vectors(step, views, {2 * size, width_}, [&](const at::Tensor& vectors) {
-      const auto [issues, commits] = choose_pairs(vectors, links, step.random().with("negatives"));
-      const auto rows = [&](const at::Tensor& index) { return vectors.requires_grad_().index_select(0, index); };
-      const auto [mean, accuracy] = loss(head().score(rows(issues), rows(commits + size)), issues.eq(commits), size);
-      // Every rank works out the whole loss, and the head's gradients are summed over them.
-      const double ranks = step.group().size();
-      step.backward(mean / ranks, /*last=*/false);
-      step.add("accuracy", accuracy / ranks);
-      return vectors.grad() * (ranks / step.loss_scale());
-    });
+    const Encoding of_issues{model().text_encoder(), step.micro_batches_of(step.picks(0, 1)), pooling()};
+    const Encoding of_commits{encoder(), step.micro_batches_of(step.picks(1, 2)), pooling()};
+    GradientCache cache(step, {of_issues, of_commits}, 2 * size);
+    const at::Tensor& vectors = cache.vectors();
+
+    const auto [issues, commits] = choose_pairs(vectors, links, step.random().with("negatives"));
+    const at::Tensor odds = head().score(vectors.index_select(0, issues), vectors.index_select(0, commits + size));
+    const auto [mean, accuracy] = loss(odds, issues.eq(commits), size);
+    // Every rank works out the whole loss, and the head's gradients are summed over them.
+    const double ranks = step.group().size();
+    step.backward(mean / ranks, /*last=*/false);
+    step.add("accuracy", accuracy / ranks);
+    cache.backward_from(vectors.grad() * (ranks / step.loss_scale()));
   }
 
  private:
@@ -72,7 +73,7 @@ class VectorTrace final : public Trace {
       }
       random.with(issue).shuffle(wrong);
       commits.push_back(issue);
-      for (int64_t taken = 0; taken < setting().options.negatives && !wrong.empty(); ++taken) {
+      for (int64_t taken = 0; taken < negatives() && !wrong.empty(); ++taken) {
         const auto odds_of = [&](int64_t commit) { return odds[commit]; };
         const auto next = taken < hard_negatives() ? std::ranges::max_element(wrong, {}, odds_of) : wrong.begin();
         commits.push_back(*next);
@@ -103,14 +104,14 @@ bool Trace::is_linked(const data::Tags& pair) const { return std::ranges::binary
 
 std::array<at::Tensor, 2> Trace::loss(const at::Tensor& odds, const at::Tensor& linked, int64_t batch_size) const {
   const double link_weight = 0.5 / static_cast<double>(batch_size);
-  const at::Tensor weights =
-      at::where(linked, link_weight, link_weight / static_cast<double>(setting().options.negatives));
+  const at::Tensor weights = at::where(linked, link_weight, link_weight / static_cast<double>(negatives()));
   const at::Tensor errors = at::where(linked, -odds, odds);
   return {(at::softplus(errors) * weights).sum(), (errors.lt(0) * weights).sum()};
 }
 
 std::unique_ptr<Task> make_trace(const TaskSetting& setting) {
-  return setting.options.architecture == "cross" ? make_cross_trace(setting) : std::make_unique<VectorTrace>(setting);
+  return LinkShape::of(setting.model.description().task).reads_pairs() ? make_cross_trace(setting)
+                                                                       : std::make_unique<VectorTrace>(setting);
 }
 
 }  // namespace cognate::tasks

@@ -1,7 +1,8 @@
 #pragma once
 
-#include "models/heads/link_head.h"
 #include "tasks/finetune/finetuning.h"
+#include "tasks/trace/link_head.h"
+#include "tasks/trace/spec.h"
 
 namespace cognate::tasks {
 
@@ -16,10 +17,11 @@ class Trace : public Finetuning {
   bool is_linked(const data::Tags& pair) const;
   int64_t link_bytes() const { return 8 * std::ssize(links_); }
 
-  const models::LinkHead& head() const { return model().part<models::LinkHead>(); }
+  const LinkHead& head() const { return model().part<LinkHead>(); }
   const std::string& pooling() const { return model().description().compared_pooling(); }
-  int64_t hard_negatives() const { return (setting().options.negatives + 1) / 2; }
-  int64_t random_negatives() const { return setting().options.negatives / 2; }
+  int64_t negatives() const { return setting().options.own.get<TraceOptions>().negatives; }
+  int64_t hard_negatives() const { return (negatives() + 1) / 2; }
+  int64_t random_negatives() const { return negatives() / 2; }
 
   /// The logistic loss of `odds` [pairs], and how many are right, as shares of a step's. `linked` is boolean. Links and
   /// negatives weigh the same in all.

@@ -2,10 +2,10 @@
 
 #include "base/json.h"
 #include "infer/finite.h"
-#include "models/heads/type_head.h"
-#include "tasks/similarity.h"
+#include "tasks/scoring/similarity.h"
 #include "tasks/types/baseline.h"
 #include "tasks/types/spec.h"
+#include "tasks/types/type_head.h"
 #include "tasks/types/typed_code.h"
 
 namespace cognate::tasks {
@@ -54,15 +54,15 @@ struct TypeGuess {
 std::vector<TypeGuess> guess_types(const models::Model& model, const data::Record& record,
                                    const std::map<std::string_view, size_t>& type_ids) {
   const at::NoGradGuard no_grad;
-  const auto& head = model.part<models::TypeHead>();
+  const auto& head = model.part<TypeHead>();
   const std::vector<TypedWindow> windows = cut_into_windows(record, model.description());
   std::vector<std::span<const int32_t>> sequences;
   sequences.reserve(windows.size());
   for (const TypedWindow& window : windows) sequences.emplace_back(window.ids);
   std::vector<TypeGuess> guesses(record.values("names").size());
-  const models::MicroBatches inputs(std::move(sequences), model.compute());
+  const nn::MicroBatches inputs(std::move(sequences), model.compute());
   for (size_t i = 0; i < inputs.size(); ++i) {
-    const models::Sequences input = inputs[i];
+    const nn::Sequences input = inputs[i];
     std::vector<data::Label> names;
     for (size_t j = 0; j < input.host_rows.size(); ++j) {
       const auto offset = static_cast<int32_t>(input.offsets[j]);
@@ -75,16 +75,15 @@ std::vector<TypeGuess> guess_types(const models::Model& model, const data::Recor
       infer::require_finite(logits);
       return logits.log_softmax(1);
     };
-    for_each_row(
-        names.size(), model.description().task.types.size(), rows, [&](size_t name, std::span<const float> row) {
-          TypeGuess& guess = guesses[names[name].id];
-          guess.best = std::ranges::max_element(row) - row.begin();
-          guess.probability = std::exp(row[guess.best]);
-          const auto truth = type_ids.find(record.values("labels")[names[name].id]);
-          if (truth == type_ids.end()) return;
-          // Itself, and all that are not below it.
-          guess.rank = std::ranges::count_if(row, [own = row[truth->second]](float other) { return !(other < own); });
-        });
+    for_each_row(names.size(), head.types().size(), rows, [&](size_t name, std::span<const float> row) {
+      TypeGuess& guess = guesses[names[name].id];
+      guess.best = std::ranges::max_element(row) - row.begin();
+      guess.probability = std::exp(row[guess.best]);
+      const auto truth = type_ids.find(record.values("labels")[names[name].id]);
+      if (truth == type_ids.end()) return;
+      // Itself, and all that are not below it.
+      guess.rank = std::ranges::count_if(row, [own = row[truth->second]](float other) { return !(other < own); });
+    });
   }
   return guesses;
 }
@@ -110,7 +109,7 @@ void add_type_baselines(TypeBaseline& baseline, const data::Record& record, bool
 }  // namespace
 
 Scores evaluate_types(const Evaluation& evaluation) {
-  const std::vector<std::string>& types = evaluation.model.description().task.types;
+  const std::vector<std::string>& types = evaluation.model.part<TypeHead>().types();
   std::map<std::string_view, size_t> type_ids;
   for (size_t i = 0; i < types.size(); ++i) type_ids.emplace(types[i], i);
   TypeAccuracy accuracy;

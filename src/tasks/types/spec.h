@@ -6,6 +6,14 @@
 
 namespace cognate::tasks {
 
+struct TypesOptions {
+  std::string types;
+
+  static void declare(TaskOptions& options, Section section);
+};
+
+std::shared_ptr<const Heads> type_heads();
+void import_contracode_types(formats::StoredModel& stored, const formats::LoadOptions& options);
 data::Items refine_typed(data::Record record, data::Use use);
 std::unique_ptr<Task> make_types(const TaskSetting& setting);
 Scores evaluate_types(const Evaluation& evaluation);

@@ -3,9 +3,9 @@
 
 #include "augment/names.h"
 #include "kernels/device.h"
-#include "models/heads/type_head.h"
 #include "tasks/finetune/finetuning.h"
 #include "tasks/types/spec.h"
+#include "tasks/types/type_head.h"
 #include "tasks/types/typed_code.h"
 
 namespace cognate::tasks {
@@ -24,8 +24,8 @@ void rename_typed_variables(data::Record& record, double probability, const Rand
 
 class Types final : public Finetuning {
  public:
-  explicit Types(const TaskSetting& given) : Finetuning(given), head_(model().part<models::TypeHead>()) {
-    for (const std::string& type : model().description().task.types) ids_.emplace(type, ids_.size());
+  explicit Types(const TaskSetting& given) : Finetuning(given), head_(model().part<TypeHead>()) {
+    for (const std::string& type : head_.types()) ids_.emplace(type, ids_.size());
   }
 
   data::Example prepare(const data::Record& given, const Random& random) const override {
@@ -48,39 +48,26 @@ class Types final : public Finetuning {
   }
 
   Needs needs() const override {
-    const models::TaskShape& shape = model().description().task;
+    constexpr int64_t kBytesPerType = 300;  // its name, in the description, the head and `ids_`
     // At most every other token is a name.
-    return {.per_token = 4 * (3 * encoder().output_width("mean") + 2 * shape.type_width),
-            .on_host = 300 * std::ssize(shape.types)};
+    return {.per_token = nn::kFloatBytes * (3 * encoder().state_width() + 2 * head_.inner_width()),
+            .on_host = kBytesPerType * std::ssize(head_.types())};
   }
 
   void compute_gradients(Step& step) override {
-    const std::vector<data::Example>& examples = step.batch().examples;
-    int64_t own = 0;
-    std::vector<int64_t> sizes;
-    for (const data::Example& example : examples) {
-      own += std::ssize(example.labels);
-      sizes.push_back(std::ssize(example.views[0]));
-    }
-    const at::Tensor count = step.count_all(own);
-    const models::Compute& compute = step.compute();
-    const auto parts = data::cut_by_sizes(sizes, compute.micro_batch_tokens, compute.counts_padding);
-    for (const std::vector<int64_t>& part : parts) {
-      const models::Sequences input = step.pack(part, 0);
-      std::vector<data::Label> names;
-      std::vector<int64_t> types;
-      for (size_t i = 0; i < part.size(); ++i) {
-        const auto offset = static_cast<int32_t>(input.offsets[i]);
-        for (const auto& [first, end, type] : examples[part[i]].labels) {
-          names.push_back({offset + first, offset + end, type});
-          types.push_back(type);
-        }
-      }
+    const at::Tensor count = step.count_all_labels();
+    const nn::MicroBatches inputs = step.micro_batches(0);
+    for (size_t i = 0; i < inputs.size(); ++i) {
+      const nn::Sequences input = inputs[i];
+      const std::vector<data::Label> names = step.labels_in(input);
       if (names.empty()) continue;
+      std::vector<int64_t> types(names.size());
+      std::ranges::transform(names, types.begin(), &data::Label::id);
       const at::Tensor pooled = head_.pool(encoder().states(input).tokens, names);
-      const auto [sum, correct] = head_.loss(pooled, kernels::upload(at::tensor(types), compute.device), compute);
+      const auto [sum, correct] =
+          head_.loss(pooled, kernels::upload(at::tensor(types), input.compute.device), input.compute);
       step.add("accuracy", correct.to(at::kDouble) / count);
-      step.backward(sum / count, /*last=*/&part == &parts.back());
+      step.backward(sum / count, /*last=*/i + 1 == inputs.size());
     }
   }
 
@@ -93,7 +80,7 @@ class Types final : public Finetuning {
   }
 
  private:
-  const models::TypeHead& head_;
+  const TypeHead& head_;
   std::map<std::string, int32_t> ids_;
 };
 

@@ -3,25 +3,22 @@
 #include <ATen/ATen.h>
 
 #include <algorithm>
-
-#include "models/heads/mlm_head.h"
+#include "tasks/moco/moco_options.h"
 
 namespace cognate::train {
 
-ContraCodeState::ContraCodeState(const formats::StoredModel& stored) : stored_(stored) {
-  for (const char* kind : {"moco", "hybrid", "mlm"}) {
-    if (stored.type == std::string("contracode ") + kind) objective_ = kind;
-  }
-  if (objective_.empty() || stored.step < 0) {
+/// ContraCode's classes of pretraining models have the names of our objectives.
+ContraCodeState::ContraCodeState(const formats::StoredModel& stored) : stored_(stored), root_(stored.root) {
+  constexpr std::string_view kTheirs = "contracode ";
+  if (stored.type.starts_with(kTheirs)) objective_ = tasks::find_spec(stored.type.substr(kTheirs.size()));
+  if (objective_ == nullptr || objective_->stage != tasks::Stage::kPretraining || stored.step < 0) {
     throw InputError("{} is no pretraining checkpoint of ContraCode's (it is: {}); to start from its weights, use init",
                      printable(stored.path), stored.type);
   }
-  const std::string& name = stored.modules.at(models::Model::kMainModule).at("embedding.weight");
-  root_ = name.substr(0, name.rfind("encoder"));
 }
 
 int64_t ContraCodeState::queue_size() const {
-  if (objective_ == "mlm") return 0;
+  if (std::ranges::count(objective_->options, &tasks::MocoOptions::declare) == 0) return 0;
   const auto queue = stored_.contents.tensors.find(root_ + "queue");
   if (queue != stored_.contents.tensors.end() && queue->second.shape.size() == 2) {
     const int64_t size = queue->second.shape[1];
@@ -54,7 +51,7 @@ std::map<std::string, std::string> ContraCodeState::adam_entries() const {
                    printable(stored_.path));
 }
 
-void ContraCodeState::fill(const models::Model& model, const models::NamedTensors& state) const {
+void ContraCodeState::fill(const models::Model& model, const nn::NamedTensors& state) const {
   std::map<std::string, at::Tensor> ours;
   for (const auto& [name, tensor] : state) ours[name] = tensor;
   formats::WeightReader reader(stored_);
@@ -70,11 +67,10 @@ void ContraCodeState::fill(const models::Model& model, const models::NamedTensor
 
   const std::map<std::string, std::string> entries = adam_entries();
   const at::Tensor updates = at::zeros({}, at::kDouble);
-  for (const std::string module : {models::Model::kMainModule, models::MlmHead::kName}) {
+  for (const std::string module : {models::kMainModule, models::kMlmModule}) {
     if (!model.modules().contains(module)) continue;
     for (const auto& [parameter, source] : stored_.modules.at(module)) {
-      const std::string name =
-          module == models::Model::kMainModule ? parameter : fmt::format("{}.{}", module, parameter);
+      const std::string name = module == models::kMainModule ? parameter : fmt::format("{}.{}", module, parameter);
       const auto entry = entries.find(source);
       if (entry == entries.end()) {
         reader.note_fresh("the Adam state of " + name);

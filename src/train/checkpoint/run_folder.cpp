@@ -39,7 +39,7 @@ void check_is_free(const Config& config) {
     written.push_back(run / name);
   }
   written.push_back(formats::checkpoints_folder(run));
-  if (!config.task_kind().empty()) written.push_back(RunFolder::best_link(run));
+  if (!config.spec().leaves_plain_encoder()) written.push_back(RunFolder::best_link(run));
   if (config.log.profile > 0) written.push_back(RunFolder::profile_file(run));
   if (const auto taken = std::ranges::find_if(written, is_taken); taken != written.end()) refuse_taken(*taken);
 }

@@ -116,9 +116,7 @@ Options Config::table() {
   data.declare(options.section("data"));
   augment.declare(options.section("augment"));
   model.declare(options.section("model"));
-  objective.declare(options.section("objective"));
-  task.declare(options.section("task"));
-  decoder.declare(options.section("decoder"));
+  task.declare(options);
   optimizer.declare(options.section("optimizer"));
   train.declare(options.section("train"));
   validation.declare(options.section("validation"));
@@ -129,36 +127,18 @@ Options Config::table() {
 
 void Config::resolve() {
   if (!trains_projection()) model.projection = 0;
-  if (model.family().learns_positions && !model.positions)
-    model.positions = data.max_length + model.position_padding_id + 1;
-  model.resolve();
-  if (!task_kind().empty())
-    data.task_format = task_spec()->task_format(data::Use::kTraining, static_cast<data::Edition>(data.edition));
+  model.resolve(data.max_length);
+  data.task_format = spec().task_format(data::Use::kTraining, static_cast<data::Edition>(data.edition));
   if (data.is_first_edition()) augment.grammars = augment::Grammars::kFirstEdition;
-  if (task_shape().has_decoder()) decoder.resolve(model, task_spec()->output_length);
+  if (spec().heads) spec().heads->resolve(task, model);
   run.dir = std::filesystem::absolute(run.dir).string();
 
   if (!train.steps && !train.epochs) train.steps = 1000;
   if (!train.batch_size && !train.batch_tokens) train.batch_size = 96;
 }
 
-std::string Config::task_kind() const {
-  return task.kind.empty() && tasks::find_task(objective.kind) != nullptr ? objective.kind : task.kind;
-}
-
-models::TaskShape Config::task_shape() const {
-  models::TaskShape shape;
-  shape.kind = task_kind();
-  if (compares_vectors() && task.freeze_encoder) shape.pooling = "projection";
-  if (task_spec() != nullptr) shape.head = task_spec()->head;
-  if (shape.head == models::Head::kLink) shape.architecture = task.architecture;
-  shape.decoder = decoder;
-  return shape;
-}
-
 bool Config::trains_projection() const {
-  if (task.kind.empty()) return objective.is_contrastive() && model.projection > 0;
-  return compares_vectors() && (task.freeze_encoder || model.projection > 0);
+  return spec().compares_vectors && (task.freeze_encoder || model.projection > 0);
 }
 
 std::string Config::to_yaml() const {

@@ -71,9 +71,7 @@ struct Config {
   data::DataOptions data;
   augment::AugmentOptions augment;
   models::ModelOptions model;
-  tasks::ObjectiveOptions objective;
   tasks::TaskOptions task;
-  models::DecoderOptions decoder;
   OptimizerOptions optimizer;
   TrainOptions train;
   ValidationOptions validation;
@@ -83,14 +81,8 @@ struct Config {
   /// What `init` or `resume_from` names, for a run that has no checkpoint yet.
   std::shared_ptr<const formats::StoredModel> initial;
 
-  /// `task.kind`; in pretraining, the objective if it has a spec as tasks do, and otherwise empty.
-  std::string task_kind() const;
-  /// That task; or null.
-  const tasks::TaskSpec* task_spec() const { return tasks::find_task(task_kind()); }
-  /// The task has no head, but for a projection.
-  bool compares_vectors() const { return task_spec() != nullptr && task_spec()->head == models::Head::kNone; }
-  /// As much of it as the config alone decides.
-  models::TaskShape task_shape() const;
+  /// The objective or the task.
+  const tasks::TaskSpec& spec() const { return task.spec(); }
   bool trains_projection() const;
 
   /// The table is bound to this object.

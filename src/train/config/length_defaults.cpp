@@ -14,12 +14,9 @@ int64_t examples_in_run(const Config& config, const data::RecordStore& store) {
 
 }  // namespace
 
-void choose_queue_size(Config& config, const data::RecordStore& store) {
-  constexpr int64_t kLongRunQueue = 107'520;
-  constexpr int64_t kShortestQueue = 64;
-  constexpr int64_t kTimesFilled = 10;
-  if (config.objective.queue || !config.task.kind.empty() || !config.objective.has_queue()) return;
-  config.objective.queue = std::clamp(examples_in_run(config, store) / kTimesFilled, kShortestQueue, kLongRunQueue);
+void fit_task_to_run(Config& config, const data::RecordStore& store) {
+  if (config.spec().fit_to_run == nullptr) return;
+  config.spec().fit_to_run(config.task, [&] { return examples_in_run(config, store); });
 }
 
 void choose_warm_up(Config& config, int64_t steps) {

@@ -7,8 +7,8 @@
 
 namespace cognate::train {
 
-/// With `train.epochs`, it waits until the corpus is read.
-void choose_queue_size(Config& config, const data::RecordStore& store);
+/// Such as the size of MoCo's queue. With `train.epochs`, it may wait until the corpus is read.
+void fit_task_to_run(Config& config, const data::RecordStore& store);
 void choose_warm_up(Config& config, int64_t steps);
 
 }  // namespace cognate::train

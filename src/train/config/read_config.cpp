@@ -8,27 +8,24 @@
 namespace cognate::train {
 namespace {
 
-constexpr uint64_t kMaxConfigBytes = 4 << 20;
 /// A run's own config has every key that its release knew.
 constexpr int64_t kEditionWithoutKey = 1;
 
-void read_into(Options& table, const fs::path& file, const std::vector<std::string>& settings) {
-  table.read(read_file(file, kMaxConfigBytes), file.string());
-  for (const std::string& setting : settings) table.set(setting);
+void read_into(Options& table, const RunConfig& given) {
+  table.read(given.yaml, given.name);
+  for (const std::string& setting : given.settings) table.set(setting);
 }
 
 /// The rules between the model's keys and those of other sections.
 void check_model(const Config& config, Options& table) {
   const bool needs_head = config.trains_projection();
   if (table.given("model.projection") && needs_head != (config.model.projection > 0)) {
-    table.report(
-        "model.projection",
-        fmt::format("model.projection is {}, but the {} trains {} projection head; remove the key",
-                    config.model.projection,
-                    config.task.kind.empty() ? "objective " + config.objective.kind : "task " + config.task.kind,
-                    needs_head ? "a" : "no"));
+    table.report("model.projection",
+                 fmt::format("model.projection is {}, but the {} {} trains {} projection head; remove the key",
+                             config.model.projection, config.spec().section_name(), config.spec().name,
+                             needs_head ? "a" : "no"));
   }
-  if (const int64_t most = config.model.longest_input(); config.data.max_length > most) {
+  if (const int64_t most = config.model.input_rules().longest; config.data.max_length > most) {
     table.report("data.max_length",
                  fmt::format("data.max_length is {}, but the model has positions for at most {} tokens; lower it",
                              config.data.max_length, most));
@@ -59,10 +56,15 @@ void finish(Config& config, Options& table) {
 
 }  // namespace
 
-Config read_new_config(const fs::path& file, const std::vector<std::string>& settings, Command command) {
+RunConfig read_config_file(const fs::path& file) {
+  constexpr uint64_t kMaxConfigBytes = 4 << 20;
+  return {read_file(file, kMaxConfigBytes), file.string()};
+}
+
+Config read_new_config(const RunConfig& given, Command command) {
   Config config;
   Options table = config.table();
-  read_into(table, file, settings);
+  read_into(table, given);
   choose_task(config, table, command);
   adopt_starting_point(config, table);
   finish(config, table);
@@ -74,12 +76,12 @@ Config read_resumed_config(const fs::path& run, const std::optional<fs::path>& c
   Config before;
   Options before_table = before.table();
   before.data.edition = kEditionWithoutKey;
-  read_into(before_table, checkpoint.value_or(run) / RunFolder::kConfigFile, {});
+  read_into(before_table, read_config_file(checkpoint.value_or(run) / RunFolder::kConfigFile));
 
   Config config;
   Options table = config.table();
   config.data.edition = kEditionWithoutKey;
-  read_into(table, run / RunFolder::kConfigFile, {});
+  read_into(table, read_config_file(run / RunFolder::kConfigFile));
   before.run.dir = config.run.dir = fs::absolute(run).string();  // the folder may have moved
   for (const std::string& setting : settings) table.set(setting);
   for (const Option& option : table.all()) {

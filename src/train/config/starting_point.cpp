@@ -1,7 +1,8 @@
 #include "train/config/starting_point.h"
 
 #include "formats/load_model.h"
-#include "formats/task_description.h"
+#include "tasks/moco/moco_options.h"
+#include "tasks/task_model.h"
 #include "train/checkpoint/contracode_state.h"
 
 namespace cognate::train {
@@ -46,30 +47,13 @@ void adopt_architecture(Config& config, Options& table, const std::string& sourc
                fmt::format("data.vocab_size does not apply, since the model in {} has a tokenizer; remove it", source));
 }
 
-/// A head or a decoder has the stored one's shape, unless the config says otherwise; it then starts afresh.
-void adopt_head(Config& config, const Options& table) {
-  const models::TaskShape& theirs = config.initial->task;
-  if (config.task_shape().head == models::Head::kLink && theirs.head == models::Head::kLink &&
-      !table.given("task.architecture")) {
-    config.task.architecture = theirs.architecture;
-  }
-  models::DecoderOptions& ours = config.decoder;
-  if (!theirs.has_decoder() || !config.task_shape().has_decoder()) return;
-  if (!table.given("decoder.kind")) ours.kind = theirs.decoder.kind;
-  if (ours.kind != theirs.decoder.kind) return;
-  for (const auto key :
-       {&models::DecoderOptions::layers, &models::DecoderOptions::heads, &models::DecoderOptions::feed_forward}) {
-    if (!(ours.*key)) ours.*key = theirs.decoder.*key;
-  }
-}
-
 void adopt_objective(Config& config, Options& table) {
   const ContraCodeState state(*config.initial);
   require_same(table, "objective.kind", state.objective(), "resume_from");
-  config.objective.kind = state.objective();
+  config.task.objective = state.objective();
   if (state.queue_size() > 0) {
     require_same(table, "objective.queue", std::to_string(state.queue_size()), "resume_from");
-    config.objective.queue = state.queue_size();
+    config.task.own.get<tasks::MocoOptions>().queue = state.queue_size();
   }
   state.adam_entries();
   if (config.train.epochs || config.train.steps > config.initial->step) return;
@@ -83,8 +67,6 @@ void adopt_starting_point(Config& config, Options& table) {
   const bool resumes = !config.resume_from.empty();
   const std::string key = resumes ? "resume_from" : "init";
   if (resumes && !config.init.empty()) table.report("init", "init does not apply when a file is resumed; remove it");
-  if (!config.task.types.empty())
-    check_key(table, "task.types", [&] { formats::read_type_vocabulary(config.task.types); });
   if (!resumes && config.init.empty()) {
     if (config.data.tokenizer.empty()) return;
     check_key(table, "data.tokenizer", [&] { formats::load_tokenizer(config.data.tokenizer); });
@@ -92,8 +74,10 @@ void adopt_starting_point(Config& config, Options& table) {
   }
   check_key(table, key, [&] {
     const std::string& source = resumes ? config.resume_from : config.init;
-    config.initial = std::make_shared<const formats::StoredModel>(formats::open_model(
-        source, {.tokenizer = config.data.tokenizer, .refuse_other_tokenizer = false, .types = config.task.types}));
+    const tasks::Heads* heads = config.spec().heads.get();
+    const std::string vocabulary = heads == nullptr ? "" : heads->vocabulary_file(config.task);
+    config.initial = std::make_shared<const formats::StoredModel>(tasks::open_model(
+        source, {.tokenizer = config.data.tokenizer, .refuse_other_tokenizer = false, .types = vocabulary}));
     const tokenize::Tokenizer tokenizer = config.initial->description().tokenizer;
     check_key(table, "data.tokenizer", [&] {
       const std::string& given = config.data.tokenizer;
@@ -102,7 +86,7 @@ void adopt_starting_point(Config& config, Options& table) {
     });
     if (resumes) adopt_objective(config, table);
     adopt_architecture(config, table, key);
-    adopt_head(config, table);
+    if (heads != nullptr) heads->adopt(config.task, table, config.initial->task);
   });
 }
 

@@ -65,7 +65,7 @@ Verdict judge_speed(const TimeSpent& time, const Circumstances& run) {
                              percent(time.between_steps), remedy)};
 }
 
-Diagnosis::Diagnosis(const Config& config, const models::Compute& compute, int64_t processors, int64_t workers)
+Diagnosis::Diagnosis(const Config& config, const nn::Compute& compute, int64_t processors, int64_t workers)
     : compute_(compute),
       run_{.gpu = compute.device.is_cuda(),
            .precision = compute.precision,

@@ -3,7 +3,7 @@
 #include <chrono>
 #include <string>
 
-#include "models/compute.h"
+#include "nn/compute.h"
 #include "train/config/config.h"
 
 namespace cognate::train {
@@ -38,7 +38,7 @@ Verdict judge_speed(const TimeSpent& time, const Circumstances& run);
 class Diagnosis {
  public:
   /// `compute` must outlive it.
-  Diagnosis(const Config& config, const models::Compute& compute, int64_t processors, int64_t workers);
+  Diagnosis(const Config& config, const nn::Compute& compute, int64_t processors, int64_t workers);
 
   void count_step(double seconds, double data_seconds, double exchange_seconds);
   void conclude();
@@ -46,7 +46,7 @@ class Diagnosis {
  private:
   Verdict judge(const TimeSpent& time);
 
-  const models::Compute& compute_;
+  const nn::Compute& compute_;
   Circumstances run_;
   std::optional<std::chrono::steady_clock::time_point> last_step_end_;
   TimeSpent recent_;

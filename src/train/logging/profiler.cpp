@@ -14,7 +14,8 @@ Profiler::~Profiler() {
   if (recording_) kineto::disableProfiler();
 }
 
-void Profiler::before_step(int64_t step) {
+void Profiler::before_step(const Progress& progress) {
+  const int64_t step = progress.step + 1;
   if (step == first_step_ + kSteps) finish();
   if (step != first_step_) return;
   std::set activities{kineto::ActivityType::CPU};

@@ -3,11 +3,12 @@
 #include <c10/core/Device.h>
 
 #include "base/files.h"
+#include "train/hook.h"
 
 namespace cognate::train {
 
 /// Records LibTorch's operations, and on a GPU the kernels, for a few steps. It writes them as a Chrome trace.
-class Profiler {
+class Profiler final : public Hook {
  public:
   static constexpr int64_t kSteps = 5;
 
@@ -16,13 +17,15 @@ class Profiler {
       : file_(std::move(file)), first_step_(first_step), device_(device) {}
   Profiler(const Profiler&) = delete;
   Profiler& operator=(const Profiler&) = delete;
-  ~Profiler();
+  ~Profiler() override;
 
-  void before_step(int64_t step);
+  void before_step(const Progress& progress) override;
+  void after_run(const StepReport& /*last*/, const Progress& /*progress*/) override { finish(); }
+
+ private:
   /// Writes what has been recorded, if that is still under way.
   void finish();
 
- private:
   fs::path file_;
   int64_t first_step_;
   at::Device device_;

@@ -33,8 +33,9 @@ Pace Reporter::Totals::since(const Totals& earlier) const {
 }
 
 Reporter::Reporter(const fs::path& run, const Progress& start, int64_t total_steps, int64_t log_every,
-                   Diagnosis diagnosis)
-    : metrics_(run, start.step),
+                   Diagnosis diagnosis, const tokenize::Tokenizer& tokenizer)
+    : tokenizer_(tokenizer),
+      metrics_(run, start.step),
       diagnosis_(std::move(diagnosis)),
       samples_file_(fs::exists(run / report::kSamplesFile) ? fs::path() : run / report::kSamplesFile),
       total_steps_(total_steps),
@@ -45,21 +46,22 @@ Reporter::Reporter(const fs::path& run, const Progress& start, int64_t total_ste
 
 Reporter::~Reporter() { show_status(""); }
 
-void Reporter::keep_samples(const data::Batch& batch, const tokenize::Tokenizer& tokenizer) {
+void Reporter::keep_samples(const data::Batch& batch) {
   constexpr size_t kExamples = 6;
   if (samples_file_.empty() || batch.examples.empty()) return;
   report::Samples samples;
   for (const data::Example& example : std::span(batch.examples).first(std::min(kExamples, batch.examples.size()))) {
     std::vector<std::string>& texts = samples.emplace_back();
     for (data::Tokens view : example.views) {
-      std::erase_if(view, [&](int32_t id) { return id >= tokenizer.vocab_size(); });
-      texts.push_back(tokenizer.decode(view));
+      std::erase_if(view, [&](int32_t id) { return id >= tokenizer_.vocab_size(); });
+      texts.push_back(tokenizer_.decode(view));
     }
   }
   report::write_samples(std::exchange(samples_file_, {}), samples);
 }
 
-void Reporter::after_step(const Progress& progress, const StepReport& report) {
+void Reporter::after_step(const data::Batch& batch, StepReport& report, Progress& progress) {
+  keep_samples(batch);
   const double step_seconds = progress.seconds - now_.seconds;
   now_ = {progress.step,
           progress.tokens,

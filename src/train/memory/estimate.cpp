@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "kernels/cuda/attention.h"
 #include "kernels/losses/tile.h"
 #include "kernels/matmul.h"
 #include "kernels/memory_pool.h"
@@ -19,6 +18,10 @@ constexpr int64_t kMostGpuTokens = 262'112;
 /// The kernels as they load, and the workspaces of cuBLAS and cuDNN.
 constexpr int64_t kGpuLibraryBytes = 500 * kMB;
 constexpr int64_t kNcclBytes = 500 * kMB;
+/// How many times a CPU's micro-batch it takes to fill a GPU.
+constexpr int64_t kGpuMicroBatchFactor = 16;
+/// How much longer cuDNN's padding makes a batch.
+constexpr int64_t kPaddingFactor = 3;
 constexpr double kGpuFragmentation = 0.25;
 constexpr double kCpuFragmentation = 0.06;
 
@@ -39,7 +42,7 @@ int64_t largest_example_bytes(const Job& job) {
     bytes = static_cast<int64_t>(longest) * factor;
   }
   for (const data::Record& record : job.held_out) {
-    const bool is_parsed = job.config.task.kind.empty();
+    const bool is_parsed = job.config.spec().stage == tasks::Stage::kPretraining;
     bytes = std::max(bytes, std::ssize(record.text("code")) * (is_parsed ? kToAugment : kToTokenize));
   }
   return bytes;
@@ -71,7 +74,7 @@ int64_t validation_bytes(const Job& job) {
     for (const std::string& program : record.programs()) text += std::ssize(program);
     text += std::ssize(record.text("docstring")) + kTextPerTypedName * std::ssize(record.values("names"));
   }
-  const bool scores_pairs = job.config.task_spec() != nullptr && job.config.task_spec()->scores_pairs;
+  const bool scores_pairs = job.config.spec().scores_pairs;
   const int64_t pairs = scores_pairs ? std::ssize(job.held_out) * std::ssize(job.held_out) : 0;
   return kBytesPerByteOfText * text + std::min(kBytesPerPair * pairs, kMostForPairs);
 }
@@ -83,7 +86,7 @@ int64_t host_bytes(const Job& job, const Hardware& hardware, double share, int r
   constexpr int64_t kProcessGroupBytes = 16 * kMB;
   const Config& config = job.config;
   const data::RecordStore& store = job.order.store();
-  const int64_t compute = kernels::kProductBufferBytes + *config.run.threads * thread_bytes(config) +
+  const int64_t compute = kernels::kMatmulBufferBytes + *config.run.threads * thread_bytes(config) +
                           *config.model.layers * kGraphBytesPerLayer +
                           (hardware.precision == at::kFloat ? 0 : kernels::kCompiledKernelBytes);
   const int64_t input = kTokenizerBytesPerPiece * job.model.description().tokenizer.vocab_size() +
@@ -104,20 +107,14 @@ int64_t set_up_bytes(const Job& job, const Hardware& hardware) {
          (is_read_alongside(job.order.store()) ? training + reading : std::max(training, reading));
 }
 
-bool pads_attention(const Config& config, const Hardware& hardware) {
-  using kernels::cuda::AttentionKernel;
-  return config.run.attention == "efficient" ||
-         kernels::cuda::choose_attention_kernel(hardware.capability, hardware.precision,
-                                                config.model.width / config.model.heads) == AttentionKernel::kEfficient;
-}
-
 }  // namespace
 
 MemoryEstimate estimate_memory(const Job& job, const Hardware& hardware, int ranks) {
   const bool gpu = hardware.device.is_cuda();
-  const models::Compute compute{.device = hardware.device,
-                                .precision = hardware.precision,
-                                .pads_attention = gpu && pads_attention(job.config, hardware)};
+  const nn::Compute compute{.device = hardware.device,
+                            .precision = hardware.precision,
+                            .gpu_capability = hardware.capability,
+                            .allows_flash_attention = job.config.run.attention == "auto"};
   const models::Encoder& encoder = job.model.encoder();
   const tasks::Needs needs = job.task->needs();
   const double share = std::ceil(job.batching.examples_per_step() / ranks);
@@ -127,10 +124,10 @@ MemoryEstimate estimate_memory(const Job& job, const Hardware& hardware, int ran
                       : host_bytes(job, hardware, share, ranks);
   estimate.set_up = gpu ? 0 : set_up_bytes(job, hardware);
   estimate.slack = gpu ? kGpuFragmentation : kCpuFragmentation;
-  for (const auto& entry : job.model.modules()) estimate.weights += models::bytes_of(entry.second->named_parameters());
-  estimate.gradients = models::bytes_of(job.task->trained_parameters());
+  for (const auto& entry : job.model.modules()) estimate.weights += nn::bytes_of(entry.second->named_parameters());
+  estimate.gradients = nn::bytes_of(job.task->trained_parameters());
   estimate.optimizer = 2 * estimate.gradients;
-  estimate.queue = models::bytes_of(job.task->state());
+  estimate.queue = nn::bytes_of(job.task->state());
 
   estimate.footprint = encoder.footprint(compute);
   estimate.footprint.outside += needs.per_token;
@@ -138,21 +135,20 @@ MemoryEstimate estimate_memory(const Job& job, const Hardware& hardware, int ran
   const double deviations = gpu ? 4 : 2;  // a second pass for a few sequences costs a GPU more
   const double most_tokens = share * job.lengths.mean() + deviations * std::sqrt(share) * job.lengths.deviation();
   estimate.fullest_pass = std::llround(needs.largest_pass * most_tokens);
-  if (gpu && job.config.model.family().is_recurrent) estimate.fullest_pass *= 3;  // as if padded
-  estimate.fastest_tokens = job.config.model.family().micro_batch_tokens * (gpu ? 16 : 1);
+  if (gpu && job.config.model.family().is_recurrent) estimate.fullest_pass *= kPaddingFactor;
+  estimate.fastest_tokens = job.config.model.family().micro_batch_tokens * (gpu ? kGpuMicroBatchFactor : 1);
   estimate.most_tokens = gpu ? kMostGpuTokens : estimate.fastest_tokens;
   estimate.caches_gradients = needs.caches_gradients;
 
   // A parameter's gradient exists on its own before it is added; under autocast, a pass keeps 16-bit weights too.
   int64_t largest = 0;
-  for (const auto& parameter : job.task->trained_parameters())
-    largest = std::max(largest, models::bytes_of({parameter}));
+  for (const auto& parameter : job.task->trained_parameters()) largest = std::max(largest, nn::bytes_of({parameter}));
   const int64_t embedding = static_cast<int64_t>(encoder.embedding().nbytes());
   const bool casts = compute.is_mixed() && (gpu || !job.config.model.family().is_recurrent);
   estimate.step_buffers =
       std::max(largest, estimate.footprint.per_pass) + needs.per_pass +
       (casts ? ((job.config.task.freeze_encoder ? estimate.weights : estimate.gradients) - embedding) / 2 : 0) +
-      kernels::tile_bytes(gpu) + 4 * job.config.model.width * job.config.data.max_length +
+      kernels::tile_bytes(gpu) + nn::kFloatBytes * job.config.model.width * job.config.data.max_length +
       std::llround(job.batching.examples_per_step()) * needs.per_example;
   return estimate;
 }

@@ -59,7 +59,7 @@ Planner set_up_memory(Job& job, const Hardware& hardware, const distributed::Gro
     kernels::set_pool_size(estimate.tensors(plan));
   }
   job.model.set_compute({hardware.device, hardware.precision, plan.micro_batch_tokens, plan.recomputed_layers});
-  models::move_to(job.task->state(), hardware.device);
+  nn::move_to(job.task->state(), hardware.device);
   return planner;
 }
 

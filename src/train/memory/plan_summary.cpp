@@ -16,7 +16,7 @@ formats::Json summarize_plan(Config config) {
   config.data.check_pipes(1);
   config.data.memory_room = set_up_room(config, hardware, ranks);
   const auto store = open_shared_corpus(config.data, std::nullopt, alone);
-  choose_queue_size(config, *store);
+  fit_task_to_run(config, *store);
   const Job job(config, std::nullopt, *store, alone);
 
   job.check();

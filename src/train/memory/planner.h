@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "models/compute.h"
+#include "nn/compute.h"
 
 namespace cognate::train {
 
@@ -22,7 +22,7 @@ struct MemoryEstimate {
   int64_t queue = 0;
   int64_t step_buffers = 0;  // during a step, whatever the plan
   int64_t set_up = 0;        // the peak of the whole process before the tensors are filled
-  models::Footprint footprint{};
+  nn::Footprint footprint{};
   double slack = 0;  // the share of the activations that the allocator loses between them
 
   int64_t longest_sequence = 0;

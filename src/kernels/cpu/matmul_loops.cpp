@@ -1,0 +1,115 @@
+// Matrix products. Six rows of the left side stay in the first-level cache, while they pass some panels of the right
+// side that stay in the second.
+
+#include <algorithm>
+
+#include "kernels/cpu/targets.h"
+
+#define HWY_TARGET_INCLUDE "kernels/cpu/matmul_loops.cpp"
+#include <hwy/aligned_allocator.h>
+#include <hwy/cache_control.h>
+#include <hwy/foreach_target.h>
+
+#include "kernels/cpu/block-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace cognate::kernels::cpu::HWY_NAMESPACE {
+namespace {
+
+// A block of the result fills most of the registers: 12 of AVX2's 16, and 24 of AVX-512's 32.
+constexpr int64_t kVectors = kLanes == 16 ? 4 : 2;
+constexpr int64_t kPanel = kVectors * kLanes;
+constexpr int64_t kDepth = 256;
+constexpr int64_t kColumns = 128;
+constexpr int64_t kLine = 16;  // floats in a cache line
+/// Of the left side's copy. Rows a power of two apart would all fall in the same cache sets.
+constexpr int64_t kStride = kDepth + kLine;
+
+/// Each group of six rows becomes [depth, 6], at the place of its first row.
+void copy_transposed(Strided a, float* to, int64_t rows, int64_t depth) {
+  for (int64_t k = 0; k < depth; ++k) {
+    const float* line = a.data + k * a.column_stride;
+    for (int64_t row = 0; row < rows; row += kLine) hwy::Prefetch(line + 8 * a.column_stride + row);
+    for (int64_t row = 0; row < rows; row += kProductRows) {
+      for (int64_t i = 0; i < std::min(kProductRows, rows - row); i += kLanes) {
+        store(load(line + row + i, rows - row - i), to + row * kStride + k * kProductRows + i);
+      }
+    }
+  }
+}
+
+/// The part of the product from depth `k` on, whose left side is in `left`.
+template <bool Transposed>
+void multiply_part(const Product& product, const float* left, int64_t k, int64_t span) {
+  const auto [a, packed, first_start, c, rows, columns, depth] = product;
+  const Strided start = k == 0 ? first_start : c;
+  for (int64_t first = 0; first < columns; first += kColumns) {
+    for (int64_t row = 0; row < rows; row += kProductRows) {
+      const Strided own{left + row * kStride, Transposed ? 1 : kStride, Transposed ? kProductRows : 1};
+      for (int64_t column = first; column < std::min(columns, first + kColumns); column += kPanel) {
+        for (int64_t i = 0; i < kProductRows; ++i) hwy::Prefetch(c.data + (row + i) * c.stride + column);
+        multiply_block<kVectors>(own, {packed + column * depth + k * kPanel, kPanel}, start.from(row, column),
+                                 c.from(row, column), rows - row, columns - column, span);
+      }
+    }
+  }
+}
+
+}  // namespace
+
+int64_t panel_width() { return kPanel; }
+
+void pack_panels(Strided b, int64_t depth, int64_t columns, int64_t first, int64_t last, float* packed) {
+  if (last * kPanel > columns) std::fill_n(packed + (last - 1) * depth * kPanel, depth * kPanel, 0);
+  // Either way, the source is read in runs.
+  const int64_t run = b.column_stride == 1 ? 8 : depth;
+  for (int64_t k = 0; k < depth; k += run) {
+    for (int64_t column = first * kPanel; column < last * kPanel; column += kPanel) {
+      const Matrix panel{packed + column * depth + k * kPanel, kPanel};
+      const int64_t count = std::min(kPanel, columns - column);
+      if (b.column_stride == 1) {
+        copy(b.from(k, column), panel, std::min(run, depth - k), count);
+      } else {
+        transpose(b.from(0, column).transposed(), panel, count, depth);
+      }
+    }
+  }
+}
+
+void multiply(const Product& product) {
+  thread_local hwy::AlignedVector<float> left;
+  left.resize(std::max<size_t>(left.size(), round_up(product.rows, kProductRows) * kStride));
+  const int64_t parts = (product.depth + kDepth - 1) / kDepth;
+  for (int64_t part = 0; part < parts; ++part) {
+    const int64_t k = product.depth * part / parts;
+    const int64_t span = product.depth * (part + 1) / parts - k;
+    if (product.a.column_stride == 1) {
+      copy(product.a.from(0, k), {left.data(), kStride}, product.rows, span);
+      multiply_part<false>(product, left.data(), k, span);
+    } else {
+      copy_transposed(product.a.from(0, k), left.data(), product.rows, span);
+      multiply_part<true>(product, left.data(), k, span);
+    }
+  }
+}
+
+}  // namespace cognate::kernels::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace cognate::kernels::cpu {
+
+HWY_EXPORT(panel_width);
+HWY_EXPORT(pack_panels);
+HWY_EXPORT(multiply);
+
+int64_t panel_width() { return HWY_DYNAMIC_DISPATCH(panel_width)(); }
+
+void pack_panels(Strided b, int64_t depth, int64_t columns, int64_t first, int64_t last, float* packed) {
+  HWY_DYNAMIC_DISPATCH(pack_panels)(b, depth, columns, first, last, packed);
+}
+
+void multiply(const Product& product) { HWY_DYNAMIC_DISPATCH(multiply)(product); }
+
+}  // namespace cognate::kernels::cpu
+#endif

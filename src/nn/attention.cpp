@@ -1,0 +1,83 @@
+#include "nn/attention.h"
+
+#include <ATen/ATen.h>
+
+#include <cmath>
+
+#include "kernels/cuda/attention.h"
+
+namespace cognate::nn {
+namespace {
+
+/// With dropout, a GPU's memory-efficient kernel works on padded copies.
+bool pads_sequences(const Compute& compute, int64_t head_width, double dropout_rate) {
+  using kernels::cuda::AttentionKernel;
+  if (dropout_rate == 0) return false;
+  return !compute.allows_flash_attention ||
+         kernels::cuda::choose_attention_kernel(compute.gpu_capability, compute.precision, head_width) ==
+             AttentionKernel::kEfficient;
+}
+
+}  // namespace
+
+SelfAttention SelfAttention::add_to(Module& module, const std::string& name, int64_t width, int64_t heads) {
+  const Init xavier = Init::uniform(std::sqrt(1.5 / static_cast<double>(width)));
+  const Linear together{module.add_parameter(name + ".in_proj_weight", {3 * width, width}, xavier),
+                        module.add_parameter(name + ".in_proj_bias", {3 * width}, Init::constant(0))};
+  return {
+      {together}, Linear::add_to(module, name + ".out_proj", width, width, Init::uniform(1 / std::sqrt(width))), heads};
+}
+
+Tensors SelfAttention::project(const at::Tensor& x) const {
+  if (projections.size() == 1) return projections[0](x).chunk(3, 1);
+  if (x.is_cpu()) return {projections[0](x), projections[1](x), projections[2](x)};
+  // A GPU is faster with one matrix multiplication than with three.
+  const Linear together{at::cat({projections[0].weight, projections[1].weight, projections[2].weight}),
+                        at::cat({projections[0].bias, projections[1].bias, projections[2].bias})};
+  return together(x).chunk(3, 1);
+}
+
+at::Tensor SelfAttention::operator()(const at::Tensor& x, const Pass& pass, const kernels::Dropout& dropout) const {
+  const Tensors qkv = project(x);
+  return output(kernels::attention(qkv[0], pass.attended_rows(qkv[1]), pass.attended_rows(qkv[2]),
+                                   pass.attention_layout(heads), dropout));
+}
+
+BlockBytes SelfAttention::footprint(const Compute& compute, double dropout_rate) const {
+  const int64_t vector = compute.matmul_bytes() * width();
+  // Its input, the queries, keys and values, and their mix; then softmax's statistic of each head.
+  BlockBytes bytes{.kept = 5 * vector + kFloatBytes * heads};
+  if (skips_tokens) bytes.kept += 2 * vector;
+  if (compute.device.is_cpu()) {
+    // Each projection keeps its own cast of the input, and the CPU's loops work on fp32 copies.
+    if (compute.is_mixed()) bytes.kept += (std::ssize(projections) - 1) * vector;
+    bytes.scratch = kFloatBytes * width() * (compute.is_mixed() ? 7 : 2);
+  } else if (pads_sequences(compute, width() / heads, dropout_rate)) {
+    // Padding adds about half to the queries, keys and values, and the mix is kept both with it and without.
+    bytes.kept += 3 * vector;
+    bytes.scratch = 12 * vector + kFloatBytes * 4 * width();
+  }
+  return bytes;
+}
+
+OnnxValue SelfAttention::onnx(OnnxBuilder& graph, const OnnxValue& x) const {
+  OnnxBuilder::Names qkv;
+  for (const Linear& projection : projections) qkv.push_back(projection.onnx(graph, x));
+  if (qkv.size() == 1) qkv = graph.apply("Split", qkv, {{"axis", 2L}}, 3);
+  const int64_t head_width = width() / heads;
+  const auto by_head = [&](const OnnxValue& part, const OnnxBuilder::Sizes& order) {
+    return graph.permute(graph.reshape(part, {0, 0, heads, head_width}), order);
+  };
+  const OnnxValue scores = graph.times(graph("MatMul", {by_head(qkv[0], {0, 2, 1, 3}), by_head(qkv[1], {0, 2, 3, 1})}),
+                                       1 / std::sqrt(head_width));
+  const OnnxValue weights = graph("Softmax", {graph.add(scores, graph.key_penalties())});
+  const OnnxValue mixed = graph("MatMul", {weights, by_head(qkv[2], {0, 2, 1, 3})});
+  return output.onnx(graph, graph.reshape(graph.permute(mixed, {0, 2, 1, 3}), {0, 0, width()}));
+}
+
+Tensors SelfAttention::parameters() const {
+  return projections.size() == 1 ? parameters_of(projections[0], output)
+                                 : parameters_of(projections[0], projections[1], projections[2], output);
+}
+
+}  // namespace cognate::nn

@@ -1,0 +1,63 @@
+#pragma once
+
+#include "nn/norm.h"
+#include "nn/sequences.h"
+
+namespace cognate::nn {
+
+/// Turns token ids into the first layer's input.
+class Embedding {
+ public:
+  virtual ~Embedding() = default;
+
+  /// [tokens, width], before dropout.
+  virtual at::Tensor forward(const Sequences& input) const = 0;
+  /// The bytes that it keeps for each token.
+  virtual int64_t footprint() const = 0;
+  /// [batch, length, width]
+  virtual OnnxValue onnx(OnnxBuilder& graph) const = 0;
+};
+
+/// [at least `length`, width]: sines in the even channels, cosines in the odd ones.
+at::Tensor sinusoids(int64_t length, int64_t width, at::Device device);
+
+/// The token's row times √width, plus the sinusoids of its position. The width must be even.
+class SinusoidalEmbedding final : public Embedding {
+ public:
+  explicit SinusoidalEmbedding(at::Tensor tokens) : tokens_(std::move(tokens)) {}
+
+  at::Tensor forward(const Sequences& input) const override;
+  int64_t footprint() const override { return kFloatBytes * width(); }
+  OnnxValue onnx(OnnxBuilder& graph) const override;
+
+ private:
+  int64_t width() const { return tokens_.size(1); }
+
+  at::Tensor tokens_;
+};
+
+/// The norm of the sum of three rows: the token's, its position's, and the first token type's.
+class LearnedEmbedding final : public Embedding {
+ public:
+  struct Tables {
+    at::Tensor tokens;
+    at::Tensor positions;
+    at::Tensor token_types;
+    LayerNorm norm;
+  };
+
+  /// Positions count on from `padding_id`, and pass over the tokens that have it. With -1 they count from 0.
+  LearnedEmbedding(Tables tables, int64_t padding_id) : tables_(std::move(tables)), padding_id_(padding_id) {}
+
+  at::Tensor forward(const Sequences& input) const override;
+  int64_t footprint() const override;
+  OnnxValue onnx(OnnxBuilder& graph) const override;
+
+ private:
+  at::Tensor position_rows(const Sequences& input) const;
+
+  Tables tables_;
+  int64_t padding_id_;
+};
+
+}  // namespace cognate::nn

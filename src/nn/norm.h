@@ -1,0 +1,31 @@
+#pragma once
+
+#include "kernels/norm.h"
+#include "nn/footprint.h"
+#include "nn/module.h"
+#include "nn/onnx_builder.h"
+
+namespace cognate::nn {
+
+struct LayerNorm {
+  static constexpr double kUsualEps = 1e-5;
+
+  /// Adds `name`.weight and `name`.bias to `module`.
+  static LayerNorm add_to(Module& module, const std::string& name, int64_t width, double eps = kUsualEps);
+
+  at::Tensor operator()(const at::Tensor& x) const;
+  /// Of dropout(x) + residual, in one pass.
+  kernels::Hidden operator()(const at::Tensor& x, const at::Tensor& residual, const kernels::Dropout& dropout) const;
+  /// It keeps its input, and a mean and a deviation.
+  BlockBytes footprint() const { return {.kept = kFloatBytes * (width() + 2)}; }
+  OnnxValue onnx(OnnxBuilder& graph, const OnnxValue& x) const;
+  Tensors parameters() const { return {weight, bias}; }
+
+  int64_t width() const { return weight.size(0); }
+
+  at::Tensor weight;
+  at::Tensor bias;
+  double eps = kUsualEps;
+};
+
+}  // namespace cognate::nn

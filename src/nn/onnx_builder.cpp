@@ -1,0 +1,29 @@
+#include "nn/onnx_builder.h"
+
+namespace cognate::nn {
+
+OnnxBuilder::OnnxBuilder(int64_t unattended_id)
+    : ids_(input("input_ids", *archives::element_type("I64"), {"batch", "length"})),
+      mask_(input("attention_mask", *archives::element_type("I64"), {"batch", "length"})),
+      attended_(cast(mask_, "BOOL")) {
+  if (unattended_id >= 0) attended_ = (*this)("And", {attended_, ids_other_than(unattended_id)});
+}
+
+const OnnxValue& OnnxBuilder::key_penalties() {
+  constexpr float kNever = -1e30F;
+  if (key_penalties_.empty()) key_penalties_ = unsqueeze((*this)("Where", {attended_, real(0), real(kNever)}), {1, 2});
+  return key_penalties_;
+}
+
+OnnxValue OnnxBuilder::positions() {
+  const Name length = (*this)("Gather", {(*this)("Shape", {ids_}), integer(1)});
+  return (*this)("Range", {integer(0), length, integer(1)});
+}
+
+OnnxValue OnnxBuilder::ids_other_than(int64_t id) { return (*this)("Not", {(*this)("Equal", {ids_, integer(id)})}); }
+
+OnnxValue OnnxBuilder::cast(const Name& x, std::string_view type) {
+  return (*this)("Cast", {x}, {{"to", static_cast<int64_t>(archives::element_type(type)->onnx)}});
+}
+
+}  // namespace cognate::nn

@@ -1,0 +1,89 @@
+#include "nn/pooling.h"
+
+#include <ATen/ATen.h>
+
+#include <algorithm>
+#include <array>
+#include <limits>
+
+#include "kernels/pooling.h"
+
+namespace cognate::nn {
+namespace {
+
+at::Tensor pool_mean(const States& states, const Sequences& input, int64_t /*unattended_id*/) {
+  return kernels::mean_pool(states.tokens, input.offsets);
+}
+
+OnnxValue pool_mean_in_onnx(OnnxBuilder& graph, const OnnxStates& states) {
+  const OnnxValue real = graph.unsqueeze(graph.cast(graph.mask(), "F32"), {2});
+  return graph("Div", {graph.sum_over_tokens(graph("Mul", {states.tokens, real})), graph.sum_over_tokens(real)});
+}
+
+at::Tensor pool_max(const States& states, const Sequences& input, int64_t unattended_id) {
+  if (unattended_id < 0) return kernels::max_pool(states.tokens, input.offsets);
+  const at::Tensor left_out = input.ids.eq(unattended_id).unsqueeze(1);
+  return kernels::max_pool(states.tokens.masked_fill(left_out, std::numeric_limits<float>::lowest()), input.offsets);
+}
+
+OnnxValue pool_max_in_onnx(OnnxBuilder& graph, const OnnxStates& states) {
+  const OnnxValue kept = graph("Where", {graph.unsqueeze(graph.attended(), {2}), states.tokens, graph.real(-INFINITY)});
+  return graph("ReduceMax", {kept}, {{"axes", OnnxBuilder::Sizes{1}}, {"keepdims", 0L}});
+}
+
+at::Tensor pool_first(const States& states, const Sequences& input, int64_t /*unattended_id*/) {
+  return states.tokens.index_select(0, input.starts.slice(0, 0, -1));
+}
+
+OnnxValue pool_first_in_onnx(OnnxBuilder& graph, const OnnxStates& states) {
+  return graph("Gather", {states.tokens, graph.integer(0)}, {{"axis", 1L}});
+}
+
+at::Tensor pool_finals(const States& states, const Sequences& /*input*/, int64_t /*unattended_id*/) {
+  return states.finals;
+}
+
+OnnxValue pool_finals_in_onnx(OnnxBuilder& graph, const OnnxStates& states) { return graph.concat(states.finals, 1); }
+
+constexpr auto kPoolings = std::to_array<Pooling>({
+    {.name = "mean",
+     .help = "their mean",
+     .forward = pool_mean,
+     .onnx = pool_mean_in_onnx,
+     .in_hugging_face = Pooling::InHuggingFace::kSentenceTransformers},
+    {.name = "max",
+     .help = "their maximum",
+     .forward = pool_max,
+     .onnx = pool_max_in_onnx,
+     .in_hugging_face = Pooling::InHuggingFace::kSentenceTransformers,
+     .skips_unattended = true},
+    {.name = "cls",
+     .help = "that of `<s>`",
+     .forward = pool_first,
+     .onnx = pool_first_in_onnx,
+     .in_hugging_face = Pooling::InHuggingFace::kSentenceTransformers},
+    {.name = "hidden",
+     .help = "the LSTM's final states",
+     .forward = pool_finals,
+     .onnx = pool_finals_in_onnx,
+     .in_hugging_face = Pooling::InHuggingFace::kModelingFile,
+     .uses_final_states = true},
+});
+
+}  // namespace
+
+std::span<const Pooling> all_poolings() { return kPoolings; }
+
+std::vector<std::string> pooling_names() {
+  std::vector<std::string> names;
+  names.reserve(kPoolings.size());
+  for (const Pooling& pooling : kPoolings) names.emplace_back(pooling.name);
+  return names;
+}
+
+const Pooling* find_pooling(std::string_view name) {
+  const auto* found = std::ranges::find(kPoolings, name, &Pooling::name);
+  return found == kPoolings.end() ? nullptr : found;
+}
+
+}  // namespace cognate::nn

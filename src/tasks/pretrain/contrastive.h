@@ -1,0 +1,43 @@
+#pragma once
+
+#include "tasks/pretrain/pairs.h"
+
+namespace cognate::tasks {
+
+struct ContrastiveOptions {
+  double temperature = 0.07;
+
+  static void declare(TaskOptions& options, Section section) {
+    section
+        .add("temperature", &options.own.get<ContrastiveOptions>().temperature,
+             "Divides the cosine similarities before the softmax.")
+        .range(0)
+        .above_least();
+  }
+};
+
+/// What the objectives on pairs of equivalent programs share.
+class Contrastive : public Task {
+ public:
+  data::Example prepare(const data::Record& record, const Random& random) const override {
+    return pairs_.prepare(record, random);
+  }
+  Scores evaluate(std::span<const data::Record> records, const distributed::Group& group, Memo& memo) const override {
+    return pairs_.evaluate(records, group, memo);
+  }
+  std::vector<std::string> describe(const Tally& tally) const override { return pairs_.describe(tally); }
+  nn::NamedTensors trained_parameters() const override { return encoder_.named_parameters(); }
+
+ protected:
+  explicit Contrastive(const TaskSetting& setting) : encoder_(setting.model.encoder()), pairs_(setting) {}
+
+  const models::Encoder& encoder() const { return encoder_; }
+  int64_t vector_width() const { return encoder_.output_width(encoder_.trained_output()); }
+  int64_t vector_bytes() const { return nn::kFloatBytes * vector_width(); }
+
+ private:
+  const models::Encoder& encoder_;
+  Pairs pairs_;
+};
+
+}  // namespace cognate::tasks

@@ -1,0 +1,98 @@
+#include "tasks/pretrain/pairs.h"
+
+#include <spdlog/fmt/fmt.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "tasks/pretrain/partner_scores.h"
+
+namespace cognate::tasks {
+
+augment::NamePool collect_names(const data::RecordStore& corpus, const augment::AugmentOptions& options) {
+  augment::NamePool names;
+  const uint64_t available = corpus.wait_for(data::ExampleOrder::kFirstWindow);
+  const uint64_t lenders = std::min<uint64_t>(available, augment::NamePool::kPrograms);
+  for (uint64_t i = 0; i < lenders && !names.is_full(); ++i) {
+    const data::Record record = corpus.at(i * available / lenders);
+    if (!record.text("code").empty()) names.add(record.text("code"), record.text("language"), options);
+  }
+  return names;
+}
+
+std::vector<std::string> describe_augmentation(const augment::AugmentOptions& options, const Tally& tally) {
+  const std::string transforms = augment::describe_transform_counts(options, tally);
+  if (count_of(tally, "augmented") == 0 || transforms.empty()) return {};
+  std::vector<std::string> lines = augment::describe_unparsed(tally);
+  lines.insert(lines.begin(), "transforms fired/tried: " + transforms);
+  return lines;
+}
+
+Pairs::Pairs(const TaskSetting& setting)
+    : model_(setting.model),
+      augment_(setting.augment),
+      subword_alpha_(setting.data.subword_alpha),
+      shuffle_(setting.data.shuffle),
+      names_(collect_names(setting.corpus, setting.augment)) {}
+
+Pairs::Texts Pairs::pick(std::span<const std::string> variants, Random random) const {
+  size_t first = random.below(variants.size());
+  std::vector<size_t> others;
+  for (size_t i = 0; i < variants.size(); ++i) {
+    if (variants[i] != variants[first]) others.push_back(i);
+  }
+  size_t second = others.empty() ? first : random.pick(others);
+  if (!shuffle_ && first > second) std::swap(first, second);
+  return {variants[first], variants[second]};
+}
+
+Pairs::Texts Pairs::make(const data::Record& record, const Random& random, Tally& tally) const {
+  if (const auto variants = record.values("variants"); !variants.empty()) return pick(variants, random.with("pick"));
+
+  const augment::Augmenter augmenter(record.text("code"), record.text("language"), augment_);
+  augment::count_example(augmenter, record.text("language"), tally);
+  std::vector<std::string> texts;
+  for (int view = 0; view < 2; ++view) augmenter.add_variant(texts, random.with(view), names_.names(), tally);
+  return {std::move(texts[0]), std::move(texts[1])};
+}
+
+data::Example Pairs::prepare(const data::Record& record, const Random& random, int64_t views) const {
+  const models::Description& description = model_.description();
+  data::Example example{.identity = record.programs_hash(), .views = {}, .tally = {{"pairs", 1}}};
+  const Texts texts = make(record, random, example.tally);
+  if (texts[0] == texts[1]) ++example.tally["identical"];
+  for (int64_t view = 0; view < views; ++view) {
+    auto encoded = description.tokenizer.sample(texts[view], description.max_length, subword_alpha_,
+                                                random.with("subwords").with(view));
+    if (encoded.truncated) ++example.tally["truncated"];
+    example.views.push_back(std::move(encoded.ids));
+  }
+  return example;
+}
+
+Scores Pairs::evaluate(std::span<const data::Record> records, const distributed::Group& group, Memo& memo) const {
+  if (records.size() < 2) return {};
+  const std::vector<std::string>& programs = memo.get("pairs", [&] {
+    std::vector<std::string> texts;
+    Tally unused;
+    for (const data::Record& record : records) {
+      std::ranges::move(make(record, Random(record.programs_hash()), unused), std::back_inserter(texts));
+    }
+    return texts;
+  });
+  return score_partners(model_, programs, group, memo);
+}
+
+std::vector<std::string> Pairs::describe(const Tally& tally, int64_t views) const {
+  const int64_t pairs = count_of(tally, "pairs");
+  const std::string made =
+      views == 1 ? counted(pairs, "example")
+                 : fmt::format("{}: {} had the same text twice", counted(pairs, "pair"), count_of(tally, "identical"));
+  std::vector<std::string> lines{fmt::format("{}; {} of {} views were truncated at {} tokens", made,
+                                             count_of(tally, "truncated"), views * pairs,
+                                             model_.description().max_length)};
+  std::ranges::move(describe_augmentation(augment_, tally), std::back_inserter(lines));
+  return lines;
+}
+
+}  // namespace cognate::tasks

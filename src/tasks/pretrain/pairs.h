@@ -1,0 +1,42 @@
+#pragma once
+
+#include <array>
+#include <span>
+#include <string>
+
+#include "tasks/spec.h"
+
+namespace cognate::tasks {
+
+/// From the first records of `corpus`.
+augment::NamePool collect_names(const data::RecordStore& corpus, const augment::AugmentOptions& options);
+/// What the transforms did to the examples whose counts `tally` sums.
+std::vector<std::string> describe_augmentation(const augment::AugmentOptions& options, const Tally& tally);
+
+/// Makes two equivalent programs of a record, for the contrastive objectives. Thread-safe.
+class Pairs {
+ public:
+  /// It reads the first records of the corpus, for names to borrow.
+  explicit Pairs(const TaskSetting& setting);
+
+  /// Two views: two of the record's own variants if it has some, else two new ones, which differ if they can.
+  /// With `views` 1, the first of them alone.
+  data::Example prepare(const data::Record& record, const Random& random, int64_t views = 2) const;
+  /// Makes one pair of each record, the same at every call, and gives the share of programs whose nearest is their
+  /// partner: by the encoder ("top1") and by TF-IDF ("tfidf_top1").
+  Scores evaluate(std::span<const data::Record> records, const distributed::Group& group, Memo& memo) const;
+  std::vector<std::string> describe(const Tally& tally, int64_t views = 2) const;
+
+ private:
+  using Texts = std::array<std::string, 2>;
+  Texts pick(std::span<const std::string> variants, Random random) const;
+  Texts make(const data::Record& record, const Random& random, Tally& tally) const;
+
+  const models::Model& model_;
+  augment::AugmentOptions augment_;
+  double subword_alpha_;
+  bool shuffle_;
+  augment::NamePool names_;
+};
+
+}  // namespace cognate::tasks

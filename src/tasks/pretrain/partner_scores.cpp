@@ -1,0 +1,30 @@
+#include "tasks/pretrain/partner_scores.h"
+
+#include <ATen/ATen.h>
+
+#include "kernels/unit_rows.h"
+#include "metrics/retrieval.h"
+#include "metrics/tfidf.h"
+#include "tasks/scoring/similarity.h"
+
+namespace cognate::tasks {
+
+Scores score_partners(const models::Model& model, std::span<const std::string> programs,
+                      const distributed::Group& group, Memo& memo) {
+  const std::string& pooling = model.description().options.pooling;
+  Tally unused;
+  const at::Tensor vectors =
+      kernels::unit_rows(embed_together(model, model.encoder(), programs, pooling, group, unused)).cpu();
+
+  const auto by_encoder = [&](size_t item) {
+    const at::Tensor row = vectors.mv(vectors[static_cast<int64_t>(item)]);
+    return std::vector(row.const_data_ptr<float>(), row.const_data_ptr<float>() + row.numel());
+  };
+  const double by_words = memo.get("tfidf_top1", [&] {
+    const metrics::TfIdf tfidf(programs);
+    return metrics::partner_top1(programs.size(), [&](size_t item) { return tfidf.similarities(item); });
+  });
+  return {{"top1", metrics::partner_top1(programs.size(), by_encoder)}, {"tfidf_top1", by_words}};
+}
+
+}  // namespace cognate::tasks

@@ -1,0 +1,94 @@
+#include "train/checkpoint/checkpointer.h"
+
+#include <ATen/ATen.h>
+
+#include <cmath>
+
+#include "formats/model_folder.h"
+#include "formats/safetensors.h"
+#include "infer/finite.h"
+#include "train/divergence.h"
+
+namespace cognate::train {
+
+constexpr const char* kStateFile = "state.safetensors";
+
+nn::NamedTensors training_state(const Job& job, const Optimizer& optimizer) {
+  nn::NamedTensors tensors = job.task->state();
+  tensors.insert(tensors.end(), optimizer.state().begin(), optimizer.state().end());
+  return tensors;
+}
+
+void restore_checkpoint(const fs::path& checkpoint, const Job& job, const Optimizer& optimizer) {
+  formats::read_weights(checkpoint, job.model);
+  formats::read_safetensors(checkpoint / kStateFile, training_state(job, optimizer));
+}
+
+Checkpointer::Checkpointer(const Job& job, const Optimizer& optimizer, RunFolder& folder, Reporter& reporter,
+                           const Progress& start)
+    : job_(job),
+      optimizer_(optimizer),
+      reporter_(reporter),
+      saver_(folder, job.model.compute().device, job.config.checkpoint.keep),
+      saved_step_(start.step) {
+  if (keeps_best()) folder.mark_best(start.best_step);
+}
+
+/// A step that fp16 skipped shows nothing about the weights, so a periodic checkpoint waits for the next one.
+void Checkpointer::after_step(const data::Batch& /*batch*/, StepReport& report, Progress& progress) {
+  overflows_in_a_row_ = std::isfinite(report.loss) ? 0 : overflows_in_a_row_ + 1;
+  save_due_ |= report.is_due(job_.config.checkpoint.every);
+  saver_.check();
+  if (!report.skipped) saver_.note_that_training_continued();
+  if (!report.skipped && std::exchange(save_due_, false)) save(progress);
+  if (keeps_best() && progress.best_step == progress.step) save(progress);
+}
+
+void Checkpointer::on_data_error(const Progress& progress) {
+  save(progress);
+  saver_.finish();
+}
+
+void Checkpointer::after_run(const StepReport& last, const Progress& progress) {
+  if (overflows_in_a_row_ > 1) {
+    throw std::runtime_error(
+        fmt::format("the forward pass has overflowed fp16 in each of the last {} steps, so the run is not saved; {}",
+                    overflows_in_a_row_, kRemedyForDivergence));
+  }
+  save(progress);
+  if (!last.skipped) saver_.note_that_training_continued();
+  saver_.finish();
+}
+
+/// One update can leave weights that are finite, and too large to give a vector.
+void Checkpointer::check_weights(int64_t step) const {
+  const at::NoGradGuard no_grad;
+  const nn::Tensors weights = nn::tensors_of(job_.task->trained_parameters());
+  if (!at::stack(at::_foreach_norm(weights)).isfinite().all().item<bool>()) stop_as_diverged(step, "are not finite");
+  try {
+    infer::require_finite_output(job_.model);
+  } catch (const infer::NotFinite&) {
+    stop_as_diverged(step, "give vectors that are not finite");
+  }
+}
+
+void Checkpointer::save(const Progress& progress) {
+  if (progress.step == saved_step_) return;
+  check_weights(progress.step);
+  reporter_.sync();
+
+  formats::TensorFiles tensors{{kStateFile, training_state(job_, optimizer_)}};
+  for (const auto& [name, module] : job_.model.modules())
+    tensors[formats::weights_file(name)] = module->named_parameters();
+  const auto add_others = [&description = job_.model.description(), config = job_.config.to_yaml(),
+                           progress](const fs::path& into) {
+    formats::write_description(description, into);
+    write_new_file(into / RunFolder::kConfigFile, config);
+    progress.write(into);
+  };
+  saver_.save(
+      {progress.step, std::move(tensors), add_others, keeps_best() ? std::optional(progress.best_step) : std::nullopt});
+  saved_step_ = progress.step;
+}
+
+}  // namespace cognate::train
