@@ -41,6 +41,7 @@ def main() -> None:
     parser.add_argument("--compile", action="store_true", help="wrap the layers of both encoders in torch.compile")
     args = parser.parse_args()
 
+    torch.set_flush_denormal(True)  # before any thread starts; denormals slow the LSTM several times on Intel
     torch.set_num_threads(args.threads)
     torch.backends.cudnn.allow_tf32 = False
     pieces = sentencepiece.SentencePieceProcessor(model_file=args.tokenizer)

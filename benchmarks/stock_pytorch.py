@@ -70,7 +70,8 @@ class StockEncoder(nn.Module):
                 return torch.cat(list(finals), dim=1)
             x = nn.utils.rnn.pad_packed_sequence(states, batch_first=True)[0]
         else:
-            x = self.encoder(x, src_key_padding_mask=unattended)
+            needs_mask = self.unattended_id >= 0 or lengths.min() < longest
+            x = self.encoder(x, src_key_padding_mask=unattended if needs_mask else None)
         pooled: Tensor = x if pooling == "states" else x[:, 0]
         if pooling == "max":
             pooled = x.masked_fill(unattended[..., None], -torch.inf).amax(1)
@@ -109,8 +110,9 @@ class StockMoco:
         total = 0.0
         for group, queries in self.groups(self.encoder, query_ids):
             excluded = (self.owners < 0) | (self.owners == examples[group, None])
-            negative = (queries @ self.queue.T).masked_fill(excluded, -torch.inf)
-            logits = torch.column_stack([torch.linalg.vecdot(queries, keys[group]), negative]) / self.temperature
+            queries = queries / self.temperature
+            negative = (queries @ self.queue.T).masked_fill_(excluded, -torch.inf)
+            logits = torch.column_stack([torch.linalg.vecdot(queries, keys[group]), negative])
             loss = -logits.log_softmax(1)[:, 0].sum() / len(examples)
             loss.backward()
             total += loss.item()
