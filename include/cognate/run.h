@@ -59,7 +59,7 @@ class Run {
  public:
   static Run pretrain(const RunConfig& config);
   static Run finetune(const RunConfig& config);
-  /// Continues the run in `folder`, which no other `Run` can use for as long as this one exists.
+  /// Continues the run in `folder`, which no other `Run` can use until `execute` returns.
   static Run resume(const std::filesystem::path& folder, const std::vector<std::string>& settings = {});
 
   Run(Run&& other) noexcept;
@@ -70,10 +70,12 @@ class Run {
   // checkpoint.
   /// Called when the corpus and the model are ready, before the first step.
   Run& on_start(std::function<void()> callback);
-  /// Called after every step, once that is validated, logged and saved as the config asks.
+  /// Called after every step, once that is validated and logged as the config asks. Its checkpoint, if it has one, may
+  /// still be on its way to the disk.
   Run& on_step(std::function<void(const Metrics&)> callback);
   /// Called with a message, on any thread, as soon as another rank is known to have failed. `execute` throws the same
-  /// message when it next waits for that rank, which can take `run.timeout`.
+  /// message when it next waits for that rank, which can take `run.timeout`. A run on several ranks that has failed
+  /// keeps its connections open, so resume it in new processes.
   Run& on_lost_rank(std::function<void(const std::string&)> callback);
 
   /// The step under way finishes and is saved, and `execute` returns. Any thread or signal handler may call it.

@@ -18,7 +18,7 @@ class StepCallback final : public train::Hook {
     metrics.insert({{"step", report.step},
                     {"epoch", report.epoch},
                     {"loss", report.loss},
-                    {"lr", report.rate},
+                    {"lr", report.lr},
                     {"gradient_norm", report.gradient_norm},
                     {"tokens", progress.tokens},
                     {"seconds", progress.seconds},

@@ -90,8 +90,8 @@ void TaskSession::open_output(std::initializer_list<const data::CorpusReader*> r
 }
 
 tasks::Scores TaskSession::run(std::span<const data::Record> records, std::span<const data::Record> known) {
-  tasks::Memo memo;
-  tasks::Evaluation evaluation{model_, records, alone_, tally_, memo, use_ == data::Use::kScoring};
+  tasks::EvaluationCache cache;
+  tasks::Evaluation evaluation{model_, records, alone_, tally_, cache, use_ == data::Use::kScoring};
   if (writes()) evaluation.write = [this](std::string_view line) { write(line); };
   evaluation.known = known;
   evaluation.pooling = arguments_.pooling;

@@ -53,7 +53,7 @@ struct TaskFormat {
   Layout layout = Layout::kCode;
   Use use = Use::kTraining;
   /// Checks a record, and may change it or make several. Its id counts the records before they are refined.
-  std::function<Items(Record record, Use use)> refine{};
+  std::function<Items(Record record, Use use)> preprocess{};
   std::vector<Column> columns{};
 };
 

@@ -10,6 +10,7 @@
 #include "distributed/group.h"
 #include "distributed/nccl.h"
 #include "distributed/sockets.h"
+#include <atomic>
 
 namespace cognate::distributed {
 
@@ -23,8 +24,11 @@ c10::intrusive_ptr<c10d::Store> open_store(const Placement& placement, std::chro
   if (options.isServer && !options.masterListenFd && is_loopback(placement.address)) {
     options.masterListenFd = listen_on_loopback(placement.address, placement.port).socket;
   }
+  // A launcher's store outlives a group, and the next one must not find its keys.
+  static std::atomic<int> groups_made = 0;
+  const int number = placement.ranks > 1 ? groups_made++ : 0;
   try {
-    return c10::make_intrusive<c10d::PrefixStore>("cognate/" + placement.attempt,
+    return c10::make_intrusive<c10d::PrefixStore>(fmt::format("cognate/{}/{}", placement.attempt, number),
                                                   c10::make_intrusive<c10d::TCPStore>(placement.address, options));
   } catch (const c10::Error& error) {
     throw std::runtime_error(fmt::format("cannot {} {}, port {}; check MASTER_ADDR and MASTER_PORT. {}",

@@ -17,6 +17,7 @@
 #include "distributed/roll_call.h"
 #include "distributed/sockets.h"
 #include "kernels/device.h"
+#include <spdlog/spdlog.h>
 
 namespace cognate::distributed {
 namespace {
@@ -114,15 +115,22 @@ Group::Group(const Placement& placement, at::Device device, std::chrono::seconds
 Group::~Group() {
   if (!links_) return;
   links_->roll_call.dismiss();
-  if (std::uncaught_exceptions() == 0) {
-    barrier();
-    if (links_->nccl) links_->nccl->shutdown();
-    links_->gloo->shutdown();
-    return;
-  }
+  if (std::uncaught_exceptions() == 0 && close_links()) return;
   // Closing the links could wait for ever for a rank that is gone; the end of the process closes them.
   [[maybe_unused]] const Links* const abandoned = links_.release();
   if (!leads()) std::this_thread::sleep_for(kCourtesy);
+}
+
+bool Group::close_links() const noexcept {
+  try {
+    barrier();
+    if (links_->nccl) links_->nccl->shutdown();
+    links_->gloo->shutdown();
+    return true;
+  } catch (const std::exception& error) {
+    spdlog::warn("the work is done, but a rank left before the others: {}", error.what());
+    return false;
+  }
 }
 
 double Group::seconds_waited() const { return links_ ? links_->seconds_waited : 0; }

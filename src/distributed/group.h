@@ -51,6 +51,8 @@ class Group {
 
  private:
   struct Links;
+  /// False if a rank has gone.
+  bool close_links() const noexcept;
   std::vector<at::Tensor> gather_tensors(const at::Tensor& own) const;
 
   int rank_ = 0;

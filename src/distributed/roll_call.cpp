@@ -112,8 +112,12 @@ void RollCall::give_verdict(const std::string& cause, bool first_to_speak) {
   // The others may still be reading the answers from this process's store.
   if (placement_.rank == 0) std::this_thread::sleep_for(2 * kBetweenChecks);
   const std::string message = fmt::format("{}, so the job stops; `cognate resume` continues it", cause);
-  if (placement_.on_lost_rank) placement_.on_lost_rank(message);
-  promised_verdict_.set_value(message);
+  try {
+    if (placement_.on_lost_rank) placement_.on_lost_rank(message);
+    promised_verdict_.set_value(message);
+  } catch (...) {
+    promised_verdict_.set_exception(std::current_exception());
+  }
 }
 
 }  // namespace cognate::distributed

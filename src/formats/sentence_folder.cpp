@@ -99,10 +99,9 @@ class SentenceReader {
     }
     std::vector<std::string> known;
     for (const nn::Pooling& pooling : nn::all_poolings()) {
-      if (pooling.in_hugging_face != nn::Pooling::InHuggingFace::kSentenceTransformers) continue;
+      if (pooling.sentence_key.empty()) continue;
       const std::string& ours = known.emplace_back(pooling.name);
-      for (const char* ending : {"", "_token", "_tokens"}) {
-        if (modes != std::vector{ours + ending}) continue;
+      if (modes.size() == 1 && (modes[0] == ours || modes[0] == pooling.sentence_key.substr(kOlderKey.size()))) {
         found_.pooling = ours;
         return;
       }
@@ -143,7 +142,7 @@ class SentenceReader {
 /// Where its pooling cannot do what ours does, our modelling file gives every token the pooled vector.
 bool pools_itself(const models::ModelOptions& options) {
   const nn::Pooling& pooling = *nn::find_pooling(options.pooling);
-  return pooling.in_hugging_face != nn::Pooling::InHuggingFace::kSentenceTransformers ||
+  return pooling.sentence_key.empty() ||
          (pooling.skips_unattended && options.input_rules().unattended_id >= 0);
 }
 
@@ -195,10 +194,10 @@ void write_sentence_folder(const Exported& model, const fs::path& folder) {
   write_new_file(folder / kTransformerConfigFile, to_text(transformer));
 
   const std::string mode = sentence_pooling(options);
-  Json pooling{{"word_embedding_dimension", model.encoder.output_width(options.pooling)},
-               {"pooling_mode_cls_token", mode == "cls"},
-               {"pooling_mode_mean_tokens", mode == "mean"},
-               {"pooling_mode_max_tokens", mode == "max"}};
+  Json pooling{{"word_embedding_dimension", model.encoder.output_width(options.pooling)}};
+  for (const nn::Pooling& one : nn::all_poolings()) {
+    if (!one.sentence_key.empty()) pooling[one.sentence_key] = one.name == mode;
+  }
   if (!settings.include_prompt) pooling["include_prompt"] = false;
   make_folder(folder / "1_Pooling");
   write_new_file(folder / "1_Pooling" / "config.json", to_text(pooling));

@@ -132,8 +132,10 @@ std::vector<Hypothesis> beam_search(const models::Model& model, data::TokenLists
 int64_t beam_search_bytes(const models::Model& model) {
   const models::Description& description = model.description();
   const models::DecoderOptions& decoder = model.part<models::Decoder>().options();
-  return 8 * decoder.beam *
-         (*decoder.max_length * (*decoder.layers + 1) * description.options.width + description.embedding_rows());
+  const int64_t cached = *decoder.max_length * (*decoder.layers + 1) * description.options.width;
+  const int64_t logits = description.embedding_rows();
+  // Twice each: keys and values, and the logits with their softmax.
+  return decoder.beam * 2 * nn::kFloatBytes * (cached + logits);
 }
 
 tokenize::Encoded encode_output(const models::Model& model, std::string_view text) {

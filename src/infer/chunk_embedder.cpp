@@ -9,7 +9,7 @@
 #include "infer/embed.h"
 #include "kernels/autocast.h"
 #include "kernels/tasks.h"
-#include "kernels/unit_rows.h"
+#include "kernels/l2_normalize.h"
 
 namespace cognate::infer {
 
@@ -45,7 +45,7 @@ ChunkEmbedder::Vectors ChunkEmbedder::embed(const models::Encoder& encoder, std:
   for (const auto& of_text : chunks) sequences.insert(sequences.end(), of_text.begin(), of_text.end());
 
   const at::Tensor raw = embed_ids(model_, encoder, sequences, pooling_);
-  const auto rows = std::make_shared<const at::Tensor>(kernels::unit_rows(raw).cpu());
+  const auto rows = std::make_shared<const at::Tensor>(kernels::l2_normalize(raw).cpu());
   Vectors vectors{rows, {}};
   const float* next = rows->const_data_ptr<float>();
   for (const auto& of_text : chunks) next += vectors.of_text.emplace_back(next, of_text.size() * width()).size();

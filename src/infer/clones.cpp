@@ -9,7 +9,7 @@
 #include "infer/finite.h"
 #include "infer/matches.h"
 #include "kernels/matmul.h"
-#include "kernels/unit_rows.h"
+#include "kernels/l2_normalize.h"
 
 namespace cognate::infer {
 namespace {
@@ -40,7 +40,7 @@ at::Tensor mean_vectors(std::span<const Copies> texts, int64_t width) {
     row += width;
   }
   require_finite(means);  // an index may hold such vectors
-  for (const at::Tensor& part : means.split(kTile)) part.copy_(kernels::unit_rows(part));
+  for (const at::Tensor& part : means.split(kTile)) part.copy_(kernels::l2_normalize(part));
   return means;
 }
 

@@ -201,6 +201,7 @@ std::vector<Index> Indexer::update(std::span<const std::string> places) const {
 }
 
 fs::path Indexer::path_of_index(const fs::path& root, IndexedText text) const {
+  // One bit for each choice of what the index holds.
   const uint64_t choice =
       include_.ignored + 2 * include_.minified + 4 * include_.vendored + 8 * static_cast<uint64_t>(text);
   return store_ / fmt::format("{}-{}.index", to_hex(hash_bytes(root.native(), choice)), to_hex(fingerprint_));

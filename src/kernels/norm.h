@@ -6,10 +6,10 @@ namespace cognate::kernels {
 
 /// The states between two blocks, [rows, width].
 struct Hidden {
-  explicit Hidden(const at::Tensor& only) : exact(only), for_matmul(only) {}
-  Hidden(at::Tensor in_fp32, at::Tensor rounded) : exact(std::move(in_fp32)), for_matmul(std::move(rounded)) {}
+  explicit Hidden(const at::Tensor& only) : fp32(only), for_matmul(only) {}
+  Hidden(at::Tensor in_fp32, at::Tensor rounded) : fp32(std::move(in_fp32)), for_matmul(std::move(rounded)) {}
 
-  at::Tensor exact;  // for the next residual
+  at::Tensor fp32;  // for the next residual
   /// The same. Where a kernel could round it to autocast's type on the way, it has, which spares the product a cast.
   at::Tensor for_matmul;
 };

@@ -11,7 +11,7 @@ class CrossEntropy final : public Loss {
   /// `bias` [classes] may be undefined.
   explicit CrossEntropy(at::Tensor bias = {}) : bias_(std::move(bias)) {}
 
-  Value operator()(const Side& queries, const Side& candidates) const override {
+  Value operator()(const TaggedVectors& queries, const TaggedVectors& candidates) const override {
     return kernels::vocabulary_loss(queries.vectors, candidates.vectors, bias_, queries.tags);
   }
 

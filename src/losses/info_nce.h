@@ -13,7 +13,7 @@ class QueueInfoNce final : public Loss {
  public:
   /// `queue` must outlive it.
   QueueInfoNce(const KeyQueue& queue, double temperature) : queue_(queue), temperature_(temperature) {}
-  Value operator()(const Side& queries, const Side& candidates) const override;
+  Value operator()(const TaggedVectors& queries, const TaggedVectors& candidates) const override;
 
  private:
   const KeyQueue& queue_;
@@ -25,7 +25,7 @@ class QueueInfoNce final : public Loss {
 class BatchInfoNce final : public Loss {
  public:
   explicit BatchInfoNce(double temperature) : temperature_(temperature) {}
-  Value operator()(const Side& queries, const Side& candidates) const override;
+  Value operator()(const TaggedVectors& queries, const TaggedVectors& candidates) const override;
 
  private:
   double temperature_;
@@ -37,7 +37,7 @@ class BatchInfoNce final : public Loss {
 class GroupInfoNce final : public Loss {
  public:
   explicit GroupInfoNce(double temperature) : temperature_(temperature) {}
-  Value operator()(const Side& queries, const Side& candidates) const override;
+  Value operator()(const TaggedVectors& queries, const TaggedVectors& candidates) const override;
 
  private:
   double temperature_;

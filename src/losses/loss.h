@@ -5,9 +5,9 @@
 namespace cognate::losses {
 
 /// Vectors, and what a loss must know of each. Each loss says what its `tags` are.
-struct Side {
+struct TaggedVectors {
   /// The rows [first, end).
-  Side rows(int64_t first, int64_t end) const { return {vectors.slice(0, first, end), tags.slice(0, first, end)}; }
+  TaggedVectors rows(int64_t first, int64_t end) const { return {vectors.slice(0, first, end), tags.slice(0, first, end)}; }
   int64_t size() const { return vectors.size(0); }
 
   at::Tensor vectors;  // [count, width]
@@ -21,7 +21,7 @@ using Value = kernels::LossSum;
 class Loss {
  public:
   virtual ~Loss() = default;
-  virtual Value operator()(const Side& queries, const Side& candidates) const = 0;
+  virtual Value operator()(const TaggedVectors& queries, const TaggedVectors& candidates) const = 0;
 };
 
 }  // namespace cognate::losses

@@ -13,7 +13,7 @@ class Weighted final : public Loss {
  public:
   Weighted(std::unique_ptr<const Loss> inner, double weight) : inner_(std::move(inner)), weight_(weight) {}
 
-  Value operator()(const Side& queries, const Side& candidates) const override {
+  Value operator()(const TaggedVectors& queries, const TaggedVectors& candidates) const override {
     const auto [sum, correct] = (*inner_)(queries, candidates);
     return {sum * weight_, correct};
   }
@@ -29,7 +29,7 @@ class BothWays final : public Loss {
  public:
   explicit BothWays(std::unique_ptr<const Loss> inner) : inner_(std::move(inner)) {}
 
-  Value operator()(const Side& queries, const Side& candidates) const override {
+  Value operator()(const TaggedVectors& queries, const TaggedVectors& candidates) const override {
     const Value there = (*inner_)(queries, candidates);
     const Value back = (*inner_)(candidates.rows(0, queries.size()), queries);
     return {there.sum + back.sum, there.correct + back.correct};

@@ -17,9 +17,9 @@ namespace {
 kernels::Hidden run_for_recomputing(const nn::Layer& layer, const kernels::Hidden& x,
                                     const std::shared_ptr<const nn::Pass>& pass, const kernels::Dropout& dropout) {
   const auto run = [&layer, pass, dropout](const at::Tensor& in) {
-    return layer.forward(kernels::Hidden(in), *pass, dropout).exact;
+    return layer.forward(kernels::Hidden(in), *pass, dropout).fp32;
   };
-  return kernels::Hidden(kernels::recompute(run, x.exact, layer.parameters()));
+  return kernels::Hidden(kernels::recompute(run, x.fp32, layer.parameters()));
 }
 
 }  // namespace
@@ -61,9 +61,9 @@ nn::States Encoder::run_layers(kernels::Hidden x, const nn::Sequences& input, co
     const nn::Layer& layer = *body_.layers[i];
     x = std::cmp_less(i, input.compute.recomputed_layers) ? run_for_recomputing(layer, x, pass, dropout.at(i))
                                                           : layer.forward(std::move(x), *pass, dropout.at(i));
-    std::ranges::move(layer.final_states(x.exact, *pass), std::back_inserter(finals));
+    std::ranges::move(layer.final_states(x.fp32, *pass), std::back_inserter(finals));
   }
-  return {body_.final_norm ? (*body_.final_norm)(x.exact) : x.exact,
+  return {body_.final_norm ? (*body_.final_norm)(x.fp32) : x.fp32,
           finals.empty() ? at::Tensor() : at::cat(finals, 1)};
 }
 

@@ -45,17 +45,22 @@ at::Tensor SelfAttention::operator()(const at::Tensor& x, const Pass& pass, cons
 
 BlockBytes SelfAttention::footprint(const Compute& compute, double dropout_rate) const {
   const int64_t vector = compute.matmul_bytes() * width();
-  // Its input, the queries, keys and values, and their mix; then softmax's statistic of each head.
-  BlockBytes bytes{.kept = 5 * vector + kFloatBytes * heads};
-  if (skips_tokens) bytes.kept += 2 * vector;
+  constexpr int64_t kVectorsKept = 5;  // its input, the queries, keys and values, and their mix
+  const int64_t softmax_statistics = kFloatBytes * heads;
+  BlockBytes bytes{.kept = kVectorsKept * vector + softmax_statistics};
+  if (skips_tokens) bytes.kept += 2 * vector;  // the keys and values of the others
   if (compute.device.is_cpu()) {
     // Each projection keeps its own cast of the input, and the CPU's loops work on fp32 copies.
     if (compute.is_mixed()) bytes.kept += (std::ssize(projections) - 1) * vector;
-    bytes.scratch = kFloatBytes * width() * (compute.is_mixed() ? 7 : 2);
+    const int64_t fp32_vectors = compute.is_mixed() ? 7 : 2;
+    bytes.scratch = fp32_vectors * kFloatBytes * width();
   } else if (pads_sequences(compute, width() / heads, dropout_rate)) {
     // Padding adds about half to the queries, keys and values, and the mix is kept both with it and without.
-    bytes.kept += 3 * vector;
-    bytes.scratch = 12 * vector + kFloatBytes * 4 * width();
+    constexpr int64_t kKeptForPadding = 3;
+    constexpr int64_t kPaddedScratch = 12;
+    constexpr int64_t kPaddedScratchInFp32 = 4;
+    bytes.kept += kKeptForPadding * vector;
+    bytes.scratch = kPaddedScratch * vector + kPaddedScratchInFp32 * kFloatBytes * width();
   }
   return bytes;
 }

@@ -13,20 +13,17 @@
 namespace cognate::nn {
 
 struct Pooling {
-  /// What computes it in an export for Hugging Face.
-  enum class InHuggingFace : uint8_t {
-    kNothing,               // that export is refused
-    kSentenceTransformers,  // its Pooling module, which has a mode of the same name; and modeling_base.py
-    kModelingFile,          // only modeling_base.py, so a stock model cannot have it
-  };
-
   std::string_view name;
   /// What it gives, for the help of `model.pooling`.
   std::string_view help;
-  /// [sequences, width]. Tokens with `unattended_id` are those that attention leaves out; -1 is none.
+  /// From packed states, [tokens, width], to [sequences, width]. Tokens with `unattended_id` are those that attention leaves out; -1 is none.
   at::Tensor (*forward)(const States& states, const Sequences& input, int64_t unattended_id);
+  /// The same from padded states, [sequences, tokens, width].
   OnnxValue (*onnx)(OnnxBuilder& graph, const OnnxStates& states);
-  InHuggingFace in_hugging_face = InHuggingFace::kNothing;
+  /// Whether modeling_base.py computes it. If not, an export for Hugging Face is refused.
+  bool in_modeling_file = false;
+  /// Its flag in the Pooling module of sentence-transformers, if that has the same mode. A stock model needs this.
+  std::string_view sentence_key{};
   /// Its vector is as wide as the final states, which only recurrent layers have; otherwise as a token's state.
   bool uses_final_states = false;
   bool skips_unattended = false;

@@ -2,13 +2,13 @@
 
 #include <ATen/ATen.h>
 
-#include "kernels/unit_rows.h"
+#include "kernels/l2_normalize.h"
 
 namespace cognate::tasks {
 
 at::Tensor Encoding::encode(const nn::Sequences& input) const {
   const at::Tensor vectors = encoder.encode(input, pooling);
-  return normalized ? kernels::unit_rows(vectors) : vectors;
+  return normalized ? kernels::l2_normalize(vectors) : vectors;
 }
 
 GradientCache::GradientCache(Step& step, std::vector<Encoding> encodings, int64_t rows)

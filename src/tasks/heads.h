@@ -7,7 +7,7 @@
 namespace cognate::tasks {
 
 /// What a new run knows when it shapes its heads.
-struct HeadSetting {
+struct HeadContext {
   const TaskOptions& options;
   const models::ModelOptions& encoder;
   const data::RecordStore& corpus;
@@ -21,7 +21,7 @@ class Heads {
   virtual ~Heads() = default;
 
   /// Writes at least one key into `shape.heads`.
-  virtual void describe(models::TaskShape& shape, const HeadSetting& setting) const = 0;
+  virtual void describe(models::TaskShape& shape, const HeadContext& context) const = 0;
   /// Adds the modules that the model's description asks for.
   virtual void add_to(models::Model& model) const = 0;
 

@@ -16,7 +16,7 @@
 namespace cognate::tasks {
 
 /// What a `Task` is made of. All must outlive it.
-struct TaskSetting {
+struct TaskContext {
   const TaskOptions& options;
   const data::DataOptions& data;
   const augment::AugmentOptions& augment;
@@ -26,8 +26,8 @@ struct TaskSetting {
 
 /// For `TaskSpec::make`.
 template <typename Subclass>
-std::unique_ptr<Task> make_task(const TaskSetting& setting) {
-  return std::make_unique<Subclass>(setting);
+std::unique_ptr<Task> make_task(const TaskContext& context) {
+  return std::make_unique<Subclass>(context);
 }
 
 enum class Stage : uint8_t {
@@ -63,9 +63,9 @@ struct TaskSpec {
   /// What it reads of a row, besides the usual fields of a `Record`.
   std::vector<data::Column> columns{};
   /// Checks a record, and may change it or make several.
-  data::Items (*refine)(data::Record record, data::Use use) = nullptr;
-  /// Instead of `refine`, if Edition::kFirst differs.
-  data::Items (*refine_first_edition)(data::Record record, data::Use use) = nullptr;
+  data::Items (*preprocess)(data::Record record, data::Use use) = nullptr;
+  /// Instead of `preprocess`, if Edition::kFirst differs.
+  data::Items (*preprocess_first_edition)(data::Record record, data::Use use) = nullptr;
   /// Its corpora come sorted, so even the first epoch is shuffled as a whole.
   bool shuffles_whole_corpus = false;
   /// If it is set, no other transform keeps the labels.
@@ -82,15 +82,16 @@ struct TaskSpec {
   bool compares_vectors = false;
   /// It teaches the encoder to match text with code.
   bool teaches_text = false;
-  std::unique_ptr<Task> (*make)(const TaskSetting& setting) = nullptr;
+  std::unique_ptr<Task> (*make)(const TaskContext& context) = nullptr;
 
   // Its scores.
   /// For validation, `cognate evaluate` and `cognate predict`. The baselines' scores start with one of
-  /// metrics::kBaselines and an underscore. There are none if the records lack what it `needs`.
+  /// metrics::kBaselines and an underscore. There are none if the records lack `scoring_requires`.
   Scores (*evaluate)(const Evaluation& evaluation) = nullptr;
   /// The score that early stopping watches. Higher is better.
   std::string_view main_score = "top1";
-  std::string_view needs{};
+  /// The least that the records must hold, for a message: "two classes".
+  std::string_view scoring_requires{};
   /// Each prediction is made from one record, by a head that any other model lacks.
   bool predicts_singly = false;
   /// Scoring keeps a number for each pair of records.

@@ -123,7 +123,7 @@ at::Tensor Step::gather(at::IntArrayRef shape, const std::function<void(const at
 }
 
 void Step::backward(const at::Tensor& part, bool last) {
-  add("loss", part);
+  add_metric("loss", part);
   backward(part, at::ones_like(part), last);
 }
 
@@ -132,7 +132,7 @@ void Step::backward(const at::Tensor& output, const at::Tensor& gradient, bool l
   output.backward(gradient * loss_scale_);
 }
 
-void Step::add(const std::string& name, const at::Tensor& term) {
+void Step::add_metric(const std::string& name, const at::Tensor& term) {
   const at::Tensor exact = term.detach().to(at::kDouble);
   if (const auto [sum, fresh] = sums_.try_emplace(name, exact); !fresh) sum->second = sum->second + exact;
 }

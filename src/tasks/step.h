@@ -66,7 +66,7 @@ class Step {
   void backward(const at::Tensor& output, const at::Tensor& gradient, bool last);
 
   /// Adds a term to a figure of the log, which is the sum over all ranks.
-  void add(const std::string& name, const at::Tensor& term);
+  void add_metric(const std::string& name, const at::Tensor& term);
   /// This rank's sums.
   Scores scores() const;
 

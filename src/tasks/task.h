@@ -4,16 +4,18 @@
 #include <string>
 
 #include "nn/module.h"
-#include "tasks/scoring/memo.h"
+#include "tasks/scoring/evaluation_cache.h"
 #include "tasks/step.h"
 
 namespace cognate::tasks {
 
 constexpr int64_t kIdentityBytes = sizeof(uint64_t);
 constexpr int64_t kTagBytes = sizeof(data::Tags);
+/// In forward passes: a backward pass is the work of two.
+constexpr int kForwardAndBackward = 3;
 
 /// What a task holds on the device during a step, besides its state and an encoder's footprint.
-struct Needs {
+struct MemoryNeeds {
   int64_t per_example = 0;  // bytes for each example of the logical batch
   int64_t per_token = 0;    // bytes for each token of a micro-batch
   int64_t per_pass = 0;     // bytes during each backward pass
@@ -38,9 +40,9 @@ class Task {
   virtual nn::NamedTensors trained_parameters() const = 0;
   /// What a checkpoint must hold besides the model's modules. Restoring fills these tensors in place.
   virtual nn::NamedTensors state() const { return {}; }
-  virtual Needs needs() const = 0;
-  /// The work that a view of an example must have, in forward passes; a backward pass is two.
-  virtual int passes(size_t /*view*/) const { return 3; }
+  virtual MemoryNeeds memory_needs() const = 0;
+  /// The work that a view of an example must have, in forward passes.
+  virtual int passes(size_t /*view*/) const { return kForwardAndBackward; }
 
   /// For a new run, once the main encoder has its weights: fills the state, and any encoder that the task added.
   virtual void initialize() {}
@@ -54,8 +56,8 @@ class Task {
   virtual Scores status() const { return {}; }
 
   /// Scores on held-out records, which every rank has, and of which each encodes a share. None if there are too few.
-  /// `memo` goes with the records.
-  virtual Scores evaluate(std::span<const data::Record> records, const distributed::Group& group, Memo& memo) const = 0;
+  /// `cache` goes with the records.
+  virtual Scores evaluate(std::span<const data::Record> records, const distributed::Group& group, EvaluationCache& cache) const = 0;
   /// Lines about what happened to the examples whose counts `tally` sums.
   virtual std::vector<std::string> describe(const Tally& tally) const = 0;
 };

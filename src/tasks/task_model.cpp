@@ -1,4 +1,5 @@
 #include "tasks/task_model.h"
+#include "formats/task_description.h"
 
 namespace cognate::tasks {
 namespace {
@@ -9,19 +10,20 @@ const Heads* heads_of(const models::TaskShape& shape) {
 
 void check_heads(formats::StoredModel& stored) {
   if (!stored.task.has_head() || !stored.task_problem.empty()) return;
+  formats::require_task_key(!stored.task.kind.empty(), "kind", stored.config_path);
   const TaskSpec* task = task_of(stored.task);
   if (task == nullptr) {
     mark_heads_unusable(stored, stored.task.kind,
                         fmt::format("{} has a head for the task {}, which this program does not know; upgrade Cognate",
                                     printable(stored.path), printable(stored.task.kind)));
   } else if (task->heads == nullptr) {
-    stored.task.heads.clear();
+    formats::require_task_key(false, stored.task.heads.begin().key(), stored.config_path);
   } else {
     try {
       task->heads->check_stored(stored);
     } catch (const Json::exception& error) {
-      throw InputError("{}: unexpected content ({}); restore the file from a copy", printable(stored.config_path),
-                       printable(error.what()));
+      mark_heads_unusable(stored, stored.task.kind, fmt::format("{}: unexpected content ({}); restore the file from a copy", printable(stored.config_path),
+                       printable(error.what())));
     }
   }
 }

@@ -2,7 +2,7 @@
 
 #include "data/sampling/batch.h"
 #include "train/checkpoint/progress.h"
-#include "train/step_report.h"
+#include "train/step/step_report.h"
 
 namespace cognate::train {
 

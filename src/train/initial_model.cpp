@@ -8,7 +8,7 @@
 #include "formats/model_folder.h"
 #include "tasks/task_model.h"
 #include "tokenize/trainer.h"
-#include "train/memory/set_up_room.h"
+#include "train/memory/reading_limit.h"
 
 namespace cognate::train {
 namespace {

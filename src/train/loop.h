@@ -4,7 +4,7 @@
 
 #include "data/sampling/loader.h"
 #include "train/hook.h"
-#include "train/updater.h"
+#include "train/step/updater.h"
 
 namespace cognate::train {
 

@@ -12,10 +12,11 @@
 #include "train/logging/notices.h"
 #include "train/logging/profiler.h"
 #include "train/memory/memory_setup.h"
-#include "train/memory/set_up_room.h"
+#include "train/memory/reading_limit.h"
 #include "train/process_settings.h"
 #include "train/shared_corpus.h"
 #include "train/validator.h"
+#include "train/step/overflow_watch.h"
 
 namespace cognate::train {
 namespace {
@@ -40,8 +41,11 @@ Outcome train_steps(Job& job, Updater& updater, const Planner& planner, const di
   if (controls.on_start) controls.on_start();
 
   Validator validator(job, group);
-  if (folder == nullptr)
-    return run_loop(config, loader, updater, std::array<Hook*, 2>{&validator, &controls.hook}, start, length.steps);
+  OverflowWatch overflows;
+  if (folder == nullptr) {
+    const std::array<Hook*, 3> hooks{&validator, &overflows, &controls.hook};
+    return run_loop(config, loader, updater, hooks, start, length.steps);
+  }
 
   // Only rank 0 writes.
   Notices notices(job, length.steps, planner.budget());
@@ -50,7 +54,7 @@ Outcome train_steps(Job& job, Updater& updater, const Planner& planner, const di
                     job.model.description().tokenizer);
   Checkpointer checkpointer(job, updater.optimizer(), *folder, reporter, start);
   Profiler profiler(RunFolder::profile_file(config.run.dir), config.log.profile, device);
-  const std::array<Hook*, 6> hooks{&notices, &validator, &reporter, &checkpointer, &controls.hook, &profiler};
+  const std::array<Hook*, 7> hooks{&notices, &validator, &reporter, &checkpointer, &overflows, &controls.hook, &profiler};
   return run_loop(config, loader, updater, hooks, start, length.steps);
 }
 
@@ -77,7 +81,7 @@ RunSummary train_rank(Request& request, const Hardware& hardware, const distribu
   if (config.train.steps && *config.train.steps <= start.step) return had_finished();
   if (is_out_of_patience(config, start)) return had_finished();
 
-  config.data.memory_room = set_up_room(config, hardware, group.local_size());
+  config.data.memory_room = reading_memory_limit(config, hardware, group.local_size());
   const auto store =
       open_shared_corpus(config.data, folder ? std::optional(folder->cache_folder()) : std::nullopt, group);
   fit_task_to_run(config, *store);

@@ -3,7 +3,7 @@
 #include <spdlog/spdlog.h>
 
 #include "infer/finite.h"
-#include "train/divergence.h"
+#include "train/step/divergence.h"
 #include "train/initial_model.h"
 
 namespace cognate::train {
@@ -21,11 +21,11 @@ void Validator::before_run(Progress& progress) {
 void Validator::score_at_step_zero(Progress& progress) {
   const tasks::TaskSpec& spec = job_.config.spec();
   if (job_.held_out.empty() || (spec.predicts_singly && has_fresh_head(job_.config, job_.model))) return;
-  progress.first_validation = job_.task->evaluate(job_.held_out, group_, memo_);
+  progress.first_validation = job_.task->evaluate(job_.held_out, group_, cache_);
   if (progress.first_validation.empty() && !spec.leaves_plain_encoder()) {
     throw InputError(
         "the held-out examples cannot be scored, which takes {}; hold out more, or raise validation.examples",
-        spec.needs);
+        spec.scoring_requires);
   }
   spdlog::info("held-out at step 0: {}", tasks::describe_scores(progress.first_validation));
 }
@@ -43,7 +43,7 @@ void Validator::forget_scores_of_other_examples(Progress& progress) const {
 void Validator::after_step(const data::Batch& /*batch*/, StepReport& report, Progress& progress) {
   if (!report.is_due(job_.config.validation.every)) return;
   try {
-    report.validation = job_.task->evaluate(job_.held_out, group_, memo_);
+    report.validation = job_.task->evaluate(job_.held_out, group_, cache_);
   } catch (const infer::NotFinite&) {
     stop_as_diverged(progress.step, "give vectors that are not finite");
   }

@@ -22,7 +22,7 @@ class Validator final : public Hook {
 
   const Job& job_;
   const distributed::Group& group_;
-  tasks::Memo memo_;
+  tasks::EvaluationCache cache_;
 };
 
 }  // namespace cognate::train

@@ -119,7 +119,7 @@ def test_a_program_with_a_run_outlives_a_lost_rank(tmp_path, settings):
             wait_until(lambda: checkpoints(tmp_path / "run"), first)
             other.kill()
             printed = first.communicate(timeout=120)[0]
-    assert first.returncode == 3 and "caught rank 1 has died or does not answer" in printed
+    assert first.returncode == 3 and "caught told that rank 1 has died or does not answer" in printed
 
 
 def test_a_rank_that_hangs_in_its_work_is_named(tmp_path, settings):
@@ -172,13 +172,20 @@ def test_a_rank_that_never_comes_is_named(tmp_path, settings):
         assert "rank 1 did not join" in first.communicate(timeout=120)[1]
 
 
+def torchrun(*command):
+    launcher = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2", "--master-addr=127.0.0.1"]
+    subprocess.run([*launcher, f"--master-port={free_port()}", "--no-python", *command], check=True, timeout=120)
+
+
 def test_torchrun(tmp_path, settings, expected):
-    config = write_config(tmp_path / "run", {**settings, "run.ranks": None})
-    torchrun = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2", "--master-addr=127.0.0.1"]
-    subprocess.run(
-        [*torchrun, f"--master-port={free_port()}", "--no-python", BIN / "cognate", "pretrain", config], check=True
-    )
+    torchrun(BIN / "cognate", "pretrain", write_config(tmp_path / "run", {**settings, "run.ranks": None}))
     assert final_tensors(tmp_path / "run") == expected
+
+
+def test_a_program_makes_one_run_after_another_under_torchrun(tmp_path, settings, expected):
+    runs = [tmp_path / "first", tmp_path / "second"]
+    torchrun(BIN / "train_one", *(write_config(run, {**settings, "run.ranks": None}) for run in runs))
+    assert [final_tensors(run) for run in runs] == [expected, expected]
 
 
 def test_the_slurm_script_saves_requeues_and_resumes(tmp_path, settings):

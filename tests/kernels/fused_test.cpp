@@ -63,12 +63,12 @@ TEST_P(Fused, Norm) {
         };
         const std::vector inputs{x, residual, weight, bias};
         const Hidden both = fast();
-        EXPECT_TRUE(both.for_matmul.equal(both.exact.to(type)));
-        test::expect_twins(both.exact + 2 * both.for_matmul, 3 * plain(), inputs, tolerance(type));
+        EXPECT_TRUE(both.for_matmul.equal(both.fp32.to(type)));
+        test::expect_twins(both.fp32 + 2 * both.for_matmul, 3 * plain(), inputs, tolerance(type));
         test::expect_twins(fast().for_matmul, plain(), inputs, tolerance(type));
-        test::expect_twins(fast().exact, plain(), {residual, weight, bias}, tolerance(at::kFloat));
+        test::expect_twins(fast().fp32, plain(), {residual, weight, bias}, tolerance(at::kFloat));
         const at::NoGradGuard no_grad;
-        test::expect_close(fast().exact, plain());
+        test::expect_close(fast().fp32, plain());
       }
     }
   }

@@ -123,9 +123,9 @@ TEST_P(Twins, Norm) {
       const at::Tensor bias = input({width});
       const Dropout masks = noise(150, rate);
       const at::Tensor plain = at::layer_norm(x * masks.factors(width) + residual, {width}, weight, bias, 1e-3);
-      expect_twins(dropout_add_norm(x, residual, masks, weight, bias, 1e-3).exact, plain, {x, residual, weight, bias});
+      expect_twins(dropout_add_norm(x, residual, masks, weight, bias, 1e-3).fp32, plain, {x, residual, weight, bias});
       const at::NoGradGuard no_grad;
-      test::expect_close(dropout_add_norm(x, residual, masks, weight, bias, 1e-3).exact, plain);
+      test::expect_close(dropout_add_norm(x, residual, masks, weight, bias, 1e-3).fp32, plain);
     }
   }
 }

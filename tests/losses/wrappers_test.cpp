@@ -12,7 +12,7 @@ namespace {
 constexpr double kTemperature = 0.5;
 
 /// Row i has the group and the content i.
-Side numbered_side(int64_t rows) {
+TaggedVectors numbered_side(int64_t rows) {
   return {at::randn({rows, 8}).requires_grad_(), at::arange(1, rows + 1).unsqueeze(1).repeat({1, 2})};
 }
 
@@ -22,8 +22,8 @@ at::Tensor diagonal_cross_entropy(const at::Tensor& queries, const at::Tensor& c
 
 TEST(Losses, WrapEachOther) {
   at::manual_seed(0);
-  const Side queries = numbered_side(5);
-  const Side candidates = numbered_side(9);
+  const TaggedVectors queries = numbered_side(5);
+  const TaggedVectors candidates = numbered_side(9);
   const Weighted loss(std::make_unique<BothWays>(std::make_unique<GroupInfoNce>(kTemperature)), 3);
   const at::Tensor expected = 3 * (diagonal_cross_entropy(queries.vectors, candidates.vectors) +
                                    diagonal_cross_entropy(candidates.vectors.slice(0, 0, 5), queries.vectors));

@@ -4,7 +4,7 @@
 
 #include "cli/command_line.h"
 #include "cli/indexed_sources.h"
-#include "cli/print_matches.h"
+#include "cli/printing/print_matches.h"
 
 namespace cognate::cli {
 namespace {

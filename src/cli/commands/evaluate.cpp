@@ -1,6 +1,6 @@
 #include "cli/command_line.h"
 #include "cli/outputs.h"
-#include "cli/print_scores.h"
+#include "cli/printing/print_scores.h"
 #include "cli/task_session.h"
 
 namespace cognate::cli {
@@ -24,7 +24,7 @@ int evaluate(const EvaluateArguments& arguments) {
   const tasks::Scores scores = session.run(records, read_all(known));
   if (scores.empty()) {
     throw InputError("{}: scoring {} takes {}; give more data", printable(arguments.input.paths.front()),
-                     session.kind().name, session.kind().needs);
+                     session.kind().name, session.kind().scoring_requires);
   }
   session.finish();
   print_scores({{"task", session.kind().name}, {"examples", records.size()}}, scores, arguments.json);

@@ -1,7 +1,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "cli/command_line.h"
-#include "cli/print_scores.h"
+#include "cli/printing/print_scores.h"
 #include "data/discover/file_uses.h"
 #include "tasks/spec.h"
 
@@ -24,7 +24,7 @@ int score(const ScoreArguments& arguments) {
   uses.check();
   const tasks::Scores scores = task.score_file(task, arguments.predictions, arguments.data);
   if (scores.empty()) {
-    throw InputError("{}: scoring {} takes {}; give more data", printable(arguments.data), arguments.task, task.needs);
+    throw InputError("{}: scoring {} takes {}; give more data", printable(arguments.data), arguments.task, task.scoring_requires);
   }
   print_scores({{"task", arguments.task}}, scores, arguments.json);
   return 0;

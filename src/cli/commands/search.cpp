@@ -3,7 +3,7 @@
 #include "cli/command_line.h"
 #include "cli/indexed_sources.h"
 #include "cli/outputs.h"
-#include "cli/print_matches.h"
+#include "cli/printing/print_matches.h"
 #include "data/readers/source/source_text.h"
 #include "tasks/spec.h"
 #include "tasks/task_model.h"

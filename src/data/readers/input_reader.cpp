@@ -121,9 +121,9 @@ std::optional<Item> InputReader::next_item(OpenFile& open) {
     if (const Column* missing = record == nullptr ? nullptr : find_missing_label(*record, task_format)) {
       return Broken{record->line, fmt::format("the row has no `{}`", missing->keys.front())};
     }
-    if (record == nullptr || !task_format.refine) return item;
+    if (record == nullptr || !task_format.preprocess) return item;
     record->id = refined_++;
-    open.refined = task_format.refine(std::move(*record), task_format.use);
+    open.refined = task_format.preprocess(std::move(*record), task_format.use);
   }
   Item item = std::move(open.refined.front());
   open.refined.pop_front();

@@ -29,13 +29,12 @@ void write_tokenizer_files(const models::Description& description, const fs::pat
 }
 
 void check_has_python_form(const models::ModelOptions& options) {
-  using Support = nn::Pooling::InHuggingFace;
   const models::ForeignFiles& foreign = options.family().foreign;
   if (foreign.stock == nullptr && foreign.modeling_file.empty()) {
     throw InputError("transformers has no form of a {} encoder; choose another format", options.kind);
   }
-  const Support support = nn::find_pooling(options.pooling)->in_hugging_face;
-  if (support == Support::kNothing || (support == Support::kModelingFile && foreign.stock != nullptr)) {
+  const nn::Pooling& pooling = *nn::find_pooling(options.pooling);
+  if (!pooling.in_modeling_file || (pooling.sentence_key.empty() && foreign.stock != nullptr)) {
     throw InputError("sentence-transformers has no pooling {}; choose another with --pool, or another format",
                      options.pooling);
   }

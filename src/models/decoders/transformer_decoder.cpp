@@ -34,9 +34,11 @@ class TransformerDecoder final : public Decoder {
     const int64_t layers = std::ssize(layers_);
     const int64_t vector = nn::kFloatBytes * width();
     const int64_t inner = nn::kFloatBytes * *options().feed_forward;
-    // Each layer keeps a source token's key and value, and twelve vectors of a target token.
-    const Bytes kept{layers * 2 * vector, layers * (12 * vector + inner)};
-    const Bytes scratch{7 * vector, 6 * vector + 2 * inner};
+    // In vectors for each token. A layer keeps a source token's key and value.
+    constexpr Bytes kKeptByLayer{.source = 2, .target = 12};
+    constexpr Bytes kScratch{.source = 7, .target = 6};
+    const Bytes kept{layers * kKeptByLayer.source * vector, layers * (kKeptByLayer.target * vector + inner)};
+    const Bytes scratch{kScratch.source * vector, kScratch.target * vector + 2 * inner};
     return {kept.source + scratch.source, kept.target + scratch.target};
   }
 
@@ -55,12 +57,12 @@ class TransformerDecoder final : public Decoder {
     /// All that follows the attention to its own tokens, which gave `attended`.
     at::Tensor finish(at::Tensor x, const at::Tensor& attended, const at::Tensor& keys_and_values,
                       const kernels::AttentionLayout& layout, const kernels::Dropout& dropout) const {
-      x = norms[0](own.output(attended), x, dropout.at(1)).exact;
+      x = norms[0](own.output(attended), x, dropout.at(1)).fp32;
       const std::vector<at::Tensor> read = keys_and_values.chunk(2, 1);
       x = norms[1](source.output(kernels::attention(project(x, 0, 1), read[0], read[1], layout, dropout.at(2))), x,
                    dropout.at(3))
-              .exact;
-      return norms[2](contract(kernels::relu_dropout(expand(x), dropout.at(4))), x, dropout.at(5)).exact;
+              .fp32;
+      return norms[2](contract(kernels::relu_dropout(expand(x), dropout.at(4))), x, dropout.at(5)).fp32;
     }
   };
 

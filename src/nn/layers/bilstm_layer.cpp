@@ -21,7 +21,7 @@ kernels::LstmWeights add_lstm_weights(Module& module, std::string_view prefix, s
 }
 
 kernels::Hidden BiLstmLayer::forward(kernels::Hidden x, const Pass& pass, const kernels::Dropout& /*dropout*/) const {
-  return kernels::Hidden(kernels::bilstm(x.exact, pass.input().offsets, directions_));
+  return kernels::Hidden(kernels::bilstm(x.fp32, pass.input().offsets, directions_));
 }
 
 Tensors BiLstmLayer::final_states(const at::Tensor& output, const Pass& pass) const {
@@ -37,18 +37,21 @@ Footprint BiLstmLayer::footprint(const Compute& compute, double /*dropout_rate*/
   const int64_t state = (gpu && compute.precision == at::kHalf ? 2 : kFloatBytes) * width();
   const bool stacked = input_width() > width();
   constexpr int64_t kStatesKept = 2 * (kGates + 2);  // each direction's gates, cell and state
+  // The states that its backward pass was measured to hold at once.
+  const int64_t scratch_on_gpu = stacked ? 13 : 10;
+  const int64_t scratch_on_cpu = stacked ? 12 : 11;
   if (gpu) {
     constexpr int64_t kStatesKeptByCudnn = 6;  // two copies of the input, and one more of the output
     constexpr int64_t kIndexBytes = 64;        // to reorder the tokens by time step, and back
     return {.kept = (kStatesKept + kStatesKeptByCudnn) * state + kIndexBytes,
             .boundary = 2 * state,
-            .scratch = (stacked ? 13 : 10) * state,
+            .scratch = scratch_on_gpu * state,
             .outside = kFloatBytes * width()};
   }
   // The gradients of the weights come all at once.
   return {.kept = kStatesKept * state,
           .boundary = 2 * state,
-          .scratch = (stacked ? 12 : 11) * state,
+          .scratch = scratch_on_cpu * state,
           .per_pass = 2 * kGates * state * (input_width() + width())};
 }
 

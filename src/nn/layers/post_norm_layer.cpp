@@ -6,9 +6,9 @@ namespace cognate::nn {
 
 kernels::Hidden PostNormLayer::forward(kernels::Hidden x, const Pass& pass, const kernels::Dropout& dropout) const {
   const auto& [attention, feed_forward, first_norm, second_norm] = blocks_;
-  x = first_norm(attention(x.for_matmul, pass, dropout.at(0)), x.exact, dropout.at(1));
+  x = first_norm(attention(x.for_matmul, pass, dropout.at(0)), x.fp32, dropout.at(1));
   const uint32_t last_mask = feed_forward.inner_dropout ? 3 : 2;
-  return second_norm(feed_forward(x.for_matmul, dropout.at(2)), x.exact, dropout.at(last_mask));
+  return second_norm(feed_forward(x.for_matmul, dropout.at(2)), x.fp32, dropout.at(last_mask));
 }
 
 Footprint PostNormLayer::footprint(const Compute& compute, double dropout_rate) const {

@@ -14,7 +14,7 @@ namespace {
 /// An example is a program and one of its class-mates, so that each has a positive however many classes there are.
 class Clones final : public Finetuning {
  public:
-  explicit Clones(const TaskSetting& given)
+  explicit Clones(const TaskContext& given)
       : Finetuning(given),
         loss_(given.options.own.get<RankingOptions>().temperature),
         members_(given.corpus.wait_for(UINT64_MAX)) {
@@ -37,14 +37,14 @@ class Clones final : public Finetuning {
     uint64_t mate = mates.size() == 1 ? record.id : mates.begin()[random.with("mate").below(mates.size() - 1)].second;
     if (mate == record.id) mate = mates.back().second;
     data::Example example;
-    for (const data::Record& one : {record, setting().corpus.at(mate)}) {
-      add_view(example, code_of(one, random.with(example.views.size()), example.tally), random);
+    for (const data::Record& one : {record, context().corpus.at(mate)}) {
+      add_view(example, maybe_augmented_code(one, random.with(example.views.size()), example.tally), random);
       example.tags.push_back({label, one.programs_hash()});
     }
     return example;
   }
 
-  Needs needs() const override {
+  MemoryNeeds memory_needs() const override {
     return {.per_example = 2 * cached_vector_bytes(),
             .on_host = static_cast<int64_t>(members_.size() * sizeof(Member)),
             .least_examples = 2,
@@ -54,7 +54,7 @@ class Clones final : public Finetuning {
   void compute_gradients(Step& step) override {
     const at::Tensor tags = step.gather_tags(2);
     GradientCache cache(step, {Encoding::for_contrast(encoder(), step.micro_batches_of_all(2))}, tags.size(0));
-    const losses::Side programs{cache.vectors(), tags};
+    const losses::TaggedVectors programs{cache.vectors(), tags};
     cache.backward(loss_(programs, programs), programs.size());
   }
 
@@ -67,7 +67,7 @@ class Clones final : public Finetuning {
 }  // namespace
 
 /// A row of variants or solutions is a class.
-data::Items refine_classes(data::Record record, data::Use use) {
+data::Items preprocess_classes(data::Record record, data::Use use) {
   if (record.fields.contains("variants")) record.fields.insert({"label", {to_hex(record.programs_hash())}});
   if (record.text("label").empty() && use != data::Use::kPredicting) {
     return {data::Broken{record.line, "the row has no `label`, and is no array of variants"}};
@@ -84,6 +84,6 @@ data::Items refine_classes(data::Record record, data::Use use) {
   return members;
 }
 
-std::unique_ptr<Task> make_clones(const TaskSetting& setting) { return std::make_unique<Clones>(setting); }
+std::unique_ptr<Task> make_clones(const TaskContext& context) { return std::make_unique<Clones>(context); }
 
 }  // namespace cognate::tasks

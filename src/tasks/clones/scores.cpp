@@ -179,7 +179,7 @@ void write_clone_answers(const Evaluation& evaluation, const Classes& classes, c
 
 Scores evaluate_clones(const Evaluation& evaluation) {
   const auto embed = [&](std::span<const std::string> texts, Tally& tally) {
-    return embed_together(evaluation.model, evaluation.model.encoder(), texts, evaluation.vector_kind(),
+    return embed_together(evaluation.model, evaluation.model.encoder(), texts, evaluation.compared_pooling(),
                           evaluation.group, tally);
   };
   const std::vector<std::string> programs = texts_of(evaluation.records, "code");

@@ -36,7 +36,7 @@ std::vector<data::Column> documented_columns() {
 }
 
 /// A function without a text is a candidate for the others' texts.
-data::Items refine_searchable(data::Record record, data::Use use) {
+data::Items preprocess_searchable(data::Record record, data::Use use) {
   keep_first_variant(record);
   const std::string_view docstring = record.text("docstring");
   if (docstring.empty() && use == data::Use::kTraining) return {data::Skipped{"undocumented function"}};
@@ -49,11 +49,11 @@ data::Items refine_searchable(data::Record record, data::Use use) {
   return {std::move(record)};
 }
 
-data::Items refine_documented(data::Record record, data::Use use) {
-  return refine_searchable(std::move(record), use == data::Use::kScoring ? data::Use::kTraining : use);
+data::Items preprocess_documented(data::Record record, data::Use use) {
+  return preprocess_searchable(std::move(record), use == data::Use::kScoring ? data::Use::kTraining : use);
 }
 
-data::Items refine_documented_first_edition(data::Record record, data::Use /*use*/) {
+data::Items preprocess_documented_first_edition(data::Record record, data::Use /*use*/) {
   keep_first_variant(record);
   if (record.text("docstring").empty()) return {data::Skipped{"undocumented function"}};
   record.fields.insert({"index", {std::to_string(record.id)}});

@@ -15,14 +15,14 @@ void RankingOptions::declare(TaskOptions& options, Section section) {
       .above_least();
 }
 
-Finetuning::Finetuning(const TaskSetting& setting) : setting_(setting), spec_(setting.options.spec()) {
-  if (setting.options.augment > 0 && spec_.only_transform.empty())
-    names_ = collect_names(setting.corpus, setting.augment);
+Finetuning::Finetuning(const TaskContext& context) : context_(context), spec_(context.options.spec()) {
+  if (context.options.augment > 0 && spec_.only_transform.empty())
+    names_ = collect_names(context.corpus, context.augment);
 }
 
 nn::NamedTensors Finetuning::trained_parameters() const {
   const std::vector<at::Tensor> frozen =
-      setting_.options.freeze_encoder ? model().encoder_bodies() : std::vector<at::Tensor>();
+      context_.options.freeze_encoder ? model().encoder_bodies() : std::vector<at::Tensor>();
   nn::NamedTensors trained;
   const auto add = [&](const nn::Module& module, const std::string& prefix) {
     for (const nn::NamedTensor& parameter : module.named_parameters()) {
@@ -37,23 +37,23 @@ nn::NamedTensors Finetuning::trained_parameters() const {
   return trained;
 }
 
-Scores Finetuning::evaluate(std::span<const data::Record> records, const distributed::Group& group, Memo& memo) const {
+Scores Finetuning::evaluate(std::span<const data::Record> records, const distributed::Group& group, EvaluationCache& cache) const {
   Tally unused;
-  Evaluation evaluation{model(), records, group, unused, memo};
-  evaluation.grammars = setting_.augment.grammars;
+  Evaluation evaluation{model(), records, group, unused, cache};
+  evaluation.grammars = context_.augment.grammars;
   return records.empty() ? Scores() : spec_.evaluate(evaluation);
 }
 
 std::vector<std::string> Finetuning::describe(const Tally& tally) const {
-  std::vector<std::string> lines = describe_augmentation(setting_.augment, tally);
+  std::vector<std::string> lines = describe_augmentation(context_.augment, tally);
   lines.insert(lines.begin(), fmt::format("{} of {} inputs were truncated at {} tokens", count_of(tally, "truncated"),
                                           count_of(tally, "inputs"), model().description().max_length));
   return lines;
 }
 
-std::string Finetuning::code_of(const data::Record& record, const Random& random, Tally& tally) const {
-  if (!random.with("augment").chance(setting_.options.augment.value_or(0))) return std::string(record.text("code"));
-  const augment::Augmenter augmenter(record.text("code"), record.text("language"), setting_.augment);
+std::string Finetuning::maybe_augmented_code(const data::Record& record, const Random& random, Tally& tally) const {
+  if (!random.with("augment").chance(context_.options.augment.value_or(0))) return std::string(record.text("code"));
+  const augment::Augmenter augmenter(record.text("code"), record.text("language"), context_.augment);
   augment::count_example(augmenter, record.text("language"), tally);
   std::vector<std::string> texts;
   augmenter.add_variant(texts, random, names_.names(), tally);
@@ -62,7 +62,7 @@ std::string Finetuning::code_of(const data::Record& record, const Random& random
 
 void Finetuning::add_view(data::Example& example, std::string_view text, const Random& random) const {
   const models::Description& description = model().description();
-  auto encoded = description.tokenizer.sample(text, description.max_length, setting_.data.subword_alpha,
+  auto encoded = description.tokenizer.sample(text, description.max_length, context_.data.subword_alpha,
                                               random.with("subwords").with(example.views.size()));
   ++example.tally["inputs"];
   if (encoded.truncated) ++example.tally["truncated"];

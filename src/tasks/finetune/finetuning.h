@@ -15,18 +15,18 @@ struct RankingOptions {
 class Finetuning : public Task {
  public:
   nn::NamedTensors trained_parameters() const override;
-  Scores evaluate(std::span<const data::Record> records, const distributed::Group& group, Memo& memo) const override;
+  Scores evaluate(std::span<const data::Record> records, const distributed::Group& group, EvaluationCache& cache) const override;
   std::vector<std::string> describe(const Tally& tally) const override;
 
  protected:
-  explicit Finetuning(const TaskSetting& setting);
+  explicit Finetuning(const TaskContext& context);
 
-  const TaskSetting& setting() const { return setting_; }
-  const models::Model& model() const { return setting_.model; }
-  const models::Encoder& encoder() const { return setting_.model.encoder(); }
+  const TaskContext& context() const { return context_; }
+  const models::Model& model() const { return context_.model; }
+  const models::Encoder& encoder() const { return context_.model.encoder(); }
 
   /// The record's code or, as often as `task.augment` says, a variant of it.
-  std::string code_of(const data::Record& record, const Random& random, Tally& tally) const;
+  std::string maybe_augmented_code(const data::Record& record, const Random& random, Tally& tally) const;
   /// Adds `text` as the example's next view.
   void add_view(data::Example& example, std::string_view text, const Random& random) const;
 
@@ -40,7 +40,7 @@ class Finetuning : public Task {
   }
 
  private:
-  TaskSetting setting_;
+  TaskContext context_;
   const TaskSpec& spec_;
   augment::NamePool names_;
 };

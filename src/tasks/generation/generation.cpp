@@ -25,7 +25,7 @@ constexpr int64_t kTargetWeight = 4;
 /// The views are the source and the target, which is empty if there is nothing to predict.
 class Generation final : public Finetuning {
  public:
-  explicit Generation(const TaskSetting& given) : Finetuning(given), decoder_(model().part<models::Decoder>()) {
+  explicit Generation(const TaskContext& given) : Finetuning(given), decoder_(model().part<models::Decoder>()) {
     const tokenize::Tokenizer& tokenizer = model().description().tokenizer;
     keeps_case_ = tokenizer.decode(tokenizer.encode("aB", 16).ids).find('B') != std::string::npos;
     if (kind() == "deobfuscate") check_names_can_be_hidden();
@@ -37,7 +37,7 @@ class Generation final : public Finetuning {
     if (kind() == "deobfuscate") {
       target = hide_names(record, random, example);
     } else {
-      add_view(example, code_of(record, random, example.tally), random);
+      add_view(example, maybe_augmented_code(record, random, example.tally), random);
       target = kind() == "names" ? spelt(record.text("name")) : record.text("docstring");
     }
     tokenize::Encoded encoded = target.empty() ? tokenize::Encoded() : infer::encode_output(model(), target);
@@ -46,7 +46,7 @@ class Generation final : public Finetuning {
     return example;
   }
 
-  Needs needs() const override {
+  MemoryNeeds memory_needs() const override {
     const auto [source, target] = decoder_.bytes_per_token();
     // The output's gradient of the embedding waits for the inputs', of which there are two.
     const int64_t in_training =
@@ -69,7 +69,7 @@ class Generation final : public Finetuning {
     const nn::MicroBatches targets = step.micro_batches(1, sizes);
     for (size_t i = 0; i < sources.size(); ++i) {
       const auto [sum, correct] = loss(sources[i], targets[i]);
-      step.add("accuracy", correct.to(at::kDouble) / count);
+      step.add_metric("accuracy", correct.to(at::kDouble) / count);
       step.backward(sum / count, /*last=*/i + 1 == sources.size());
     }
   }
@@ -90,11 +90,11 @@ class Generation final : public Finetuning {
 
   void check_names_can_be_hidden() const {
     constexpr uint64_t kSample = 256;
-    const uint64_t available = setting().corpus.wait_for(data::ExampleOrder::kFirstWindow);
+    const uint64_t available = context().corpus.wait_for(data::ExampleOrder::kFirstWindow);
     const uint64_t tried = std::min(kSample, available);
     uint64_t usable = 0;
     for (uint64_t i = 0; i < tried; ++i)
-      usable += prepare(setting().corpus.at(i * available / tried), Random(0)).views[1].empty() ? 0 : 1;
+      usable += prepare(context().corpus.at(i * available / tried), Random(0)).views[1].empty() ? 0 : 1;
     const std::string finding =
         fmt::format("{} of {} sampled examples of data.train parse and declare a name", usable, tried);
     constexpr std::string_view kRemedy = "give source code in a language that has a grammar";
@@ -111,10 +111,10 @@ class Generation final : public Finetuning {
   /// Adds the source, and gives the target.
   std::string hide_names(const data::Record& record, const Random& random, data::Example& example) const {
     const std::string code = record.fields.contains("variants") ? random.with("variant").pick(record.programs())
-                                                                : code_of(record, random, example.tally);
+                                                                : maybe_augmented_code(record, random, example.tally);
     const augment::Obfuscation hidden =
-        augment::obfuscate(code, record.text("language"), setting().options.own.get<ObfuscationOptions>().obfuscation,
-                           random.with("names"), setting().augment.grammars);
+        augment::obfuscate(code, record.text("language"), context().options.own.get<ObfuscationOptions>().obfuscation,
+                           random.with("names"), context().augment.grammars);
     add_view(example, hidden.code, random);
     const bool is_cut = count_of(example.tally, "truncated") > 0;
     const auto seen = metrics::name_parts(is_cut ? model().description().tokenizer.decode(example.views[0]) : "");
@@ -159,19 +159,19 @@ data::Items hide_function_name(data::Record record, data::Use use, augment::Gram
 
 }  // namespace
 
-data::Items refine_named(data::Record record, data::Use use) {
+data::Items preprocess_named(data::Record record, data::Use use) {
   return hide_function_name(std::move(record), use, augment::Grammars::kAll);
 }
 
-data::Items refine_named_first_edition(data::Record record, data::Use use) {
+data::Items preprocess_named_first_edition(data::Record record, data::Use use) {
   return hide_function_name(std::move(record), use, augment::Grammars::kFirstEdition);
 }
 
-data::Items refine_obfuscable(data::Record record, data::Use use) {
+data::Items preprocess_obfuscable(data::Record record, data::Use use) {
   if (use != data::Use::kTraining) keep_first_variant(record);
   return {std::move(record)};
 }
 
-std::unique_ptr<Task> make_generation(const TaskSetting& setting) { return std::make_unique<Generation>(setting); }
+std::unique_ptr<Task> make_generation(const TaskContext& context) { return std::make_unique<Generation>(context); }
 
 }  // namespace cognate::tasks

@@ -33,8 +33,8 @@ class DecoderHeads final : public Heads {
  public:
   explicit DecoderHeads(int64_t output_length) : output_length_(output_length) {}
 
-  void describe(models::TaskShape& shape, const HeadSetting& setting) const override {
-    update_on_resume(shape, setting.options);
+  void describe(models::TaskShape& shape, const HeadContext& context) const override {
+    update_on_resume(shape, context.options);
   }
 
   void add_to(models::Model& model) const override {

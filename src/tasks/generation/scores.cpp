@@ -71,9 +71,10 @@ std::string recovered_name(const std::string& output, const std::string& placeho
 }
 
 std::vector<augment::Obfuscation> obfuscate_all(std::span<const data::Record> records, augment::Grammars grammars) {
+  constexpr double kShareOfNamesHidden = 0.5;
   std::vector<augment::Obfuscation> all;
   for (const data::Record& record : records) {
-    all.push_back(augment::obfuscate(record.programs().front(), record.text("language"), 0.5,
+    all.push_back(augment::obfuscate(record.programs().front(), record.text("language"), kShareOfNamesHidden,
                                      Random(record.programs_hash()), grammars));
   }
   return all;
@@ -90,7 +91,7 @@ Scores evaluate_names(const Evaluation& evaluation) {
         {{"file", record.file}, {"line", record.line}, {"name", record.text("name")}, {"prediction", outputs[i]}}, -1));
   }
   if (!evaluation.scored) return {};
-  const auto& copied = evaluation.memo.get("copied", [&] { return copy_from_nearest(evaluation, sources, "name"); });
+  const auto& copied = evaluation.cache.get("copied", [&] { return copy_from_nearest(evaluation, sources, "name"); });
   Scores sums;
   for (size_t i = 0; i < outputs.size(); ++i) {
     add_overlap(sums, "", outputs[i], evaluation.records[i].text("name"));
@@ -107,7 +108,7 @@ Scores evaluate_summaries(const Evaluation& evaluation) {
   }
   if (!evaluation.scored) return {};
   const auto& copied =
-      evaluation.memo.get("copied", [&] { return copy_from_nearest(evaluation, sources, "docstring"); });
+      evaluation.cache.get("copied", [&] { return copy_from_nearest(evaluation, sources, "docstring"); });
   Scores sums;
   for (size_t i = 0; i < outputs.size(); ++i) {
     sums["bleu"] += metrics::sentence_bleu(outputs[i], evaluation.records[i].text("docstring"));
@@ -119,7 +120,7 @@ Scores evaluate_summaries(const Evaluation& evaluation) {
 /// To be scored, half the names of each program are hidden, the same at every call; the mean is over those names. To
 /// predict, the code is taken as it stands. The baseline gives each placeholder its commonest name.
 Scores evaluate_deobfuscation(const Evaluation& evaluation) {
-  const auto& hidden = evaluation.memo.get("hidden", [&] {
+  const auto& hidden = evaluation.cache.get("hidden", [&] {
     return obfuscate_all(evaluation.scored ? evaluation.records : evaluation.records.first(0), evaluation.grammars);
   });
   std::vector<std::string> sources = texts_of(evaluation.records, "code");

@@ -20,13 +20,13 @@ void declare_decoder(TaskOptions& options, Section section);
 std::shared_ptr<const Heads> decoder_heads(int64_t output_length);
 void import_contracode_decoder(formats::StoredModel& stored, const formats::LoadOptions& options);
 
-data::Items refine_named(data::Record record, data::Use use);
-data::Items refine_named_first_edition(data::Record record, data::Use use);
-std::unique_ptr<Task> make_generation(const TaskSetting& setting);
+data::Items preprocess_named(data::Record record, data::Use use);
+data::Items preprocess_named_first_edition(data::Record record, data::Use use);
+std::unique_ptr<Task> make_generation(const TaskContext& context);
 Scores evaluate_names(const Evaluation& evaluation);
 Scores evaluate_summaries(const Evaluation& evaluation);
 Scores score_summaries_file(const TaskSpec& spec, const std::string& predictions, const std::string& data);
-data::Items refine_obfuscable(data::Record record, data::Use use);
+data::Items preprocess_obfuscable(data::Record record, data::Use use);
 Scores evaluate_deobfuscation(const Evaluation& evaluation);
 
 }  // namespace cognate::tasks

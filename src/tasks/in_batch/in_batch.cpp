@@ -10,10 +10,10 @@ namespace {
 /// Symmetric InfoNCE over the whole logical batch.
 class InBatch final : public Contrastive {
  public:
-  explicit InBatch(const TaskSetting& setting)
-      : Contrastive(setting), loss_(setting.options.own.get<ContrastiveOptions>().temperature) {}
+  explicit InBatch(const TaskContext& context)
+      : Contrastive(context), loss_(context.options.own.get<ContrastiveOptions>().temperature) {}
 
-  Needs needs() const override {
+  MemoryNeeds memory_needs() const override {
     constexpr int64_t kCopies = 3;  // the vectors, their gradients, and a copy of those
     return {.per_example = kCopies * kViews * vector_bytes() + kIdentityBytes,
             .least_examples = 2,

@@ -16,11 +16,11 @@ void MaskingOptions::declare(TaskOptions& options, Section section) {
       .above_least();
 }
 
-Masking::Masking(const TaskSetting& setting)
-    : tokenizer_(setting.model.description().tokenizer),
-      encoder_(setting.model.encoder()),
-      head_(setting.model.add<MlmHead>(encoder_)),
-      probability_(setting.options.own.get<MaskingOptions>().mask_probability) {
+Masking::Masking(const TaskContext& context)
+    : tokenizer_(context.model.description().tokenizer),
+      encoder_(context.model.encoder()),
+      head_(context.model.add<MlmHead>(encoder_)),
+      probability_(context.options.own.get<MaskingOptions>().mask_probability) {
   if (tokenizer_.roles().mask >= 0) return;
   throw InputError(
       "the tokenizer has no <mask> or [MASK] piece, which this objective needs; use another tokenizer, or "
@@ -52,11 +52,14 @@ nn::NamedTensors Masking::with_parameters(nn::NamedTensors others) const {
   return others;
 }
 
-Needs Masking::with_needs(Needs others) const {
+MemoryNeeds Masking::with_memory_needs(MemoryNeeds others) const {
   const int64_t state = nn::kFloatBytes * encoder_.state_width();
   const int64_t width = nn::kFloatBytes * encoder_.options().width;
-  // The states and their gradient; for a picked token, its state and what the head keeps, with a gradient.
-  others.per_token += 2 * state + std::llround(probability_ * static_cast<double>(2 * state + 5 * width + 32));
+  constexpr int64_t kVectorsKeptByHead = 5;
+  constexpr int64_t kIndexBytes = 32;
+  const int64_t state_and_gradient = 2 * state;
+  const int64_t per_picked_token = state_and_gradient + kVectorsKeptByHead * width + kIndexBytes;
+  others.per_token += state_and_gradient + std::llround(probability_ * static_cast<double>(per_picked_token));
   // The output's gradient of the embedding waits for the input's.
   others.per_pass += static_cast<int64_t>(encoder_.embedding().nbytes());
   return others;
@@ -79,7 +82,7 @@ at::Tensor Masking::loss(Step& step, const nn::Sequences& input, const at::Tenso
     return kernels::upload(at::tensor(numbers), input.compute.device);
   };
   const auto [sum, correct] = head_.loss(states.index_select(0, upload(places)), upload(ids), input.compute);
-  step.add(accuracy, correct.to(at::kDouble) / count_);
+  step.add_metric(accuracy, correct.to(at::kDouble) / count_);
   return sum / count_;
 }
 

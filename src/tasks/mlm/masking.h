@@ -15,7 +15,7 @@ struct MaskingOptions {
 class Masking {
  public:
   /// Adds its head to the model.
-  explicit Masking(const TaskSetting& setting);
+  explicit Masking(const TaskContext& context);
 
   /// Picks each token that is not special with the probability. Of those, 80% become the mask and 10% a random piece.
   /// Thread-safe.
@@ -24,7 +24,7 @@ class Masking {
   /// `others`, and then the head's.
   nn::NamedTensors with_parameters(nn::NamedTensors others) const;
   /// `others`, and its own on top.
-  Needs with_needs(Needs others) const;
+  MemoryNeeds with_memory_needs(MemoryNeeds others) const;
   std::string describe(const Tally& tally) const;
 
   /// Counts the picked tokens of all ranks. It comes before any work that can run out of memory.

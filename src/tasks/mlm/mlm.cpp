@@ -9,7 +9,7 @@ namespace {
 /// Masked language modelling alone, on one variant of each example.
 class Mlm final : public Task {
  public:
-  explicit Mlm(const TaskSetting& setting) : encoder_(setting.model.encoder()), pairs_(setting), masking_(setting) {}
+  explicit Mlm(const TaskContext& context) : encoder_(context.model.encoder()), pairs_(context), masking_(context) {}
 
   data::Example prepare(const data::Record& record, const Random& random) const override {
     data::Example example = pairs_.prepare(record, random, /*views=*/1);
@@ -18,7 +18,7 @@ class Mlm final : public Task {
   }
 
   nn::NamedTensors trained_parameters() const override { return masking_.with_parameters(encoder_.named_parameters()); }
-  Needs needs() const override { return masking_.with_needs({}); }
+  MemoryNeeds memory_needs() const override { return masking_.with_memory_needs({}); }
 
   void compute_gradients(Step& step) override {
     masking_.begin(step);
@@ -30,8 +30,8 @@ class Mlm final : public Task {
     }
   }
 
-  Scores evaluate(std::span<const data::Record> records, const distributed::Group& group, Memo& memo) const override {
-    return pairs_.evaluate(records, group, memo);
+  Scores evaluate(std::span<const data::Record> records, const distributed::Group& group, EvaluationCache& cache) const override {
+    return pairs_.evaluate(records, group, cache);
   }
 
   std::vector<std::string> describe(const Tally& tally) const override {

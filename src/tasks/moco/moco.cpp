@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "kernels/unit_rows.h"
+#include "kernels/l2_normalize.h"
 #include "losses/info_nce.h"
 #include "losses/wrappers.h"
 #include "tasks/mlm/masking.h"
@@ -30,17 +30,17 @@ struct HybridOptions {
 /// earlier keys. The key encoder keeps dropout on. As `hybrid`, the query is masked and its tokens are predicted too.
 class Moco final : public Contrastive {
  public:
-  Moco(const TaskSetting& setting, bool is_hybrid)
-      : Contrastive(setting),
-        options_(setting.options.own.get<MocoOptions>()),
-        key_encoder_(setting.model.add_encoder(models::kKeyModule)),
+  Moco(const TaskContext& context, bool is_hybrid)
+      : Contrastive(context),
+        options_(context.options.own.get<MocoOptions>()),
+        key_encoder_(context.model.add_encoder(models::kKeyModule)),
         queue_(options_.queue.value(), vector_width()),
         loss_(
-            std::make_unique<losses::QueueInfoNce>(queue_, setting.options.own.get<ContrastiveOptions>().temperature)) {
+            std::make_unique<losses::QueueInfoNce>(queue_, context.options.own.get<ContrastiveOptions>().temperature)) {
     if (!is_hybrid) return;
-    masking_.emplace(setting);
+    masking_.emplace(context);
     loss_ = std::make_unique<losses::Weighted>(std::move(loss_),
-                                               setting.options.own.get<HybridOptions>().contrastive_weight);
+                                               context.options.own.get<HybridOptions>().contrastive_weight);
   }
 
   data::Example prepare(const data::Record& record, const Random& random) const override {
@@ -59,12 +59,13 @@ class Moco final : public Contrastive {
     return masking_ ? masking_->with_parameters(encoder().named_parameters()) : encoder().named_parameters();
   }
 
-  Needs needs() const override {
-    const Needs own{.per_example = vector_bytes() + 2 * kIdentityBytes, .largest_pass = 0.5};
-    return masking_ ? masking_->with_needs(own) : own;
+  MemoryNeeds memory_needs() const override {
+    constexpr double kShareOfQueries = 0.5;  // the keys have no backward pass
+    const MemoryNeeds own{.per_example = vector_bytes() + 2 * kIdentityBytes, .largest_pass = kShareOfQueries};
+    return masking_ ? masking_->with_memory_needs(own) : own;
   }
 
-  int passes(size_t view) const override { return view == kKeyView ? 1 : 3; }
+  int passes(size_t view) const override { return view == kKeyView ? 1 : kForwardAndBackward; }
   nn::NamedTensors state() const override { return queue_.state(); }
   Scores status() const override { return {{"queue_fill", queue_.fill()}}; }
 
@@ -100,14 +101,14 @@ class Moco final : public Contrastive {
   at::Tensor loss(Step& step, const nn::Sequences& input) const {
     const auto count = static_cast<double>(step.batch().size);
     const nn::States states = encoder().states(input);
-    const losses::Side positives{keys_.vectors.index_select(0, input.rows),
+    const losses::TaggedVectors positives{keys_.vectors.index_select(0, input.rows),
                                  keys_.identities.index_select(0, input.rows)};
-    const losses::Side queries{kernels::unit_rows(encoder().pool(states, input, encoder().trained_output()))};
+    const losses::TaggedVectors queries{kernels::l2_normalize(encoder().pool(states, input, encoder().trained_output()))};
     const auto [sum, correct] = (*loss_)(queries, positives);
-    step.add("accuracy", correct.to(at::kDouble) / count);
+    step.add_metric("accuracy", correct.to(at::kDouble) / count);
     if (!masking_) return sum / count;
     const at::Tensor masked = masking_->loss(step, input, states.tokens, "mlm_accuracy");
-    step.add("mlm_loss", masked);
+    step.add_metric("mlm_loss", masked);
     return sum / count + masked;
   }
 
@@ -118,7 +119,7 @@ class Moco final : public Contrastive {
     const nn::MicroBatches inputs = step.micro_batches(kKeyView);
     for (size_t i = 0; i < inputs.size(); ++i) {
       const nn::Sequences input = inputs[i];
-      vectors.index_copy_(0, input.rows, kernels::unit_rows(key_encoder_.encode(input, key_encoder_.trained_output())));
+      vectors.index_copy_(0, input.rows, kernels::l2_normalize(key_encoder_.encode(input, key_encoder_.trained_output())));
     }
     return vectors;
   }
@@ -131,11 +132,11 @@ class Moco final : public Contrastive {
   kernels::Keys keys_;  // of the step under way
 };
 
-std::unique_ptr<Task> make_moco(const TaskSetting& setting) {
-  return std::make_unique<Moco>(setting, /*is_hybrid=*/false);
+std::unique_ptr<Task> make_moco(const TaskContext& context) {
+  return std::make_unique<Moco>(context, /*is_hybrid=*/false);
 }
-std::unique_ptr<Task> make_hybrid(const TaskSetting& setting) {
-  return std::make_unique<Moco>(setting, /*is_hybrid=*/true);
+std::unique_ptr<Task> make_hybrid(const TaskContext& context) {
+  return std::make_unique<Moco>(context, /*is_hybrid=*/true);
 }
 
 /// A long run gets the queue of the ContraCode paper.

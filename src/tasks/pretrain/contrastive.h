@@ -22,14 +22,14 @@ class Contrastive : public Task {
   data::Example prepare(const data::Record& record, const Random& random) const override {
     return pairs_.prepare(record, random);
   }
-  Scores evaluate(std::span<const data::Record> records, const distributed::Group& group, Memo& memo) const override {
-    return pairs_.evaluate(records, group, memo);
+  Scores evaluate(std::span<const data::Record> records, const distributed::Group& group, EvaluationCache& cache) const override {
+    return pairs_.evaluate(records, group, cache);
   }
   std::vector<std::string> describe(const Tally& tally) const override { return pairs_.describe(tally); }
   nn::NamedTensors trained_parameters() const override { return encoder_.named_parameters(); }
 
  protected:
-  explicit Contrastive(const TaskSetting& setting) : encoder_(setting.model.encoder()), pairs_(setting) {}
+  explicit Contrastive(const TaskContext& context) : encoder_(context.model.encoder()), pairs_(context) {}
 
   const models::Encoder& encoder() const { return encoder_; }
   int64_t vector_width() const { return encoder_.output_width(encoder_.trained_output()); }

@@ -28,12 +28,12 @@ std::vector<std::string> describe_augmentation(const augment::AugmentOptions& op
   return lines;
 }
 
-Pairs::Pairs(const TaskSetting& setting)
-    : model_(setting.model),
-      augment_(setting.augment),
-      subword_alpha_(setting.data.subword_alpha),
-      shuffle_(setting.data.shuffle),
-      names_(collect_names(setting.corpus, setting.augment)) {}
+Pairs::Pairs(const TaskContext& context)
+    : model_(context.model),
+      augment_(context.augment),
+      subword_alpha_(context.data.subword_alpha),
+      shuffle_(context.data.shuffle),
+      names_(collect_names(context.corpus, context.augment)) {}
 
 Pairs::Texts Pairs::pick(std::span<const std::string> variants, Random random) const {
   size_t first = random.below(variants.size());
@@ -70,9 +70,9 @@ data::Example Pairs::prepare(const data::Record& record, const Random& random, i
   return example;
 }
 
-Scores Pairs::evaluate(std::span<const data::Record> records, const distributed::Group& group, Memo& memo) const {
+Scores Pairs::evaluate(std::span<const data::Record> records, const distributed::Group& group, EvaluationCache& cache) const {
   if (records.size() < 2) return {};
-  const std::vector<std::string>& programs = memo.get("pairs", [&] {
+  const std::vector<std::string>& programs = cache.get("pairs", [&] {
     std::vector<std::string> texts;
     Tally unused;
     for (const data::Record& record : records) {
@@ -80,7 +80,7 @@ Scores Pairs::evaluate(std::span<const data::Record> records, const distributed:
     }
     return texts;
   });
-  return score_partners(model_, programs, group, memo);
+  return score_partners(model_, programs, group, cache);
 }
 
 std::vector<std::string> Pairs::describe(const Tally& tally, int64_t views) const {

@@ -17,14 +17,14 @@ std::vector<std::string> describe_augmentation(const augment::AugmentOptions& op
 class Pairs {
  public:
   /// It reads the first records of the corpus, for names to borrow.
-  explicit Pairs(const TaskSetting& setting);
+  explicit Pairs(const TaskContext& context);
 
   /// Two views: two of the record's own variants if it has some, else two new ones, which differ if they can.
   /// With `views` 1, the first of them alone.
   data::Example prepare(const data::Record& record, const Random& random, int64_t views = 2) const;
   /// Makes one pair of each record, the same at every call, and gives the share of programs whose nearest is their
   /// partner: by the encoder ("top1") and by TF-IDF ("tfidf_top1").
-  Scores evaluate(std::span<const data::Record> records, const distributed::Group& group, Memo& memo) const;
+  Scores evaluate(std::span<const data::Record> records, const distributed::Group& group, EvaluationCache& cache) const;
   std::vector<std::string> describe(const Tally& tally, int64_t views = 2) const;
 
  private:

@@ -2,7 +2,7 @@
 
 #include <ATen/ATen.h>
 
-#include "kernels/unit_rows.h"
+#include "kernels/l2_normalize.h"
 #include "metrics/retrieval.h"
 #include "metrics/tfidf.h"
 #include "tasks/scoring/similarity.h"
@@ -10,17 +10,17 @@
 namespace cognate::tasks {
 
 Scores score_partners(const models::Model& model, std::span<const std::string> programs,
-                      const distributed::Group& group, Memo& memo) {
+                      const distributed::Group& group, EvaluationCache& cache) {
   const std::string& pooling = model.description().options.pooling;
   Tally unused;
   const at::Tensor vectors =
-      kernels::unit_rows(embed_together(model, model.encoder(), programs, pooling, group, unused)).cpu();
+      kernels::l2_normalize(embed_together(model, model.encoder(), programs, pooling, group, unused)).cpu();
 
   const auto by_encoder = [&](size_t item) {
     const at::Tensor row = vectors.mv(vectors[static_cast<int64_t>(item)]);
     return std::vector(row.const_data_ptr<float>(), row.const_data_ptr<float>() + row.numel());
   };
-  const double by_words = memo.get("tfidf_top1", [&] {
+  const double by_words = cache.get("tfidf_top1", [&] {
     const metrics::TfIdf tfidf(programs);
     return metrics::partner_top1(programs.size(), [&](size_t item) { return tfidf.similarities(item); });
   });

@@ -3,11 +3,11 @@
 namespace cognate::tasks {
 
 void Evaluation::add_baselines(Scores& scores, const std::function<Scores()>& score) const {
-  const Scores& baselines = memo.get("baselines", score);
+  const Scores& baselines = cache.get("baselines", score);
   scores.insert(baselines.begin(), baselines.end());
 }
 
-std::string Evaluation::vector_kind() const {
+std::string Evaluation::compared_pooling() const {
   return pooling.empty() ? model.description().compared_pooling() : pooling;
 }
 

@@ -17,7 +17,7 @@ struct Evaluation {
   std::span<const data::Record> records;
   const distributed::Group& group;
   Tally& tally;  // counts what was "truncated"
-  Memo& memo;
+  EvaluationCache& cache;
   /// If false, it only predicts, and the records need no labels.
   bool scored = true;
   /// If set, it takes the predictions, as lines with their ends.
@@ -34,7 +34,7 @@ struct Evaluation {
   /// Adds the baselines' scores, which `score` gives the first time.
   void add_baselines(Scores& scores, const std::function<Scores()>& score) const;
   /// The pooling of the vectors to compare.
-  std::string vector_kind() const;
+  std::string compared_pooling() const;
 };
 
 /// One field of each record.

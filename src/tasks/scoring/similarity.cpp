@@ -5,7 +5,7 @@
 
 #include "infer/embed.h"
 #include "kernels/losses/tile.h"
-#include "kernels/unit_rows.h"
+#include "kernels/l2_normalize.h"
 
 namespace cognate::tasks {
 
@@ -38,8 +38,8 @@ at::Tensor embed_together(const models::Model& model, const models::Encoder& enc
 
 ScoreRows cosine_rows(const at::Tensor& queries, const at::Tensor& candidates) {
   // In fp64, so that equal vectors tie in fp32 wherever they stand in the product.
-  return [queries, columns = kernels::unit_rows(candidates.to(at::kDouble)).t()](int64_t first, int64_t end) {
-    return kernels::unit_rows(queries.slice(0, first, end).to(at::kDouble)).mm(columns);
+  return [queries, columns = kernels::l2_normalize(candidates.to(at::kDouble)).t()](int64_t first, int64_t end) {
+    return kernels::l2_normalize(queries.slice(0, first, end).to(at::kDouble)).mm(columns);
   };
 }
 

@@ -58,7 +58,7 @@ class HardNegatives {
 /// the logical batch, and each function its text.
 class Search final : public Finetuning {
  public:
-  explicit Search(const TaskSetting& given)
+  explicit Search(const TaskContext& given)
       : Finetuning(given),
         views_(2 + given.options.own.get<SearchOptions>().hard_negatives),
         loss_(std::make_unique<losses::GroupInfoNce>(given.options.own.get<RankingOptions>().temperature)) {
@@ -68,7 +68,7 @@ class Search final : public Finetuning {
   data::Example prepare(const data::Record& record, const Random& random) const override {
     data::Example example;
     const auto add_code = [&](const data::Record& one) {
-      add_view(example, code_of(one, random.with(example.views.size()), example.tally), random);
+      add_view(example, maybe_augmented_code(one, random.with(example.views.size()), example.tally), random);
       example.tags.push_back(tags_of(one));
     };
     add_view(example, record.text("docstring"), random);
@@ -76,12 +76,12 @@ class Search final : public Finetuning {
     add_code(record);
     if (!hard_negatives_) return example;
     for (const size_t id : hard_negatives_->draw(record, views_ - 2, random.with("decoys")))
-      add_code(setting().corpus.at(id));
+      add_code(context().corpus.at(id));
     while (std::ssize(example.views) < views_) add_code(record);
     return example;
   }
 
-  Needs needs() const override {
+  MemoryNeeds memory_needs() const override {
     return {.per_example = views_ * cached_vector_bytes(),
             .on_host = hard_negatives_ ? hard_negatives_->bytes() : 0,
             .least_examples = hard_negatives_ ? 1 : 2,
@@ -92,8 +92,10 @@ class Search final : public Finetuning {
     const int64_t size = step.batch().size;
     const at::Tensor tags = step.gather_tags(views_);
     GradientCache cache(step, {Encoding::for_contrast(encoder(), step.micro_batches_of_all(views_))}, tags.size(0));
-    const losses::Side all{cache.vectors(), tags};
-    cache.backward(loss_(all.rows(0, size), all.rows(size, all.size())), 2 * size);
+    const losses::TaggedVectors all{cache.vectors(), tags};
+    const losses::TaggedVectors texts = all.rows(0, size);
+    const losses::TaggedVectors functions = all.rows(size, all.size());  // the answers, then any hard negatives
+    cache.backward(loss_(texts, functions), 2 * size);
   }
 
  private:
@@ -104,6 +106,6 @@ class Search final : public Finetuning {
 
 }  // namespace
 
-std::unique_ptr<Task> make_search(const TaskSetting& setting) { return std::make_unique<Search>(setting); }
+std::unique_ptr<Task> make_search(const TaskContext& context) { return std::make_unique<Search>(context); }
 
 }  // namespace cognate::tasks

@@ -18,14 +18,14 @@ TaskSpec search_spec() {
       .options = {RankingOptions::declare, SearchOptions::declare},
       .layout = data::Layout::kDocumented,
       .columns = documented_columns(),
-      .refine = refine_searchable,
-      .refine_first_edition = refine_documented_first_edition,
+      .preprocess = preprocess_searchable,
+      .preprocess_first_edition = preprocess_documented_first_edition,
       .compares_vectors = true,
       .teaches_text = true,
       .make = make_search,
       .evaluate = evaluate_search,
       .main_score = "mrr",
-      .needs = "two functions, one with a docstring",
+      .scoring_requires = "two functions, one with a docstring",
       .score_file = score_search_file,
   };
 }

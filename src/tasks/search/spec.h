@@ -12,7 +12,7 @@ struct SearchOptions {
   static void declare(TaskOptions& options, Section section);
 };
 
-std::unique_ptr<Task> make_search(const TaskSetting& setting);
+std::unique_ptr<Task> make_search(const TaskContext& context);
 Scores evaluate_search(const Evaluation& evaluation);
 Scores score_search_file(const TaskSpec& spec, const std::string& predictions, const std::string& data);
 

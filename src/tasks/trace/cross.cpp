@@ -13,21 +13,21 @@ namespace {
 /// the hardest are chosen.
 class CrossTrace final : public Trace {
  public:
-  explicit CrossTrace(const TaskSetting& given) : Trace(given), first_candidate_(1 + random_negatives()) {}
+  explicit CrossTrace(const TaskContext& given) : Trace(given), first_candidate_(1 + random_negatives()) {}
 
   data::Example prepare(const data::Record& record, const Random& random) const override {
     constexpr int64_t kCandidatesEach = 4;
     constexpr int kMostDraws = 1000;
     data::Example sides;
     add_view(sides, record.text("docstring"), random);
-    add_view(sides, code_of(record, random, sides.tally), random);
+    add_view(sides, maybe_augmented_code(record, random, sides.tally), random);
     const int64_t views = first_candidate_ + kCandidatesEach * hard_negatives();
-    const data::RecordStore& corpus = setting().corpus;
+    const data::RecordStore& corpus = context().corpus;
     Random draws = random.with("negatives");
     for (int draw = 0; draw < kMostDraws && std::ssize(sides.views) <= views; ++draw) {
       const data::Record other = corpus.at(draws.below(corpus.wait_for(UINT64_MAX)));
       if (is_linked({link_of(record).group, link_of(other).content})) continue;
-      add_view(sides, code_of(other, random.with(draw), sides.tally), random);
+      add_view(sides, maybe_augmented_code(other, random.with(draw), sides.tally), random);
     }
     data::Example example{.views = {}, .tally = std::move(sides.tally)};
     example.tally["inputs"] = std::ssize(sides.views) - 1;
@@ -40,15 +40,15 @@ class CrossTrace final : public Trace {
     return example;
   }
 
-  Needs needs() const override { return {.on_host = link_bytes()}; }
-  int passes(size_t view) const override { return std::cmp_less(view, first_candidate_) ? 3 : 2; }
+  MemoryNeeds memory_needs() const override { return {.on_host = link_bytes()}; }
+  int passes(size_t view) const override { return std::cmp_less(view, first_candidate_) ? kForwardAndBackward : 2; }
 
   void compute_gradients(Step& step) override {
     const nn::MicroBatches inputs = step.micro_batches_of(choose_views(step));
     for (size_t i = 0; i < inputs.size(); ++i) {
       const nn::Sequences input = inputs[i];
       const auto [part, accuracy] = loss(odds(input), input.rows.lt(step.batch().size), step.batch().size);
-      step.add("accuracy", accuracy);
+      step.add_metric("accuracy", accuracy);
       step.backward(part, /*last=*/i + 1 == inputs.size());
     }
   }
@@ -110,6 +110,6 @@ tokenize::Encoded join_sides(const models::Description& description, std::span<c
   return both;
 }
 
-std::unique_ptr<Task> make_cross_trace(const TaskSetting& setting) { return std::make_unique<CrossTrace>(setting); }
+std::unique_ptr<Task> make_cross_trace(const TaskContext& context) { return std::make_unique<CrossTrace>(context); }
 
 }  // namespace cognate::tasks

@@ -12,10 +12,10 @@ Json describe_links(const LinkShape& shape) {
 class TraceHeads final : public Heads {
  public:
   /// A head of the same architecture is kept as it is, with its pooling.
-  void describe(models::TaskShape& shape, const HeadSetting& setting) const override {
-    const std::string& architecture = setting.options.own.get<TraceOptions>().architecture;
-    if (LinkShape::of(setting.initial).architecture == architecture) {
-      shape = setting.initial;
+  void describe(models::TaskShape& shape, const HeadContext& context) const override {
+    const std::string& architecture = context.options.own.get<TraceOptions>().architecture;
+    if (LinkShape::of(context.initial).architecture == architecture) {
+      shape = context.initial;
     } else {
       shape.heads = describe_links({architecture});
     }

@@ -67,7 +67,7 @@ ScoreRows cross_rows(const Evaluation& evaluation, const Links& links) {
     }
     evaluation.tally["truncated"] += std::ranges::count_if(joined, &tokenize::Encoded::truncated);
     const at::Tensor vectors =
-        infer::embed_ids(model, model.encoder(), infer::ids_of(joined), evaluation.vector_kind());
+        infer::embed_ids(model, model.encoder(), infer::ids_of(joined), evaluation.compared_pooling());
     return model.part<LinkHead>().score(vectors).unsqueeze(1);
   });
   show_status("");
@@ -81,7 +81,7 @@ ScoreRows link_rows(const Evaluation& evaluation, const Links& links) {
   const LinkShape shape = LinkShape::of(model.description().task);
   if (shape.reads_pairs()) return cross_rows(evaluation, links);
   const auto embed = [&](const models::Encoder& encoder, const Side& side) {
-    return embed_together(model, encoder, side.texts, evaluation.vector_kind(), evaluation.group, evaluation.tally);
+    return embed_together(model, encoder, side.texts, evaluation.compared_pooling(), evaluation.group, evaluation.tally);
   };
   const at::Tensor issues = embed(model.text_encoder(), links.issues);
   const at::Tensor commits = embed(model.encoder(), links.commits);

@@ -24,7 +24,7 @@ TaskSpec trace_spec() {
       .make = make_trace,
       .evaluate = evaluate_trace,
       .main_score = "map",
-      .needs = "a link, and a pair that is not linked",
+      .scoring_requires = "a link, and a pair that is not linked",
       .scores_pairs = true,
   };
 }

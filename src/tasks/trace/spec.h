@@ -16,7 +16,7 @@ struct TraceOptions {
 
 std::shared_ptr<const Heads> trace_heads();
 void import_tracebert_head(formats::StoredModel& stored, const formats::LoadOptions& options);
-std::unique_ptr<Task> make_trace(const TaskSetting& setting);
+std::unique_ptr<Task> make_trace(const TaskContext& context);
 Scores evaluate_trace(const Evaluation& evaluation);
 
 }  // namespace cognate::tasks

@@ -16,17 +16,17 @@ uint64_t hash_of(const data::Tags& pair) { return Random::mix(Random::mix(pair.g
 /// Siamese and twin: each side has a vector, and negatives are chosen among the logical batch's commits.
 class VectorTrace final : public Trace {
  public:
-  explicit VectorTrace(const TaskSetting& given) : Trace(given), width_(encoder().output_width(pooling())) {}
+  explicit VectorTrace(const TaskContext& given) : Trace(given), width_(encoder().output_width(pooling())) {}
 
   data::Example prepare(const data::Record& record, const Random& random) const override {
     data::Example example;
     add_view(example, record.text("docstring"), random);
-    add_view(example, code_of(record, random, example.tally), random);
+    add_view(example, maybe_augmented_code(record, random, example.tally), random);
     example.tags = {link_of(record)};
     return example;
   }
 
-  Needs needs() const override {
+  MemoryNeeds memory_needs() const override {
     // In vectors, with their gradients: those of the two sides, and the head's features of each pair that it scores.
     constexpr int64_t kForSides = 14;
     constexpr int64_t kForPair = 16;
@@ -50,7 +50,7 @@ class VectorTrace final : public Trace {
     // Every rank works out the whole loss, and the head's gradients are summed over them.
     const double ranks = step.group().size();
     step.backward(mean / ranks, /*last=*/false);
-    step.add("accuracy", accuracy / ranks);
+    step.add_metric("accuracy", accuracy / ranks);
     cache.backward_from(vectors.grad() * (ranks / step.loss_scale()));
   }
 
@@ -90,7 +90,7 @@ class VectorTrace final : public Trace {
 
 }  // namespace
 
-Trace::Trace(const TaskSetting& given) : Finetuning(given), links_(given.corpus.wait_for(UINT64_MAX)) {
+Trace::Trace(const TaskContext& given) : Finetuning(given), links_(given.corpus.wait_for(UINT64_MAX)) {
   for (uint64_t id = 0; id < links_.size(); ++id) links_[id] = hash_of(link_of(given.corpus.at(id)));
   std::ranges::sort(links_);
 }
@@ -109,9 +109,9 @@ std::array<at::Tensor, 2> Trace::loss(const at::Tensor& odds, const at::Tensor& 
   return {(at::softplus(errors) * weights).sum(), (errors.lt(0) * weights).sum()};
 }
 
-std::unique_ptr<Task> make_trace(const TaskSetting& setting) {
-  return LinkShape::of(setting.model.description().task).reads_pairs() ? make_cross_trace(setting)
-                                                                       : std::make_unique<VectorTrace>(setting);
+std::unique_ptr<Task> make_trace(const TaskContext& context) {
+  return LinkShape::of(context.model.description().task).reads_pairs() ? make_cross_trace(context)
+                                                                       : std::make_unique<VectorTrace>(context);
 }
 
 }  // namespace cognate::tasks

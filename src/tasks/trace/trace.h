@@ -10,7 +10,7 @@ namespace cognate::tasks {
 class Trace : public Finetuning {
  protected:
   /// It reads all the links, so that none is ever a negative.
-  explicit Trace(const TaskSetting& given);
+  explicit Trace(const TaskContext& given);
 
   /// The group is the issue, and the content is the commit.
   static data::Tags link_of(const data::Record& record);
@@ -19,7 +19,7 @@ class Trace : public Finetuning {
 
   const LinkHead& head() const { return model().part<LinkHead>(); }
   const std::string& pooling() const { return model().description().compared_pooling(); }
-  int64_t negatives() const { return setting().options.own.get<TraceOptions>().negatives; }
+  int64_t negatives() const { return context().options.own.get<TraceOptions>().negatives; }
   int64_t hard_negatives() const { return (negatives() + 1) / 2; }
   int64_t random_negatives() const { return negatives() / 2; }
 
@@ -31,7 +31,7 @@ class Trace : public Finetuning {
   std::vector<uint64_t> links_;  // hashes, in order
 };
 
-std::unique_ptr<Task> make_cross_trace(const TaskSetting& setting);
+std::unique_ptr<Task> make_cross_trace(const TaskContext& context);
 
 /// A cross-encoder's input, from the two sides' own. The longer side is cut first.
 tokenize::Encoded join_sides(const models::Description& description, std::span<const int32_t> issue,

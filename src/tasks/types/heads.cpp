@@ -48,16 +48,16 @@ void check_types(const Json& keys, const std::string& source) {
 
 class TypeHeads final : public Heads {
  public:
-  void describe(models::TaskShape& shape, const HeadSetting& setting) const override {
-    const std::string file = vocabulary_file(setting.options);
-    const auto theirs = setting.initial.kind == shape.kind
-                            ? setting.initial.heads.value("types", std::vector<std::string>())
+  void describe(models::TaskShape& shape, const HeadContext& context) const override {
+    const std::string file = vocabulary_file(context.options);
+    const auto theirs = context.initial.kind == shape.kind
+                            ? context.initial.heads.value("types", std::vector<std::string>())
                             : std::vector<std::string>();
     const auto types = !file.empty()     ? read_type_vocabulary(file)
                        : !theirs.empty() ? theirs
-                                         : collect_types(setting.corpus);
+                                         : collect_types(context.corpus);
     shape.heads =
-        !theirs.empty() && types == theirs ? setting.initial.heads : describe_types(types, setting.encoder.width);
+        !theirs.empty() && types == theirs ? context.initial.heads : describe_types(types, context.encoder.width);
   }
 
   void add_to(models::Model& model) const override {

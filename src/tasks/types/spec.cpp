@@ -15,14 +15,14 @@ TaskSpec types_spec() {
       .name = "types",
       .options = {TypesOptions::declare},
       .layout = data::Layout::kTypedLines,
-      .refine = refine_typed,
+      .preprocess = preprocess_typed,
       .only_transform = "rename_variables",
       .heads = type_heads(),
       .import_heads = import_contracode_types,
       .make = make_types,
       .evaluate = evaluate_types,
       .main_score = "acc_at_1",
-      .needs = "a labelled name",
+      .scoring_requires = "a labelled name",
       .predicts_singly = true,
   };
 }

@@ -14,8 +14,8 @@ struct TypesOptions {
 
 std::shared_ptr<const Heads> type_heads();
 void import_contracode_types(formats::StoredModel& stored, const formats::LoadOptions& options);
-data::Items refine_typed(data::Record record, data::Use use);
-std::unique_ptr<Task> make_types(const TaskSetting& setting);
+data::Items preprocess_typed(data::Record record, data::Use use);
+std::unique_ptr<Task> make_types(const TaskContext& context);
 Scores evaluate_types(const Evaluation& evaluation);
 
 }  // namespace cognate::tasks

@@ -104,7 +104,7 @@ data::Items type_source(const data::Record& record) {
 
 }  // namespace
 
-data::Items refine_typed(data::Record record, data::Use use) {
+data::Items preprocess_typed(data::Record record, data::Use use) {
   keep_first_variant(record);
   const std::string_view line = record.text("code");
   const bool predicts = use == data::Use::kPredicting;

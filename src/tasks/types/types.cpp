@@ -24,18 +24,18 @@ void rename_typed_variables(data::Record& record, double probability, const Rand
 
 class Types final : public Finetuning {
  public:
-  explicit Types(const TaskSetting& given) : Finetuning(given), head_(model().part<TypeHead>()) {
+  explicit Types(const TaskContext& given) : Finetuning(given), head_(model().part<TypeHead>()) {
     for (const std::string& type : head_.types()) ids_.emplace(type, ids_.size());
   }
 
   data::Example prepare(const data::Record& given, const Random& random) const override {
     data::Record record = given;
     data::Example example{.views = {}, .tally = {{"inputs", 1}}};
-    if (random.with("augment").chance(setting().options.augment.value_or(0))) {
-      rename_typed_variables(record, setting().augment.probability_of("rename_variables"), random.with("rename"));
+    if (random.with("augment").chance(context().options.augment.value_or(0))) {
+      rename_typed_variables(record, context().augment.probability_of("rename_variables"), random.with("rename"));
     }
     const auto windows =
-        cut_into_windows(record, model().description(), setting().data.subword_alpha, random.with("subwords"));
+        cut_into_windows(record, model().description(), context().data.subword_alpha, random.with("subwords"));
     const TypedWindow& window = windows[random.with("window").below(windows.size())];
     if (windows.size() > 1) ++example.tally["truncated"];
     example.views = {window.ids};
@@ -47,7 +47,7 @@ class Types final : public Finetuning {
     return example;
   }
 
-  Needs needs() const override {
+  MemoryNeeds memory_needs() const override {
     constexpr int64_t kBytesPerType = 300;  // its name, in the description, the head and `ids_`
     // At most every other token is a name.
     return {.per_token = nn::kFloatBytes * (3 * encoder().state_width() + 2 * head_.inner_width()),
@@ -66,7 +66,7 @@ class Types final : public Finetuning {
       const at::Tensor pooled = head_.pool(encoder().states(input).tokens, names);
       const auto [sum, correct] =
           head_.loss(pooled, kernels::upload(at::tensor(types), input.compute.device), input.compute);
-      step.add("accuracy", correct.to(at::kDouble) / count);
+      step.add_metric("accuracy", correct.to(at::kDouble) / count);
       step.backward(sum / count, /*last=*/i + 1 == inputs.size());
     }
   }
@@ -86,6 +86,6 @@ class Types final : public Finetuning {
 
 }  // namespace
 
-std::unique_ptr<Task> make_types(const TaskSetting& setting) { return std::make_unique<Types>(setting); }
+std::unique_ptr<Task> make_types(const TaskContext& context) { return std::make_unique<Types>(context); }
 
 }  // namespace cognate::tasks

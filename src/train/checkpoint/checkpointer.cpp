@@ -2,12 +2,11 @@
 
 #include <ATen/ATen.h>
 
-#include <cmath>
 
 #include "formats/model_folder.h"
 #include "formats/safetensors.h"
 #include "infer/finite.h"
-#include "train/divergence.h"
+#include "train/step/divergence.h"
 
 namespace cognate::train {
 
@@ -36,7 +35,6 @@ Checkpointer::Checkpointer(const Job& job, const Optimizer& optimizer, RunFolder
 
 /// A step that fp16 skipped shows nothing about the weights, so a periodic checkpoint waits for the next one.
 void Checkpointer::after_step(const data::Batch& /*batch*/, StepReport& report, Progress& progress) {
-  overflows_in_a_row_ = std::isfinite(report.loss) ? 0 : overflows_in_a_row_ + 1;
   save_due_ |= report.is_due(job_.config.checkpoint.every);
   saver_.check();
   if (!report.skipped) saver_.note_that_training_continued();
@@ -50,11 +48,6 @@ void Checkpointer::on_data_error(const Progress& progress) {
 }
 
 void Checkpointer::after_run(const StepReport& last, const Progress& progress) {
-  if (overflows_in_a_row_ > 1) {
-    throw std::runtime_error(
-        fmt::format("the forward pass has overflowed fp16 in each of the last {} steps, so the run is not saved; {}",
-                    overflows_in_a_row_, kRemedyForDivergence));
-  }
   save(progress);
   if (!last.skipped) saver_.note_that_training_continued();
   saver_.finish();

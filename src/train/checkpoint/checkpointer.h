@@ -33,7 +33,6 @@ class Checkpointer final : public Hook {
   Reporter& reporter_;
   Saver saver_;
   int64_t saved_step_;
-  int64_t overflows_in_a_row_ = 0;  // of the forward pass, in fp16
   bool save_due_ = false;
 };
 

@@ -4,7 +4,7 @@
 #include "base/tally.h"
 #include "data/sampling/batch.h"
 #include "tasks/task.h"
-#include "train/loss_scaler.h"
+#include "train/step/loss_scaler.h"
 #include "train/memory/planner.h"
 
 namespace cognate::train {

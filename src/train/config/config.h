@@ -9,7 +9,7 @@
 #include "formats/stored_model.h"
 #include "models/model_options.h"
 #include "tasks/spec.h"
-#include "train/optimizer.h"
+#include "train/step/optimizer.h"
 
 namespace cognate::train {
 

@@ -24,7 +24,7 @@ MetricsLog::MetricsLog(const fs::path& run, int64_t step)
 void MetricsLog::write(const Progress& progress, const StepReport& report, const Pace& pace) {
   formats::Json line{{"step", progress.step}, {"epoch", report.epoch}, {"loss", report.loss}};
   for (const auto& [name, value] : report.scores) line[name] = value;
-  line.update({{"lr", report.rate},
+  line.update({{"lr", report.lr},
                {"gradient_norm", report.gradient_norm},
                {"tokens", progress.tokens},
                {"seconds", progress.seconds},

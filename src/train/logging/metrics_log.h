@@ -3,7 +3,7 @@
 #include "base/files.h"
 #include "report/event_log.h"
 #include "train/checkpoint/progress.h"
-#include "train/step_report.h"
+#include "train/step/step_report.h"
 
 namespace cognate::train {
 

@@ -101,10 +101,16 @@ void Reporter::after_step(const data::Batch& batch, StepReport& report, Progress
   std::string text = fmt::format("{}/{} ep {} loss {:.2f}{} {:.1f}k tok/s wait {:.0f}% {:.1f}GB {} left", progress.step,
                                  total_steps_, report.epoch, report.loss, percentage(scores, "accuracy", "acc"),
                                  pace.tokens_per_second / 1000, 100 * pace.wait_share, gigabytes, left);
-  const bool wide = width >= 110;
+  // In columns.
+  constexpr int64_t kShortText = 76;
+  constexpr int64_t kLongText = 104;
+  constexpr int64_t kShortestBar = 4;
+  constexpr int64_t kLongestBar = 40;
+  constexpr int64_t kWideTerminal = 110;
+  const bool wide = width >= kWideTerminal;
   if (wide)
     text += fmt::format("{} {:.0f} GFLOP/s", percentage(scores, "queue_fill", "queue"), pace.flops_per_second / 1e9);
-  const int64_t cells = std::clamp<int64_t>(width - (wide ? 104 : 76), 4, 40);
+  const int64_t cells = std::clamp<int64_t>(width - (wide ? kLongText : kShortText), kShortestBar, kLongestBar);
   show_status(fmt::format("[{:{}}] {}", std::string(cells * progress.step / total_steps_, '#'), cells, text));
 }
 

@@ -7,7 +7,7 @@
 #include "kernels/matmul.h"
 #include "kernels/memory_pool.h"
 #include "train/data_workers.h"
-#include "train/memory/set_up_room.h"
+#include "train/memory/reading_limit.h"
 
 namespace cognate::train {
 namespace {
@@ -92,7 +92,7 @@ int64_t host_bytes(const Job& job, const Hardware& hardware, double share, int r
   const int64_t input = kTokenizerBytesPerPiece * job.model.description().tokenizer.vocab_size() +
                         loader_bytes(job, hardware, share) + largest_example_bytes(job) +
                         (is_read_alongside(store) ? store.reading_bytes() : 0);
-  return program_bytes(hardware) + compute + input + validation_bytes(job) + job.task->needs().on_host +
+  return program_bytes(hardware) + compute + input + validation_bytes(job) + job.task->memory_needs().on_host +
          (ranks > 1 ? kProcessGroupBytes : 0);
 }
 
@@ -116,7 +116,7 @@ MemoryEstimate estimate_memory(const Job& job, const Hardware& hardware, int ran
                             .gpu_capability = hardware.capability,
                             .allows_flash_attention = job.config.run.attention == "auto"};
   const models::Encoder& encoder = job.model.encoder();
-  const tasks::Needs needs = job.task->needs();
+  const tasks::MemoryNeeds needs = job.task->memory_needs();
   const double share = std::ceil(job.batching.examples_per_step() / ranks);
 
   MemoryEstimate estimate;

@@ -9,7 +9,7 @@
 #include "kernels/autocast.h"
 #include "kernels/device.h"
 #include "kernels/memory_pool.h"
-#include "train/updater.h"
+#include "train/step/updater.h"
 
 namespace cognate::train {
 namespace {

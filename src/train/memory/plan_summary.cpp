@@ -3,7 +3,7 @@
 #include "kernels/autocast.h"
 #include "train/config/length_defaults.h"
 #include "train/memory/estimate.h"
-#include "train/memory/set_up_room.h"
+#include "train/memory/reading_limit.h"
 #include "train/shared_corpus.h"
 
 namespace cognate::train {
@@ -14,7 +14,7 @@ formats::Json summarize_plan(Config config) {
   const int ranks = config.run.ranks ? static_cast<int>(*config.run.ranks) : count_ranks(config);
   config.run.threads = config.run.threads.value_or(std::max<int64_t>(1, share_of_cores(alone) / ranks));
   config.data.check_pipes(1);
-  config.data.memory_room = set_up_room(config, hardware, ranks);
+  config.data.memory_room = reading_memory_limit(config, hardware, ranks);
   const auto store = open_shared_corpus(config.data, std::nullopt, alone);
   fit_task_to_run(config, *store);
   const Job job(config, std::nullopt, *store, alone);

@@ -10,10 +10,13 @@ namespace cognate::train {
 namespace {
 
 constexpr int64_t kTokenStep = 32;
+/// The fixed cost of a pass, as a share of the work in a micro-batch of the fastest size.
+constexpr double kFixedCostOfPass = 1.0 / 16;
+/// Two for the backward pass, and one each for the queries and the keys.
+constexpr double kForwardPassesPerStep = 4;
 
-/// In units of no account. Each pass has a fixed cost. A step costs about four forward passes: two for the backward
-/// pass, and one each for the queries and the keys. Recomputing adds one, and so does gradient caching for all of a
-/// batch but one micro-batch.
+/// Only for comparing plans. Recomputing adds a forward pass, and so does gradient caching for all of a batch but one
+/// micro-batch.
 double time_of(const MemoryEstimate& estimate, const MemoryPlan& plan) {
   const auto tokens = static_cast<double>(plan.micro_batch_tokens);
   const double passes = static_cast<double>(estimate.fastest_tokens) / tokens;
@@ -21,7 +24,7 @@ double time_of(const MemoryEstimate& estimate, const MemoryPlan& plan) {
       static_cast<double>(plan.recomputed_layers) / static_cast<double>(estimate.footprint.layers);
   const double encoded_twice =
       estimate.caches_gradients ? std::max(0.0, 1 - tokens / static_cast<double>(estimate.fullest_pass)) : 0;
-  return (1 + passes / 16) * (1 + (recomputed + encoded_twice) / 4);
+  return (1 + passes * kFixedCostOfPass) * (1 + (recomputed + encoded_twice) / kForwardPassesPerStep);
 }
 
 /// The backward pass needs the last layer at once, so recomputing that saves nothing.
@@ -88,7 +91,8 @@ std::optional<MemoryPlan> Planner::smaller(const MemoryPlan& failed) const {
   const int64_t layers = most_worth_recomputing(estimate_);
   const int64_t tokens = std::min(failed.micro_batch_tokens, 2 * estimate_.fullest_pass);
   if (tokens > estimate_.longest_sequence) {
-    return MemoryPlan{std::max(estimate_.longest_sequence, tokens * 2 / 3), failed.recomputed_layers};
+    const int64_t a_third_fewer = tokens * 2 / 3;
+    return MemoryPlan{std::max(estimate_.longest_sequence, a_third_fewer), failed.recomputed_layers};
   }
   if (!recomputed_ && failed.recomputed_layers < layers) return MemoryPlan{tokens, layers};
   return std::nullopt;

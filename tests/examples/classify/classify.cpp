@@ -40,11 +40,11 @@ struct Classifier final : nn::Module {
 
 class ClassifyHeads final : public Heads {
  public:
-  void describe(models::TaskShape& shape, const HeadSetting& setting) const override {
+  void describe(models::TaskShape& shape, const HeadContext& context) const override {
     std::set<std::string> categories;
-    for (uint64_t id = 0; id < setting.corpus.wait_for(UINT64_MAX); ++id)
-      categories.emplace(setting.corpus.at(id).text("category"));
-    shape.heads = {{"categories", categories}, {"head_width", setting.options.own.get<ClassifyOptions>().head_width}};
+    for (uint64_t id = 0; id < context.corpus.wait_for(UINT64_MAX); ++id)
+      categories.emplace(context.corpus.at(id).text("category"));
+    shape.heads = {{"categories", categories}, {"head_width", context.options.own.get<ClassifyOptions>().head_width}};
   }
 
   void add_to(models::Model& model) const override {
@@ -55,11 +55,11 @@ class ClassifyHeads final : public Heads {
 
 class Classify final : public Finetuning {
  public:
-  explicit Classify(const TaskSetting& given) : Finetuning(given), head_(model().part<Classifier>()) {}
+  explicit Classify(const TaskContext& given) : Finetuning(given), head_(model().part<Classifier>()) {}
 
   data::Example prepare(const data::Record& record, const Random& random) const override {
     data::Example example;
-    add_view(example, code_of(record, random, example.tally), random);
+    add_view(example, maybe_augmented_code(record, random, example.tally), random);
     const auto category =
         std::ranges::lower_bound(head_.categories, record.text("category")) - head_.categories.begin();
     example.labels = {{.first = 0, .end = 1, .id = static_cast<int32_t>(category)}};
@@ -67,7 +67,7 @@ class Classify final : public Finetuning {
   }
 
   /// The head's features with their gradient, as if every token were a whole example.
-  Needs needs() const override { return {.per_token = 2 * nn::kFloatBytes * head_.inner.outputs()}; }
+  MemoryNeeds memory_needs() const override { return {.per_token = 2 * nn::kFloatBytes * head_.inner.outputs()}; }
 
   void compute_gradients(Step& step) override {
     const auto count = static_cast<double>(step.batch().size);
@@ -80,7 +80,7 @@ class Classify final : public Finetuning {
       const at::Tensor features = head_.features(encoder().encode(input, encoder().options().pooling));
       const auto [sum, correct] =
           loss({features, kernels::upload(at::tensor(ids), input.compute.device)}, {head_.output.weight});
-      step.add("accuracy", correct.to(at::kDouble) / count);
+      step.add_metric("accuracy", correct.to(at::kDouble) / count);
       step.backward(sum / count, /*last=*/i + 1 == inputs.size());
     }
   }
@@ -124,7 +124,7 @@ TaskSpec classify_spec() {
       .make = make_task<Classify>,
       .evaluate = evaluate_categories,
       .main_score = "accuracy",
-      .needs = "a row with a category",
+      .scoring_requires = "a row with a category",
       .predicts_singly = true,
   };
 }

@@ -34,7 +34,7 @@ class PreNormLayer final : public nn::Layer {
         scale_(options.own.get<PreNormOptions>().residual_scale) {}
 
   kernels::Hidden forward(kernels::Hidden input, const nn::Pass& pass, const kernels::Dropout& dropout) const override {
-    at::Tensor x = input.exact;
+    at::Tensor x = input.fp32;
     x = kernels::dropout_add(attention_(first_norm_(x), pass, dropout.at(0)) * scale_, x, dropout.at(1));
     x = kernels::dropout_add(feed_forward_(second_norm_(x), {}) * scale_, x, dropout.at(2));
     return kernels::Hidden(x);

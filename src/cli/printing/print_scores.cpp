@@ -1,4 +1,4 @@
-#include "cli/print_scores.h"
+#include "cli/printing/print_scores.h"
 
 #include "metrics/baselines.h"
 

@@ -17,7 +17,7 @@ struct StepReport {
   uint64_t epoch = 0;  // from 1
   double loss = 0;     // the mean over the logical batch
   tasks::Scores scores;
-  double rate = 0;
+  double lr = 0;
   double gradient_norm = 0;
   std::optional<double> loss_scale;  // that this step used
   bool skipped = false;              // for an overflow

@@ -2,9 +2,9 @@
 
 #include <atomic>
 
-#include "train/optimizer.h"
+#include "train/step/optimizer.h"
 #include "train/rank_sync.h"
-#include "train/step_report.h"
+#include "train/step/step_report.h"
 
 namespace cognate::train {
 

@@ -12,7 +12,7 @@ namespace cognate::train {
 int64_t program_bytes(const Hardware& hardware);
 
 /// What the budget leaves for that work. A GPU's host has no limit.
-int64_t set_up_room(const Config& config, const Hardware& hardware, int local_ranks);
+int64_t reading_memory_limit(const Config& config, const Hardware& hardware, int local_ranks);
 
 /// Whether the corpus may still be read while the run goes on. It does not depend on timing.
 bool is_read_alongside(const data::RecordStore& store);

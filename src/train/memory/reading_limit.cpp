@@ -1,4 +1,4 @@
-#include "train/memory/set_up_room.h"
+#include "train/memory/reading_limit.h"
 
 #include <algorithm>
 
@@ -16,7 +16,7 @@ int64_t program_bytes(const Hardware& hardware) {
   return std::max(kFloor, (hardware.idle_bytes + kUnit - 1) / kUnit * kUnit) + kCodeTouchedLater;
 }
 
-int64_t set_up_room(const Config& config, const Hardware& hardware, int local_ranks) {
+int64_t reading_memory_limit(const Config& config, const Hardware& hardware, int local_ranks) {
   // Slight work always goes ahead, so that the planner can name the smallest budget for the whole run.
   constexpr int64_t kAlwaysAllowed = 20'000'000;
   if (hardware.device.is_cuda()) return INT64_MAX;

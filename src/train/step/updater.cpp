@@ -1,4 +1,4 @@
-#include "train/updater.h"
+#include "train/step/updater.h"
 
 #include <spdlog/spdlog.h>
 
@@ -6,7 +6,7 @@
 
 #include "kernels/device.h"
 #include "kernels/memory_pool.h"
-#include "train/divergence.h"
+#include "train/step/divergence.h"
 #include "train/hardware.h"
 
 namespace cognate::train {
@@ -48,7 +48,7 @@ StepReport Updater::step(const data::Batch& batch, double data_seconds, Progress
   report.step = progress.step + 1;
   report.is_last = report.step == total_steps_;
   report.epoch = batch.epoch + 1;
-  report.rate = job_.config.optimizer.rate(report.step, total_steps_);
+  report.lr = job_.config.optimizer.rate(report.step, total_steps_);
   if (job_.model.compute().precision == at::kHalf) report.loss_scale = progress.scaler.scale;
 
   job_.task->begin_step();
@@ -59,7 +59,7 @@ StepReport Updater::step(const data::Batch& batch, double data_seconds, Progress
   if (!report.skipped) {
     job_.task->finish_step(*attempt);  // first, since a collective in it waits for all that is queued
     optimizer_.clip_gradients(report.gradient_norm);
-    optimizer_.update(report.rate);
+    optimizer_.update(report.lr);
     has_updated_ = true;
   }
 

@@ -7,7 +7,7 @@
 namespace cognate::tasks {
 
 /// What evaluations of the same records share, since no weight changes it: their variants and the baselines' scores.
-class Memo {
+class EvaluationCache {
  public:
   /// What `make` gave at the first call with this name.
   template <typename Make>

@@ -1,4 +1,4 @@
-#include "cli/print_matches.h"
+#include "cli/printing/print_matches.h"
 
 #include <algorithm>
 #include <cmath>
