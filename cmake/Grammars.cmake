@@ -16,7 +16,7 @@ if(NOT grammars)
 endif()
 
 add_library(cognate_grammars STATIC)
-target_compile_options(cognate_grammars PRIVATE -w)
+target_compile_options(cognate_grammars PRIVATE -w $<$<CONFIG:Release>:-O1>) # they are tables and switches
 foreach(package javascript typescript/typescript typescript/tsx python java go c cpp rust c-sharp ruby php/php)
   set(folder ${grammars}/tree-sitter-${package}/src)
   file(GLOB sources ${folder}/*.c)

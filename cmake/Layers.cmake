@@ -2,12 +2,22 @@ function(cognate_warnings target)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow $<$<BOOL:${COGNATE_WERROR}>:-Werror>)
 endfunction()
 
+# Optimising takes over half of the time to compile, and gains nothing in code that only directs the work. The levels are
+# GCC's; a precompiled header needs the two target flags that -O3 had turned on.
+include(CheckCXXCompilerFlag)
+check_cxx_compiler_flag(-munroll-only-small-loops COGNATE_CAN_MIX_LEVELS)
+function(cognate_optimise target level)
+  if(COGNATE_CAN_MIX_LEVELS)
+    target_compile_options(${target} PRIVATE "$<$<CONFIG:Release>:-${level};-munroll-only-small-loops;-mvzeroupper>")
+  endif()
+endfunction()
+
 # LibTorch, and the one precompiled header that every target using it shares.
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/torch_header.cpp CONTENT "")
 add_library(cognate_torch STATIC ${PROJECT_BINARY_DIR}/torch_header.cpp)
-target_link_libraries(cognate_torch PUBLIC torch OpenMP::OpenMP_CXX spdlog::spdlog)
+target_link_libraries(cognate_torch PUBLIC torch OpenMP::OpenMP_CXX spdlog::spdlog nlohmann_json::nlohmann_json)
 target_precompile_headers(cognate_torch PRIVATE <ATen/ATen.h> <torch/csrc/autograd/custom_function.h>
-                          <spdlog/spdlog.h> <filesystem>)
+                          <ATen/Parallel.h> <nlohmann/json.hpp> <spdlog/spdlog.h> <spdlog/fmt/ranges.h> <filesystem>)
 target_compile_options(cognate_torch PUBLIC $<$<CXX_COMPILER_ID:GNU>:-fpch-preprocess>) # for ccache
 if(TARGET torch_cuda)
   target_compile_definitions(cognate_torch PUBLIC COGNATE_CUDA)
@@ -26,9 +36,9 @@ function(cognate_use_torch target)
 endfunction()
 
 # Makes the library cognate_<name> from src/<name>. With PROGRAM, its main.cpp becomes that executable.
-# With UNITY, its many small files compile as one.
+# With UNITY, its many small files compile as one. LEVEL lowers the optimisation of a release build.
 function(cognate_layer name)
-  cmake_parse_arguments(PARSE_ARGV 1 layer "TORCH;UNITY" PROGRAM LINKS)
+  cmake_parse_arguments(PARSE_ARGV 1 layer "TORCH;UNITY" "PROGRAM;LEVEL" LINKS)
   set(target cognate_${name})
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/${name}/*.cpp)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
@@ -36,6 +46,9 @@ function(cognate_layer name)
   target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
   target_link_libraries(${target} PUBLIC ${layer_LINKS})
   cognate_warnings(${target})
+  if(layer_LEVEL)
+    cognate_optimise(${target} ${layer_LEVEL})
+  endif()
   if(layer_UNITY)
     set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   endif()
@@ -49,6 +62,7 @@ function(cognate_layer name)
     add_library(${target}_main OBJECT src/${name}/main.cpp) # the tests link it too
     target_link_libraries(${target}_main PUBLIC ${target})
     cognate_warnings(${target}_main)
+    cognate_optimise(${target}_main Og)
     add_executable(${layer_PROGRAM})
     target_link_libraries(${layer_PROGRAM} PRIVATE ${target}_main)
   endif()

@@ -12,6 +12,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 ROOT = Path(__file__).resolve().parents[1]
 ENVIRONMENT = Path(os.environ["COGNATE_ENV"])
@@ -39,35 +40,59 @@ def with_headers(source: Path) -> list[Path]:
     return files
 
 
-def check(source: Path, flags: list[str]) -> bool:
+def marker_of(source: Path, flags: list[str]) -> Path:
+    """The file that exists if this text has passed."""
     digest = hashlib.sha256(" ".join([str(source), *flags]).replace(str(ROOT), "").encode())
     for file in [ROOT / ".clang-tidy", *with_headers(source)]:
         digest.update(file.read_bytes().replace(bytes(ROOT), b""))
-    marker = PASSED / digest.hexdigest()
-    if marker.exists():
-        return True
-    command = ["clang-tidy", "--quiet", f"--config-file={ROOT / '.clang-tidy'}", str(source), "--", *flags]
-    done = subprocess.run(command, capture_output=True, text=True)
+    return PASSED / digest.hexdigest()
+
+
+def precompile(entry: dict[str, str], folder: str) -> list[str]:
+    """Does for clang what the build does for GCC, and gives the flags that use the result."""
+    header, output = entry["file"].removesuffix(".cxx"), f"{folder}/torch.pch"
+    flags = [*flags_of(entry["command"]), "-fpch-instantiate-templates", "-w"]
+    subprocess.run(["clang-22", "-x", "c++-header", header, "-o", output, *flags], check=True)
+    return ["-include-pch", output]
+
+
+def check(source: Path, flags: list[str], header_flags: list[str]) -> bool:
+    command = ["clang-tidy", "--quiet", f"--config-file={ROOT / '.clang-tidy'}", str(source), "--"]
+    done = subprocess.run([*command, *flags, *header_flags], capture_output=True, text=True)
     if done.returncode != 0:
         print(done.stdout or done.stderr, flush=True)
         return False
-    marker.touch()
+    marker_of(source, flags).touch()
     return True
+
+
+def check_all(sources: list[Path], entries: dict[Path, dict[str, str]]) -> int:
+    """Gives the number that fail."""
+    flags = {source: flags_of(entries[source]["command"]) for source in sources}
+    changed = [source for source in sources if not marker_of(source, flags[source]).exists()]
+    with_torch = {source for source in changed if "cmake_pch" in entries[source]["command"]}
+    torch_header = next(entry for path, entry in entries.items() if path.name == "cmake_pch.hxx.cxx")
+    with TemporaryDirectory() as folder, ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        header = pool.submit(lambda: precompile(torch_header, folder) if with_torch else [])
+        results = pool.map(
+            lambda source: check(source, flags[source], header.result() if source in with_torch else []),
+            sorted(changed, key=with_torch.__contains__),
+        )
+        return list(results).count(False)
 
 
 def main() -> None:
     PASSED.mkdir(exist_ok=True)
-    entries = json.loads((ROOT / "build" / "compile_commands.json").read_text())
-    flags = {Path(entry["file"]).resolve(): flags_of(entry["command"]) for entry in entries}
+    listed = json.loads((ROOT / "build" / "compile_commands.json").read_text())
+    entries = {Path(entry["file"]).resolve(): entry for entry in listed}
     wanted = {path for folder in ("src", "tests") for path in (ROOT / folder).rglob("*.cpp")}
-    sources = [source for source in sorted(flags) if wanted.intersection(with_headers(source))]
+    sources = [source for source in sorted(entries) if wanted.intersection(with_headers(source))]
     if unbuilt := sorted(map(str, wanted.difference(*map(with_headers, sources)))):
         sys.exit(f"not part of the build: {', '.join(unbuilt)}")
     sources = [source for source in sources if any(part in str(source) for part in sys.argv[1:] or [""])]
-    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        results = list(pool.map(lambda source: check(source, flags[source]), sources))
-    print(f"clang-tidy: {sum(results)} of {len(results)} files and batches are clean")
-    sys.exit(0 if all(results) else 1)
+    failed = check_all(sources, entries)
+    print(f"clang-tidy: {len(sources) - failed} of {len(sources)} files and batches are clean")
+    sys.exit(1 if failed else 0)
 
 
 if __name__ == "__main__":

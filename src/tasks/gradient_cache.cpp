@@ -33,8 +33,8 @@ void GradientCache::backward(const losses::Value& loss, int64_t count) {
   const at::Tensor mean = loss.sum / static_cast<double>(count);
   mean.backward();
   if (step_.group().leads()) {
-    step_.add("loss", mean);
-    step_.add("accuracy", loss.correct.to(at::kDouble) / static_cast<double>(count));
+    step_.add_metric("loss", mean);
+    step_.add_metric("accuracy", loss.correct.to(at::kDouble) / static_cast<double>(count));
   }
   backward_from(vectors_.grad());
 }

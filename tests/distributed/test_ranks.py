@@ -21,6 +21,7 @@ from harness import (
 # The rate is low because rounding can tip a ReLU, which Adam turns into a difference of about one update.
 COMMON = {
     "run.threads": 1,
+    "model.heads": 2,
     "model.dropout": 0,
     "optimizer.lr": 2e-4,
     "train.steps": 20,

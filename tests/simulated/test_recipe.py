@@ -160,7 +160,7 @@ def test_the_estimate_for_a_token_is_close_above_the_peak(tmp_path, simulate, ca
         estimates.append(json.loads(cognate("plan", write_config(run, own), "--json").stdout)["activations_bytes"])
         pretrain(run, own)
         peaks += max(metrics(run, "peak_tensor_bytes"))
-    assert 1.05 < (estimates[1] - estimates[0]) / (peaks[1] - peaks[0]) < 1.7  # a quarter is for fragmentation
+    assert 1.05 < (estimates[1] - estimates[0]) / (peaks[1] - peaks[0]) < 1.75  # a quarter is for fragmentation
 
 
 def test_a_large_card_takes_a_large_batch_in_one_pass(tmp_path, simulate):

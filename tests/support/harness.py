@@ -12,6 +12,7 @@ import safetensors.torch
 import sentencepiece
 import torch
 
+import warm_start
 from product import write_rows as write_rows
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -70,15 +71,15 @@ def cognate(*arguments, status=0, fault=None, **options):
     if fault:
         options["env"] = {**os.environ, "FAULT": fault}
     command = [BIN / "faulty" if fault else program(), *map(str, arguments)]
-    done = subprocess.run(command, capture_output=True, text=True, errors="replace", timeout=300, **options)
+    done = warm_start.run(command, timeout=300, **options)
     assert done.returncode == status, done.stderr
     return done
 
 
 def probe(*arguments):
-    done = subprocess.run([BIN / "probe", *map(str, arguments)], capture_output=True, timeout=300)
+    done = warm_start.run([BIN / "probe", *map(str, arguments)], timeout=300)
     assert done.returncode == 0, done.stderr
-    return [json.loads(line) for line in done.stdout.split(b"\n") if line]
+    return [json.loads(line) for line in done.stdout.split("\n") if line]
 
 
 def write_config(run, settings=None):

@@ -67,7 +67,8 @@ def test_resume_is_exact_and_an_export_scores_the_same(tmp_path, name):
 def test_it_learns_its_examples(tmp_path, device, name):
     schedule = {"optimizer.lr": 3e-3 if name == "cross" else 1e-2, "optimizer.clip_norm": 1, "train.steps": 250}
     shape = {"model.width": 32, "model.layers": 1, "model.dropout": 0, "train.batch_size": 6, "run.threads": 1}
-    finetune(tmp_path / "run", {**device, **validated(name), **schedule, **shape, "log.every": 50})
+    heads = {} if "lstm" in name else {"model.heads": 2}
+    finetune(tmp_path / "run", {**device, **validated(name), **schedule, **shape, **heads, "log.every": 50})
     scores = valid_scores(tmp_path / "run")
     main = next(key for key in ("map_at_r", "mrr", "acc_at_1", "f1", "bleu") if key in scores)
     assert scores[main] > {"deobfuscate": 0.3, "lstm summaries": 80}.get(name, 0.85)

@@ -13,7 +13,9 @@ int64_t program_bytes(const Hardware& hardware) {
   constexpr int64_t kUnit = 32'000'000;
   constexpr int64_t kFloor = 128'000'000;
   constexpr int64_t kCodeTouchedLater = 30'000'000;
-  return std::max(kFloor, (hardware.idle_bytes + kUnit - 1) / kUnit * kUnit) + kCodeTouchedLater;
+  // With a warm page cache the kernel maps some of that code early, which must not change the plan.
+  if (hardware.idle_bytes <= kFloor + kCodeTouchedLater / 2) return kFloor + kCodeTouchedLater;
+  return (hardware.idle_bytes + kUnit - 1) / kUnit * kUnit + kCodeTouchedLater;
 }
 
 int64_t reading_memory_limit(const Config& config, const Hardware& hardware, int local_ranks) {
