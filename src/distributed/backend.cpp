@@ -6,11 +6,11 @@
 #include <torch/csrc/distributed/c10d/ProcessGroupGloo.hpp>
 #include <torch/csrc/distributed/c10d/TCPStore.hpp>
 
+#include <atomic>
 #include "base/text.h"
 #include "distributed/group.h"
 #include "distributed/nccl.h"
 #include "distributed/sockets.h"
-#include <atomic>
 
 namespace cognate::distributed {
 

@@ -10,6 +10,7 @@
 #include <cstring>
 #include <torch/csrc/distributed/c10d/PrefixStore.hpp>
 
+#include <spdlog/spdlog.h>
 #include "base/error.h"
 #include "base/text.h"
 #include "distributed/backend.h"
@@ -17,7 +18,6 @@
 #include "distributed/roll_call.h"
 #include "distributed/sockets.h"
 #include "kernels/device.h"
-#include <spdlog/spdlog.h>
 
 namespace cognate::distributed {
 namespace {

@@ -142,8 +142,7 @@ class SentenceReader {
 /// Where its pooling cannot do what ours does, our modelling file gives every token the pooled vector.
 bool pools_itself(const models::ModelOptions& options) {
   const nn::Pooling& pooling = *nn::find_pooling(options.pooling);
-  return pooling.sentence_key.empty() ||
-         (pooling.skips_unattended && options.input_rules().unattended_id >= 0);
+  return pooling.sentence_key.empty() || (pooling.skips_unattended && options.input_rules().unattended_id >= 0);
 }
 
 std::string sentence_pooling(const models::ModelOptions& options) {

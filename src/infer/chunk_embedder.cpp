@@ -8,8 +8,8 @@
 #include "formats/stored_tensors.h"
 #include "infer/embed.h"
 #include "kernels/autocast.h"
-#include "kernels/tasks.h"
 #include "kernels/l2_normalize.h"
+#include "kernels/tasks.h"
 
 namespace cognate::infer {
 

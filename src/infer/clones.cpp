@@ -8,8 +8,8 @@
 #include "base/process/console.h"
 #include "infer/finite.h"
 #include "infer/matches.h"
-#include "kernels/matmul.h"
 #include "kernels/l2_normalize.h"
+#include "kernels/matmul.h"
 
 namespace cognate::infer {
 namespace {

@@ -7,7 +7,9 @@ namespace cognate::losses {
 /// Vectors, and what a loss must know of each. Each loss says what its `tags` are.
 struct TaggedVectors {
   /// The rows [first, end).
-  TaggedVectors rows(int64_t first, int64_t end) const { return {vectors.slice(0, first, end), tags.slice(0, first, end)}; }
+  TaggedVectors rows(int64_t first, int64_t end) const {
+    return {vectors.slice(0, first, end), tags.slice(0, first, end)};
+  }
   int64_t size() const { return vectors.size(0); }
 
   at::Tensor vectors;  // [count, width]

@@ -63,8 +63,7 @@ nn::States Encoder::run_layers(kernels::Hidden x, const nn::Sequences& input, co
                                                           : layer.forward(std::move(x), *pass, dropout.at(i));
     std::ranges::move(layer.final_states(x.fp32, *pass), std::back_inserter(finals));
   }
-  return {body_.final_norm ? (*body_.final_norm)(x.fp32) : x.fp32,
-          finals.empty() ? at::Tensor() : at::cat(finals, 1)};
+  return {body_.final_norm ? (*body_.final_norm)(x.fp32) : x.fp32, finals.empty() ? at::Tensor() : at::cat(finals, 1)};
 }
 
 at::Tensor Encoder::encode(const nn::Sequences& input, std::string_view pooling) const {

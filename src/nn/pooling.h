@@ -16,7 +16,8 @@ struct Pooling {
   std::string_view name;
   /// What it gives, for the help of `model.pooling`.
   std::string_view help;
-  /// From packed states, [tokens, width], to [sequences, width]. Tokens with `unattended_id` are those that attention leaves out; -1 is none.
+  /// From packed states, [tokens, width], to [sequences, width]. Tokens with `unattended_id` are those that attention
+  /// leaves out; -1 is none.
   at::Tensor (*forward)(const States& states, const Sequences& input, int64_t unattended_id);
   /// The same from padded states, [sequences, tokens, width].
   OnnxValue (*onnx)(OnnxBuilder& graph, const OnnxStates& states);

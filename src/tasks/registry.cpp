@@ -33,8 +33,8 @@ bool list_task(TaskSpec spec) {
 
 data::TaskFormat TaskSpec::task_format(data::Use use, data::Edition edition) const {
   const bool as_first = edition == data::Edition::kFirst && preprocess_first_edition != nullptr;
-  return {leaves_plain_encoder() ? "" : std::string(name), layout, use, as_first ? preprocess_first_edition : preprocess,
-          columns};
+  return {leaves_plain_encoder() ? "" : std::string(name), layout, use,
+          as_first ? preprocess_first_edition : preprocess, columns};
 }
 
 std::vector<const TaskSpec*> all_specs() {

@@ -57,7 +57,8 @@ class Task {
 
   /// Scores on held-out records, which every rank has, and of which each encodes a share. None if there are too few.
   /// `cache` goes with the records.
-  virtual Scores evaluate(std::span<const data::Record> records, const distributed::Group& group, EvaluationCache& cache) const = 0;
+  virtual Scores evaluate(std::span<const data::Record> records, const distributed::Group& group,
+                          EvaluationCache& cache) const = 0;
   /// Lines about what happened to the examples whose counts `tally` sums.
   virtual std::vector<std::string> describe(const Tally& tally) const = 0;
 };

@@ -22,8 +22,9 @@ void check_heads(formats::StoredModel& stored) {
     try {
       task->heads->check_stored(stored);
     } catch (const Json::exception& error) {
-      mark_heads_unusable(stored, stored.task.kind, fmt::format("{}: unexpected content ({}); restore the file from a copy", printable(stored.config_path),
-                       printable(error.what())));
+      mark_heads_unusable(stored, stored.task.kind,
+                          fmt::format("{}: unexpected content ({}); restore the file from a copy",
+                                      printable(stored.config_path), printable(error.what())));
     }
   }
 }

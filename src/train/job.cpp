@@ -62,7 +62,8 @@ void Job::initialize(const distributed::Group& group) {
 }
 
 void Job::check() const {
-  if (const int64_t least = task->memory_needs().least_examples; batching.examples_per_step() < static_cast<double>(least)) {
+  if (const int64_t least = task->memory_needs().least_examples;
+      batching.examples_per_step() < static_cast<double>(least)) {
     throw InputError("{}.kind is {}, which needs {} or more examples in a step; raise train.{}",
                      config.spec().section_name(), config.spec().name, least,
                      config.train.batch_tokens ? "batch_tokens" : "batch_size");

@@ -15,8 +15,8 @@
 #include "train/memory/reading_limit.h"
 #include "train/process_settings.h"
 #include "train/shared_corpus.h"
-#include "train/validator.h"
 #include "train/step/overflow_watch.h"
+#include "train/validator.h"
 
 namespace cognate::train {
 namespace {
@@ -54,7 +54,8 @@ Outcome train_steps(Job& job, Updater& updater, const Planner& planner, const di
                     job.model.description().tokenizer);
   Checkpointer checkpointer(job, updater.optimizer(), *folder, reporter, start);
   Profiler profiler(RunFolder::profile_file(config.run.dir), config.log.profile, device);
-  const std::array<Hook*, 7> hooks{&notices, &validator, &reporter, &checkpointer, &overflows, &controls.hook, &profiler};
+  const std::array<Hook*, 7> hooks{&notices,   &validator,     &reporter, &checkpointer,
+                                   &overflows, &controls.hook, &profiler};
   return run_loop(config, loader, updater, hooks, start, length.steps);
 }
 

@@ -3,8 +3,8 @@
 #include <spdlog/spdlog.h>
 
 #include "infer/finite.h"
-#include "train/step/divergence.h"
 #include "train/initial_model.h"
+#include "train/step/divergence.h"
 
 namespace cognate::train {
 

@@ -24,7 +24,8 @@ int score(const ScoreArguments& arguments) {
   uses.check();
   const tasks::Scores scores = task.score_file(task, arguments.predictions, arguments.data);
   if (scores.empty()) {
-    throw InputError("{}: scoring {} takes {}; give more data", printable(arguments.data), arguments.task, task.scoring_requires);
+    throw InputError("{}: scoring {} takes {}; give more data", printable(arguments.data), arguments.task,
+                     task.scoring_requires);
   }
   print_scores({{"task", arguments.task}}, scores, arguments.json);
   return 0;

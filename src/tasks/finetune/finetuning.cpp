@@ -37,7 +37,8 @@ nn::NamedTensors Finetuning::trained_parameters() const {
   return trained;
 }
 
-Scores Finetuning::evaluate(std::span<const data::Record> records, const distributed::Group& group, EvaluationCache& cache) const {
+Scores Finetuning::evaluate(std::span<const data::Record> records, const distributed::Group& group,
+                            EvaluationCache& cache) const {
   Tally unused;
   Evaluation evaluation{model(), records, group, unused, cache};
   evaluation.grammars = context_.augment.grammars;

@@ -15,7 +15,8 @@ struct RankingOptions {
 class Finetuning : public Task {
  public:
   nn::NamedTensors trained_parameters() const override;
-  Scores evaluate(std::span<const data::Record> records, const distributed::Group& group, EvaluationCache& cache) const override;
+  Scores evaluate(std::span<const data::Record> records, const distributed::Group& group,
+                  EvaluationCache& cache) const override;
   std::vector<std::string> describe(const Tally& tally) const override;
 
  protected:

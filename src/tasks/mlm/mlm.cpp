@@ -30,7 +30,8 @@ class Mlm final : public Task {
     }
   }
 
-  Scores evaluate(std::span<const data::Record> records, const distributed::Group& group, EvaluationCache& cache) const override {
+  Scores evaluate(std::span<const data::Record> records, const distributed::Group& group,
+                  EvaluationCache& cache) const override {
     return pairs_.evaluate(records, group, cache);
   }
 

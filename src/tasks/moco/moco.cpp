@@ -102,8 +102,9 @@ class Moco final : public Contrastive {
     const auto count = static_cast<double>(step.batch().size);
     const nn::States states = encoder().states(input);
     const losses::TaggedVectors positives{keys_.vectors.index_select(0, input.rows),
-                                 keys_.identities.index_select(0, input.rows)};
-    const losses::TaggedVectors queries{kernels::l2_normalize(encoder().pool(states, input, encoder().trained_output()))};
+                                          keys_.identities.index_select(0, input.rows)};
+    const losses::TaggedVectors queries{
+        kernels::l2_normalize(encoder().pool(states, input, encoder().trained_output()))};
     const auto [sum, correct] = (*loss_)(queries, positives);
     step.add_metric("accuracy", correct.to(at::kDouble) / count);
     if (!masking_) return sum / count;
@@ -119,7 +120,8 @@ class Moco final : public Contrastive {
     const nn::MicroBatches inputs = step.micro_batches(kKeyView);
     for (size_t i = 0; i < inputs.size(); ++i) {
       const nn::Sequences input = inputs[i];
-      vectors.index_copy_(0, input.rows, kernels::l2_normalize(key_encoder_.encode(input, key_encoder_.trained_output())));
+      vectors.index_copy_(0, input.rows,
+                          kernels::l2_normalize(key_encoder_.encode(input, key_encoder_.trained_output())));
     }
     return vectors;
   }

@@ -22,7 +22,8 @@ class Contrastive : public Task {
   data::Example prepare(const data::Record& record, const Random& random) const override {
     return pairs_.prepare(record, random);
   }
-  Scores evaluate(std::span<const data::Record> records, const distributed::Group& group, EvaluationCache& cache) const override {
+  Scores evaluate(std::span<const data::Record> records, const distributed::Group& group,
+                  EvaluationCache& cache) const override {
     return pairs_.evaluate(records, group, cache);
   }
   std::vector<std::string> describe(const Tally& tally) const override { return pairs_.describe(tally); }

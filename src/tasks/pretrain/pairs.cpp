@@ -70,7 +70,8 @@ data::Example Pairs::prepare(const data::Record& record, const Random& random, i
   return example;
 }
 
-Scores Pairs::evaluate(std::span<const data::Record> records, const distributed::Group& group, EvaluationCache& cache) const {
+Scores Pairs::evaluate(std::span<const data::Record> records, const distributed::Group& group,
+                       EvaluationCache& cache) const {
   if (records.size() < 2) return {};
   const std::vector<std::string>& programs = cache.get("pairs", [&] {
     std::vector<std::string> texts;

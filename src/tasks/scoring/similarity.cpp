@@ -4,8 +4,8 @@
 #include <ATen/Parallel.h>
 
 #include "infer/embed.h"
-#include "kernels/losses/tile.h"
 #include "kernels/l2_normalize.h"
+#include "kernels/losses/tile.h"
 
 namespace cognate::tasks {
 

@@ -84,7 +84,8 @@ Scores evaluate_search(const Evaluation& evaluation) {
     throw InputError("no row has a docstring to search with; add `docstring` or `docstring_tokens`");
   }
   const auto embed = [&](const models::Encoder& encoder, std::span<const std::string> all) {
-    return embed_together(evaluation.model, encoder, all, evaluation.compared_pooling(), evaluation.group, evaluation.tally);
+    return embed_together(evaluation.model, encoder, all, evaluation.compared_pooling(), evaluation.group,
+                          evaluation.tally);
   };
   const at::Tensor queries = embed(evaluation.model.text_encoder(), candidates.texts);
   // Copies share one vector, so that rounding does not order them.

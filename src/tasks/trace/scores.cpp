@@ -81,7 +81,8 @@ ScoreRows link_rows(const Evaluation& evaluation, const Links& links) {
   const LinkShape shape = LinkShape::of(model.description().task);
   if (shape.reads_pairs()) return cross_rows(evaluation, links);
   const auto embed = [&](const models::Encoder& encoder, const Side& side) {
-    return embed_together(model, encoder, side.texts, evaluation.compared_pooling(), evaluation.group, evaluation.tally);
+    return embed_together(model, encoder, side.texts, evaluation.compared_pooling(), evaluation.group,
+                          evaluation.tally);
   };
   const at::Tensor issues = embed(model.text_encoder(), links.issues);
   const at::Tensor commits = embed(model.encoder(), links.commits);

@@ -2,7 +2,6 @@
 
 #include <ATen/ATen.h>
 
-
 #include "formats/model_folder.h"
 #include "formats/safetensors.h"
 #include "infer/finite.h"

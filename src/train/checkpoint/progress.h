@@ -4,8 +4,8 @@
 #include "base/tally.h"
 #include "data/sampling/batch.h"
 #include "tasks/task.h"
-#include "train/step/loss_scaler.h"
 #include "train/memory/planner.h"
+#include "train/step/loss_scaler.h"
 
 namespace cognate::train {
 

@@ -6,8 +6,8 @@
 
 #include "kernels/device.h"
 #include "kernels/memory_pool.h"
-#include "train/step/divergence.h"
 #include "train/hardware.h"
+#include "train/step/divergence.h"
 
 namespace cognate::train {
 namespace {

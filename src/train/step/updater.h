@@ -2,8 +2,8 @@
 
 #include <atomic>
 
-#include "train/step/optimizer.h"
 #include "train/rank_sync.h"
+#include "train/step/optimizer.h"
 #include "train/step/step_report.h"
 
 namespace cognate::train {

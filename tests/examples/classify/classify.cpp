@@ -94,7 +94,7 @@ Scores evaluate_categories(const Evaluation& evaluation) {
   const models::Model& model = evaluation.model;
   const auto& head = model.part<Classifier>();
   const at::Tensor vectors = embed_together(model, model.encoder(), texts_of(evaluation.records, "code"),
-                                            evaluation.vector_kind(), evaluation.group, evaluation.tally);
+                                            evaluation.compared_pooling(), evaluation.group, evaluation.tally);
   const at::Tensor best = head.output(head.features(vectors)).argmax(1).cpu();
 
   Tally known;
