@@ -69,7 +69,7 @@ int serve(int /*count*/, char** /*arguments*/, char** /*environment*/) {
 
 }  // namespace
 
-// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming): it stands in for the C library's
+// NOLINTNEXTLINE(clang-diagnostic-reserved-identifier,readability-identifier-naming): it stands in for the C library's
 extern "C" int __libc_start_main(Main main, int count, char** arguments, void* init, void* fini, void* loader_fini,
                                  void* stack_end) {
   real_main = main;
