@@ -17,6 +17,8 @@ from tempfile import TemporaryDirectory
 ROOT = Path(__file__).resolve().parents[1]
 ENVIRONMENT = Path(os.environ["COGNATE_ENV"])
 PASSED = Path(os.environ["COGNATE_CACHE"], "tidy")
+# Precompiled for the files that do not use LibTorch. The others get the header that the build precompiles.
+COMMON_HEADERS = ["algorithm", "filesystem", "functional", "nlohmann/json.hpp", "ranges", "spdlog/spdlog.h"]
 
 
 def flags_of(command: str) -> list[str]:
@@ -48,12 +50,11 @@ def marker_of(source: Path, flags: list[str]) -> Path:
     return PASSED / digest.hexdigest()
 
 
-def precompile(entry: dict[str, str], folder: str) -> list[str]:
-    """Does for clang what the build does for GCC, and gives the flags that use the result."""
-    header, output = entry["file"].removesuffix(".cxx"), f"{folder}/torch.pch"
-    flags = [*flags_of(entry["command"]), "-fpch-instantiate-templates", "-w"]
-    subprocess.run(["clang-22", "-x", "c++-header", header, "-o", output, *flags], check=True)
-    return ["-include-pch", output]
+def precompile(header: Path, flags: list[str], output: Path) -> list[str]:
+    """Gives the flags that use the result."""
+    command = ["clang-22", "-x", "c++-header", str(header), "-o", str(output), "-fpch-instantiate-templates", "-w"]
+    subprocess.run([*command, *flags], check=True)
+    return ["-include-pch", str(output)]
 
 
 def check(source: Path, flags: list[str], header_flags: list[str]) -> bool:
@@ -71,11 +72,18 @@ def check_all(sources: list[Path], entries: dict[Path, dict[str, str]]) -> int:
     flags = {source: flags_of(entries[source]["command"]) for source in sources}
     changed = [source for source in sources if not marker_of(source, flags[source]).exists()]
     with_torch = {source for source in changed if "cmake_pch" in entries[source]["command"]}
-    torch_header = next(entry for path, entry in entries.items() if path.name == "cmake_pch.hxx.cxx")
-    with TemporaryDirectory() as folder, ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        header = pool.submit(lambda: precompile(torch_header, folder) if with_torch else [])
+    torch_source = next(path for path in entries if path.name == "cmake_pch.hxx.cxx")
+    torch_flags = flags_of(entries[torch_source]["command"])
+    with TemporaryDirectory() as scratch, ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        common = Path(scratch, "common.h")
+        common.write_text("".join(f"#include <{name}>\n" for name in COMMON_HEADERS))
+        headers = {}
+        if with_torch:
+            headers[True] = pool.submit(precompile, torch_source.with_suffix(""), torch_flags, Path(scratch, "torch"))
+        if set(changed) - with_torch:
+            headers[False] = pool.submit(precompile, common, torch_flags, Path(scratch, "common"))
         results = pool.map(
-            lambda source: check(source, flags[source], header.result() if source in with_torch else []),
+            lambda source: check(source, flags[source], headers[source in with_torch].result()),
             sorted(changed, key=with_torch.__contains__),
         )
         return list(results).count(False)

@@ -1,4 +1,5 @@
 import fcntl
+import gc
 import os
 import subprocess
 import sys
@@ -11,6 +12,12 @@ from harness import BIN, CARDS, ROOT, SIMULATED, checkpoints, pretrain
 # Before any test imports transformers, which must then use no network.
 os.environ.update(HF_HUB_OFFLINE="1", TOKENIZERS_PARALLELISM="false")
 START_ENVIRONMENT = dict(os.environ)
+gc.disable()  # it would scan the libraries again and again while the tests import them
+
+
+def pytest_collection_finish():
+    gc.freeze()
+    gc.enable()
 
 
 @pytest.fixture(autouse=True)
@@ -42,7 +49,9 @@ def simulate(monkeypatch, quick):
     def put_in(card, gpus=1, memory=""):
         for name, value in {"CAPABILITY": CARDS[card], "GPUS": gpus, "MEMORY": memory}.items():
             monkeypatch.setenv(f"COGNATE_SIMULATED_{name}", str(value))
-        return {**quick, "run.device": "cuda"}
+        # A card's threads are the host's here, and with tensors this small they would only wait for each other.
+        monkeypatch.setenv("OMP_NUM_THREADS", "1")
+        return {**quick, "run.device": "cuda", "run.threads": 1}
 
     return put_in
 

@@ -68,6 +68,7 @@ def test_one_rank_can_go_through_the_collectives(tmp_path, device):
 @pytest.mark.parametrize("objective", OBJECTIVES)
 def test_a_rank_with_nothing_to_do_and_dropout_on(tmp_path, objective):
     settings = {**COMMON, **OBJECTIVES[objective], "model.kind": "lstm", "model.dropout": 0.1, "train.batch_size": 2}
+    del settings["model.heads"]
     for ranks in (1, 3):
         pretrain(tmp_path / str(ranks), {**settings, "run.ranks": ranks})
     assert_alike(tmp_path / "3", tmp_path / "1")

@@ -3,9 +3,17 @@
 #include <cmath>
 
 #include "kernels/dropout.h"
+#include "kernels/matmul.h"
 
 namespace cognate::simulated {
 namespace {
+
+/// A product for each head. LibTorch's own is slow on AMD's processors.
+at::Tensor times(const at::Tensor& a, const at::Tensor& b) {
+  at::Tensor products = at::zeros({a.size(0), a.size(1), b.size(2)});
+  for (int64_t head = 0; head < a.size(0); ++head) kernels::matmul(a[head], b[head], products[head]);
+  return products;
+}
 
 /// One sequence of a problem, as [heads, rows, width].
 class Sequence {
@@ -20,7 +28,7 @@ class Sequence {
 
   /// [heads, queries, keys]. A query that sees no key has zeros.
   at::Tensor weights() const {
-    const at::Tensor scores = (q() * problem_.scale).bmm(k().mT());
+    const at::Tensor scores = times(q() * problem_.scale, k().mT());
     if (problem_.bias.defined()) scores.add_(problem_.bias[static_cast<int64_t>(index_)]);
     if (problem_.left || problem_.right) {
       const at::Tensor own = at::arange(scores.size(1)) + (problem_.from_end ? scores.size(2) - scores.size(1) : 0);
@@ -65,8 +73,8 @@ void for_each_sequence(const AttentionProblem& problem, const Work& work) {
 
 at::Tensor attend(const AttentionProblem& problem) {
   at::Tensor out = at::zeros({problem.q.size(0), problem.q.size(1), problem.v.size(2)}, problem.q.options());
-  for_each_sequence(problem,
-                    [&](const Sequence& one) { one.queries_of(out).copy_(one.dropped(one.weights()).bmm(one.v())); });
+  for_each_sequence(
+      problem, [&](const Sequence& one) { one.queries_of(out).copy_(times(one.dropped(one.weights()), one.v())); });
   return out;
 }
 
@@ -76,11 +84,11 @@ std::array<at::Tensor, 3> attend_backward(const AttentionProblem& problem, const
   for_each_sequence(problem, [&](const Sequence& one) {
     const at::Tensor weights = one.weights();
     const at::Tensor upstream = one.queries_of(grad_out).to(at::kFloat);
-    const at::Tensor grad_weights = one.dropped(upstream.bmm(one.v().mT()));
+    const at::Tensor grad_weights = one.dropped(times(upstream, one.v().mT()));
     const at::Tensor grad_scores = at::_softmax_backward_data(grad_weights, weights, 2, at::kFloat);
-    one.queries_of(grads[0]).copy_(grad_scores.bmm(one.k()) * problem.scale);
-    one.keys_of(grads[1]).copy_(one.by_key_head(grad_scores.mT().bmm(one.q()) * problem.scale));
-    one.keys_of(grads[2]).copy_(one.by_key_head(one.dropped(weights).mT().bmm(upstream)));
+    one.queries_of(grads[0]).copy_(times(grad_scores, one.k()) * problem.scale);
+    one.keys_of(grads[1]).copy_(one.by_key_head(times(grad_scores.mT(), one.q()) * problem.scale));
+    one.keys_of(grads[2]).copy_(one.by_key_head(times(one.dropped(weights).mT(), upstream)));
   });
   return grads;
 }

@@ -31,7 +31,13 @@ def read_to_end(descriptor):
 def run_forked(command, timeout, cwd=".", env=os.environ):
     idle = idle_servers[command[0], frozenset(item for item in env.items() if item[0] not in READ_LATE)]
     connection, server = idle.pop() if idle else start_server(command[0], env)
-    strings = [timeout, os.path.abspath(cwd), len(command), *command, *map("=".join, env.items())]
+    strings = [
+        timeout,
+        os.path.abspath(cwd),
+        len(command),
+        *command,
+        *(f"{name}={value}" for name, value in env.items()),
+    ]
     readers, writers = zip(os.pipe(), os.pipe(), strict=True)
     with open(os.devnull) as nothing:
         request = b"".join(os.fsencode(str(string)) + b"\0" for string in strings)

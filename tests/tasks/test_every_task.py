@@ -65,7 +65,8 @@ def test_resume_is_exact_and_an_export_scores_the_same(tmp_path, name):
 
 @each_task
 def test_it_learns_its_examples(tmp_path, device, name):
-    schedule = {"optimizer.lr": 3e-3 if name == "cross" else 1e-2, "optimizer.clip_norm": 1, "train.steps": 250}
+    steps = {"deobfuscate": 200, "lstm summaries": 200}.get(name, 100)
+    schedule = {"optimizer.lr": 3e-3 if name == "cross" else 1e-2, "optimizer.clip_norm": 1, "train.steps": steps}
     shape = {"model.width": 32, "model.layers": 1, "model.dropout": 0, "train.batch_size": 6, "run.threads": 1}
     heads = {} if "lstm" in name else {"model.heads": 2}
     finetune(tmp_path / "run", {**device, **validated(name), **schedule, **shape, **heads, "log.every": 50})
@@ -75,20 +76,18 @@ def test_it_learns_its_examples(tmp_path, device, name):
 
 
 @each_task
-@pytest.mark.parametrize("precision", ["fp16", "bf16"])
-def test_mixed_precision_follows_fp32(tmp_path, device, name, precision):
+def test_mixed_precision_follows_fp32(tmp_path, device, name):
     settings = {**device, **TASKS[name], "model.dropout": 0, "train.steps": 1}
-    if not has_precision(device, precision):
-        assert (
-            "does not have" in finetune(tmp_path / "half", {**settings, "train.precision": precision}, status=2).stderr
-        )
-        return
     finetune(tmp_path / "full", settings)
-    scale = {"train.loss_scale": 64} if precision == "fp16" else {}
-    finetune(tmp_path / "half", {**settings, "train.precision": precision, **scale})
-    assert metrics(tmp_path / "half", "loss", "gradient_norm")[0] == pytest.approx(
-        metrics(tmp_path / "full", "loss", "gradient_norm")[0], rel=0.1
-    )
+    for precision, scale in {"fp16": {"train.loss_scale": 64}, "bf16": {}}.items():
+        run, mixed = tmp_path / precision, {**settings, "train.precision": precision, **scale}
+        if not has_precision(device, precision):
+            assert "does not have" in finetune(run, mixed, status=2).stderr
+            continue
+        finetune(run, mixed)
+        assert metrics(run, "loss", "gradient_norm")[0] == pytest.approx(
+            metrics(tmp_path / "full", "loss", "gradient_norm")[0], rel=0.1
+        )
 
 
 @each_task
