@@ -80,7 +80,7 @@ export PATH=$COGNATE_ENV/bin:$PATH
 export CC=$COGNATE_ENV/bin/x86_64-conda-linux-gnu-gcc CXX=$COGNATE_ENV/bin/x86_64-conda-linux-gnu-g++
 export CMAKE_PREFIX_PATH=$COGNATE_ENV CMAKE_GENERATOR=Ninja
 export CMAKE_C_COMPILER_LAUNCHER=ccache CMAKE_CXX_COMPILER_LAUNCHER=ccache
-export CCACHE_DIR=$COGNATE_CACHE/ccache CCACHE_BASEDIR=$COGNATE_ROOT CCACHE_NOHASHDIR=true CCACHE_DEPEND=true
+export CCACHE_DIR=$COGNATE_CACHE/ccache CCACHE_BASEDIR=$COGNATE_ROOT CCACHE_NOHASHDIR=true
 export CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
 export PYTHONNOUSERSITE=1
 unset CFLAGS CXXFLAGS CPPFLAGS LDFLAGS PYTHONHOME PYTHONPATH # those of another, activated environment

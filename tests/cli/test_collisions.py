@@ -8,6 +8,7 @@ import subprocess
 import numpy as np
 import pytest
 
+import warm_start
 from harness import BIN, FUNCTIONS, SOURCE, VARIANTS, checkpoints, cognate, contents, read_rows, write_config
 from tuning import DOCSTRINGS, TRACE
 
@@ -94,7 +95,7 @@ def test_no_byte_is_lost(home, tmp_path, name):
         output = disguise(target, tmp_path, draw)
         given = f"run.dir={output}" if "--set" in words else output
         command = [BIN / "cognate", *(given if word is OUT else word for word in words)]
-        done = subprocess.run(command, cwd=home, capture_output=True, text=True)
+        done = warm_start.run(command, timeout=300, cwd=home)
         assert done.returncode in (0, 2), (target, done.stderr)
         assert before.items() <= contents(home).items(), (target, output, done.stderr)
 

@@ -5,7 +5,6 @@ import os
 import re
 import shutil
 import signal
-import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -20,6 +19,7 @@ from harness import (
     checkpoints,
     cognate,
     final_tensors,
+    free_port,
     metrics,
     pretrain,
     read_rows,
@@ -54,11 +54,6 @@ def running(command, **variables):
             yield job
         finally:
             job.kill()
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
 
 
 def as_rank(config, rank, port, ranks=2):

@@ -13,6 +13,7 @@ from harness import (
     final_tensors,
     metrics,
     pretrain,
+    pretrain_on_ranks,
     read_rows,
     saved,
     simulated_capability,
@@ -43,14 +44,16 @@ def assert_alike(run, other):
 @pytest.mark.parametrize("recomputed", [False, True])
 def test_any_number_of_ranks(tmp_path, device, objective, recomputed):
     settings = {**device, **COMMON, **OBJECTIVES[objective], "train.gradient_checkpointing": recomputed}
-    settings["data.valid"] = SOURCE
+    steps = 8 if simulated_capability() else 20
+    settings |= {"data.valid": SOURCE, "train.steps": steps}
     most = torch.cuda.device_count() if device["run.device"] == "cuda" and not simulated_capability() else 3
     if most < 2:
         pytest.skip("one GPU")
     for ranks in range(1, min(most, 3) + 1):
         run = tmp_path / str(ranks)
-        done = pretrain(run, {**settings, "run.ranks": ranks})
-        assert done.stdout.count("20 steps") == done.stderr.count("step 20/20") == 1
+        done = pretrain_on_ranks(run, settings, ranks) if ranks > 1 else [pretrain(run, {**settings, "run.ranks": 1})]
+        assert sum(one.stdout.count(f"{steps} steps") for one in done) == 1
+        assert sum(one.stderr.count(f"step {steps}/{steps}") for one in done) == 1
         assert_alike(run, tmp_path / "1")
         last, alone = (read_rows(folder / "metrics.jsonl")[-1] for folder in (run, tmp_path / "1"))
         assert (last["valid_top1"], last["accuracy"]) == pytest.approx((alone["valid_top1"], alone["accuracy"]))

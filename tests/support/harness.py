@@ -3,9 +3,11 @@
 import ctypes
 import json
 import os
+import socket
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import safetensors.torch
@@ -97,6 +99,20 @@ def shipped_configs(finetuning):
 
 def pretrain(run, settings=None, **options):
     return cognate("pretrain", write_config(run, settings), **options)
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def pretrain_on_ranks(run, settings, ranks):
+    """Starts them as a launcher would, and gives what each printed."""
+    config = write_config(run, settings)
+    job = {**os.environ, "WORLD_SIZE": str(ranks), "MASTER_ADDR": "127.0.0.1", "MASTER_PORT": str(free_port())}
+    places = [{**job, "RANK": str(rank), "LOCAL_RANK": str(rank)} for rank in range(ranks)]
+    with ThreadPoolExecutor(ranks) as pool:
+        return list(pool.map(lambda place: cognate("pretrain", config, env=place), places))
 
 
 def read_rows(path):

@@ -11,7 +11,8 @@ from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 
 # A program reads these once it is in `main`. Any other variable may matter to a library as it loads.
-READ_LATE = {"PYTEST_CURRENT_TEST", "COGNATE_CACHE", "FAULT"}
+READ_LATE = {"PYTEST_CURRENT_TEST", "COGNATE_CACHE", "FAULT", "HF_HUB_CACHE", "HF_ENDPOINT"}
+READ_LATE |= {"RANK", "LOCAL_RANK", "WORLD_SIZE", "MASTER_PORT"}
 
 idle_servers = defaultdict(list)
 
@@ -19,7 +20,7 @@ idle_servers = defaultdict(list)
 def start_server(program, environment):
     ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
     with theirs:
-        preload = {"LD_PRELOAD": str(program.with_name("libfork_server.so"))}
+        preload = {"LD_PRELOAD": f"{program.with_name('libfork_server.so')} {environment.get('LD_PRELOAD', '')}"}
         return ours, subprocess.Popen([program], stdin=theirs, env={**environment, **preload})
 
 

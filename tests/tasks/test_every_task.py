@@ -65,7 +65,7 @@ def test_resume_is_exact_and_an_export_scores_the_same(tmp_path, name):
 
 @each_task
 def test_it_learns_its_examples(tmp_path, device, name):
-    steps = {"deobfuscate": 200, "lstm summaries": 200}.get(name, 100)
+    steps = {"deobfuscate": 200, "lstm summaries": 200}.get(name, 80)
     schedule = {"optimizer.lr": 3e-3 if name == "cross" else 1e-2, "optimizer.clip_norm": 1, "train.steps": steps}
     shape = {"model.width": 32, "model.layers": 1, "model.dropout": 0, "train.batch_size": 6, "run.threads": 1}
     heads = {} if "lstm" in name else {"model.heads": 2}
