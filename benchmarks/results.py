@@ -7,11 +7,13 @@ import argparse
 import csv
 import gzip
 import json
+import random
+from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from product import COGNATE, measure, training_command
+from product import COGNATE, measure, training_command, write_rows
 
 MINILM = "hf:sentence-transformers/all-MiniLM-L6-v2"
 
@@ -65,23 +67,67 @@ class Bench:
         return folders
 
 
+def read_rows(path: Path) -> list[dict[str, Any]]:
+    with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as lines:
+        return [json.loads(line) for line in lines]
+
+
 def rewrites(bench: Bench) -> None:
     """FUNCTIONS REWRITES"""
-    bench.score(bench.train("pretrain", "rewrites", bench.data[:1]), "clones", bench.data[1])
+    facts, rows = bench.train("pretrain", "rewrites", bench.data[:1]), read_rows(bench.data[1])
+    bench.score({**facts, "rows": "all"}, "clones", bench.data[1])
+    half = write_rows(bench.runs / "reported.jsonl", rows[len(rows) // 2 :])  # the others chose the config's settings
+    bench.score({**facts, "rows": "reported"}, "clones", half)
+
+
+def score_problems(bench: Bench, facts: dict[str, Any]) -> None:
+    """On all problems of the second input, and on every second one. The others chose the configs' settings."""
+    rows = read_rows(bench.data[1])
+    reported = set(sorted({row["label"] for row in rows})[1::2])
+    half = write_rows(bench.runs / "reported.jsonl", [row for row in rows if row["label"] in reported])
+    bench.score({**facts, "problems": "all"}, "clones", bench.data[1])
+    bench.score({**facts, "problems": "reported"}, "clones", half)
+
+
+def shuffled_rows(path: Path) -> list[dict[str, Any]]:
+    rows = read_rows(path)
+    random.Random(0).shuffle(rows)
+    return rows
+
+
+def five_of_each_label(bench: Bench) -> Path:
+    classes = defaultdict(list)
+    for row in shuffled_rows(bench.data[0]):
+        classes[row["label"]].append(row)
+    return write_rows(bench.runs / "five-labels.jsonl", [row for rows in classes.values() for row in rows[:5]])
 
 
 def clones(bench: Bench) -> None:
     """TRAIN VALID"""
-    bench.score(bench.train("finetune", "clones", bench.data[:1]), "clones", bench.data[1])
+    score_problems(bench, bench.train("finetune", "clones", bench.data[:1]))
+
+
+def unlabelled_clones(bench: Bench) -> None:
+    """TRAIN VALID"""
+    rows = write_rows(bench.runs / "unlabelled.jsonl", [{"code": row["code"]} for row in shuffled_rows(bench.data[0])])
+    score_problems(bench, bench.train("pretrain", "clones_pretraining", [rows]))
+
+
+def five_labels(bench: Bench) -> None:
+    """TRAIN VALID, after `unlabelled_clones`"""
+    start = bench.runs / "clones_pretraining"
+    score_problems(bench, bench.train("finetune", "clones_pretrained", [five_of_each_label(bench)], init=start))
+
+
+def five_labels_from_scratch(bench: Bench) -> None:
+    """TRAIN VALID"""
+    score_problems(bench, bench.train("finetune", "clones", [five_of_each_label(bench)]))
 
 
 def pretrained_clones(bench: Bench) -> None:
     """TRAIN VALID"""
-    first = bench.train("pretrain", "clones_pretraining", bench.data[:1])
-    bench.score(first, "clones", bench.data[1])
-    bench.score(
-        bench.train("finetune", "clones_pretrained", bench.data[:1], init=first["model"]), "clones", bench.data[1]
-    )
+    unlabelled_clones(bench)
+    five_labels(bench)
 
 
 def search(bench: Bench) -> None:
@@ -124,6 +170,9 @@ def main() -> None:
     every: list[Callable[[Bench], None]] = [
         rewrites,
         clones,
+        unlabelled_clones,
+        five_labels,
+        five_labels_from_scratch,
         pretrained_clones,
         search,
         trace,

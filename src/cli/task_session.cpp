@@ -66,6 +66,7 @@ TaskSession::TaskSession(const TaskArguments& arguments, data::Use use)
       stored_(arguments.model.open()),
       kind_(choose_task(stored_, arguments.task)),
       model_(load()) {
+  kind_.check_tokenizer(model_.description().tokenizer);
   infer::move_to_device(model_, arguments.compute);
   if (!arguments.pooling.empty()) infer::choose_pooling(model_, arguments.pooling);
 }

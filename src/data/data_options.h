@@ -23,6 +23,7 @@ struct DataOptions {
   Included include;
   std::string tokenizer;
   std::optional<int64_t> vocab_size;
+  bool names_alike = false;
   int64_t max_length = 1024;
   bool shuffle = true;
   double subword_alpha = 0.1;

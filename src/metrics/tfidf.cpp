@@ -4,53 +4,21 @@
 #include <cmath>
 #include <utility>
 
-#include "base/text.h"
-
 namespace cognate::metrics {
-namespace {
 
-bool is_upper(char letter) { return letter >= 'A' && letter <= 'Z'; }
-bool is_lower(char letter) { return (letter >= 'a' && letter <= 'z') || (letter & 0x80) != 0; }
-bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
-
-size_t subtoken_length(std::string_view text) {
-  const auto run = [&](size_t from, auto belongs) {
-    while (from < text.size() && belongs(text[from])) ++from;
-    return from;
-  };
-  if (is_digit(text[0])) return run(0, is_digit);
-  const size_t capitals = run(0, is_upper);
-  const size_t word = run(capitals, is_lower);
-  if (capitals > 1 && word > capitals) return capitals - 1;  // XMLParser
-  return word > 0 ? word : 1;
-}
-
-}  // namespace
-
-std::vector<std::string> subtokens(std::string_view text) {
-  std::vector<std::string> parts;
-  while (!text.empty()) {
-    const std::string_view part = text.substr(0, subtoken_length(text));
-    if (part != "_" && !is_blank(part)) parts.push_back(lower_case(part));
-    text.remove_prefix(part.size());
-  }
-  return parts;
-}
-
-TfIdf::TfIdf(std::span<const std::string> documents) {
+TfIdf::TfIdf(std::span<const std::string> documents, const Terms& kind) : kind_(kind) {
   std::vector<int64_t> holders;
   for (const std::string& document : documents) {
     std::vector<uint32_t> terms;
-    for (const std::string& term : subtokens(document))
+    for (const uint64_t term : kind_.of(document))
       terms.push_back(terms_.try_emplace(term, terms_.size()).first->second);
     holders.resize(terms_.size());
     for (const Weight& term : by_document_.emplace_back(count(std::move(terms)))) ++holders[term.index];
   }
   by_term_.resize(holders.size());
   for (size_t term = 0; term < holders.size(); ++term) {
-    rarities_.push_back(1 +
-                        std::log(static_cast<double>(1 + documents.size()) / static_cast<double>(1 + holders[term])));
-    by_term_[term].reserve(holders[term]);
+    rarities_.push_back(kind_.rarity(holders[term], std::ssize(documents)));
+    if (rarities_.back() > 0) by_term_[term].reserve(holders[term]);
   }
   for (uint32_t document = 0; document < documents.size(); ++document) {
     by_document_[document] = weigh(std::move(by_document_[document]));
@@ -78,6 +46,8 @@ TfIdf::Vector TfIdf::count(std::vector<uint32_t> terms) {
 }
 
 TfIdf::Vector TfIdf::weigh(Vector counts) const {
+  std::erase_if(counts, [&](const Weight& term) { return rarities_[term.index] == 0; });
+  counts.shrink_to_fit();
   double squares = 0;
   for (auto& [term, value] : counts) {
     value = static_cast<float>((1 + std::log(value)) * rarities_[term]);
@@ -89,7 +59,7 @@ TfIdf::Vector TfIdf::weigh(Vector counts) const {
 
 TfIdf::Vector TfIdf::vector_of(std::string_view text) const {
   std::vector<uint32_t> terms;
-  for (const std::string& term : subtokens(text)) {
+  for (const uint64_t term : kind_.of(text)) {
     if (const auto known = terms_.find(term); known != terms_.end()) terms.push_back(known->second);
   }
   return weigh(count(std::move(terms)));

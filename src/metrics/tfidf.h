@@ -7,20 +7,18 @@
 #include <unordered_map>
 #include <vector>
 
+#include "metrics/terms.h"
+
 namespace cognate::metrics {
 
-/// Lower-cased parts of camelCase and snake_case words, numbers, and single punctuation marks.
-std::vector<std::string> subtokens(std::string_view text);
-
-/// The lexical baseline: cosine similarity of TF-IDF vectors over subtokens, with sublinear counts and smoothed
-/// document frequencies. Thread-safe.
+/// The lexical baselines: cosine similarity of TF-IDF vectors, with sublinear counts. Thread-safe.
 class TfIdf {
  public:
-  explicit TfIdf(std::span<const std::string> documents);
+  explicit TfIdf(std::span<const std::string> documents, const Terms& kind = kSubtokens);
 
   /// To each document.
   std::vector<float> similarities(size_t document) const { return similarities(by_document_[document]); }
-  /// Subtokens that no document has are left out.
+  /// Terms that no document has are left out.
   std::vector<float> similarities_to(std::string_view text) const { return similarities(vector_of(text)); }
   /// The same for several texts, which is faster. `rows` is [texts, documents], and all zeros.
   void add_similarities_to(std::span<const std::string> texts, std::span<float> rows) const;
@@ -40,7 +38,8 @@ class TfIdf {
   std::vector<float> similarities(const Vector& query) const;
   void add_similarities(std::span<const Vector> queries, std::span<float> rows) const;
 
-  std::unordered_map<std::string, uint32_t> terms_;
+  Terms kind_;
+  std::unordered_map<uint64_t, uint32_t> terms_;
   std::vector<double> rarities_;     // by term
   std::vector<Vector> by_document_;  // indexed by term
   std::vector<Vector> by_term_;      // indexed by document

@@ -2,6 +2,7 @@
 #include <deque>
 
 #include "tasks/spec.h"
+#include "tokenize/names_alike.h"
 
 namespace cognate::tasks {
 
@@ -29,6 +30,12 @@ std::deque<TaskSpec>& listed_specs() {
 bool list_task(TaskSpec spec) {
   listed_specs().push_back(std::move(spec));
   return true;
+}
+
+void TaskSpec::check_tokenizer(const tokenize::Tokenizer& tokenizer) const {
+  if (takes_names_alike || tokenizer.normalization() != tokenize::kNamesAlike) return;
+  throw InputError("{} needs words that this tokenizer makes alike; take a model or a config without data.names_alike",
+                   name);
 }
 
 data::TaskFormat TaskSpec::task_format(data::Use use, data::Edition edition) const {

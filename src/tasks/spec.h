@@ -66,6 +66,8 @@ struct TaskSpec {
   data::Items (*preprocess)(data::Record record, data::Use use) = nullptr;
   /// Instead of `preprocess`, if Edition::kFirst differs.
   data::Items (*preprocess_first_edition)(data::Record record, data::Use use) = nullptr;
+  /// It reads only code and predicts no name, so a tokenizer that makes names alike will do.
+  bool takes_names_alike = false;
   /// Its corpora come sorted, so even the first epoch is shuffled as a whole.
   bool shuffles_whole_corpus = false;
   /// If it is set, no other transform keeps the labels.
@@ -109,6 +111,7 @@ struct TaskSpec {
   bool leaves_plain_encoder() const { return evaluate == nullptr; }
   /// "objective" or "task".
   std::string section_name() const { return stage == Stage::kPretraining ? "objective" : "task"; }
+  void check_tokenizer(const tokenize::Tokenizer& tokenizer) const;
   data::TaskFormat task_format(data::Use use, data::Edition edition = data::Edition::kSecond) const;
 };
 

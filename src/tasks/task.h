@@ -16,15 +16,25 @@ constexpr int kForwardAndBackward = 3;
 
 /// What a task holds on the device during a step, besides its state and an encoder's footprint.
 struct MemoryNeeds {
-  int64_t per_example = 0;  // bytes for each example of the logical batch
-  int64_t per_token = 0;    // bytes for each token of a micro-batch
-  int64_t per_pass = 0;     // bytes during each backward pass
-  int64_t on_host = 0;      // bytes that are no tensors, at any time
+  int64_t per_example = 0;    // bytes for each example of the logical batch
+  int64_t per_token = 0;      // bytes for each token of a micro-batch
+  int64_t per_pass = 0;       // bytes during each backward pass
+  int64_t between_steps = 0;  // bytes while it mines
+  int64_t on_host = 0;        // bytes that are no tensors, at any time
   /// The share of a batch's tokens that may be packed together for a backward pass.
   double largest_pass = 1;
   int64_t least_examples = 1;  // in a step
   /// Under gradient caching, every micro-batch but one is encoded twice.
   bool caches_gradients = false;
+};
+
+/// The step that is about to be made.
+struct NextStep {
+  const data::ExampleOrder& order;
+  int64_t steps_done;
+  /// The positions of its examples in `order`.
+  uint64_t first;
+  uint64_t end;
 };
 
 /// What the one training loop trains. A task owns its examples' preparation, its loss and its evaluation. Constructing
@@ -54,6 +64,12 @@ class Task {
   virtual void finish_step(const Step& /*step*/) {}
   /// Figures for the log that are the same on every rank.
   virtual Scores status() const { return {}; }
+
+  // A task may change what `prepare` gives from time to time, by mining the corpus. It keeps what it found in `state`.
+  virtual bool mines() const { return false; }
+  virtual bool is_mining_due(const NextStep& /*next*/) const { return false; }
+  /// On all ranks, while no example is being prepared.
+  virtual void mine(const NextStep& /*next*/, const distributed::Group& /*group*/) {}
 
   /// Scores on held-out records, which every rank has, and of which each encodes a share. None if there are too few.
   /// `cache` goes with the records.

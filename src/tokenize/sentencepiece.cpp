@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "tokenize/names_alike.h"
 #include "tokenize/splitter.h"
 #include "tokenize/unigram_json.h"
 
@@ -57,6 +58,7 @@ class SentencePiece final : public Splitter {
     }
     kind = "sentencepiece";
     normalization = find("[EOL]") >= 0 ? "contracode" : "none";
+    if (const int32_t id = find(kNamesAlikePiece); id >= 0 && processor_.IsControl(id)) normalization = kNamesAlike;
     roles = {{processor_.bos_id()},
              {processor_.eos_id()},
              processor_.pad_id(),
@@ -73,9 +75,10 @@ class SentencePiece final : public Splitter {
   }
 
   void split(std::string_view text, Pieces& into) const override {
-    const bool contracode = normalization == "contracode";
-    const std::string normalized = contracode ? normalize_as_contracode(text) : "";
-    text = into.within_reach(contracode ? normalized : text, longest_piece_);
+    std::string normalized;
+    if (normalization == "contracode") text = normalized = normalize_as_contracode(text);
+    if (normalization == kNamesAlike) text = normalized = make_names_alike(text);
+    text = into.within_reach(text, longest_piece_);
     while (!text.empty()) {
       const size_t safe = byte_ids_.empty() ? text.size() : safe_prefix(text);
       append_pieces(text.substr(0, safe), into);

@@ -44,7 +44,7 @@ class Tokenizer {
   /// a lower `alpha` gives more variety; for the others it is the chance of passing over a merge or a match. The result
   /// depends on the arguments alone.
   Encoded sample(std::string_view text, int64_t max_length, double alpha, Random random) const;
-  /// For a model that `cognate tokenizer` made, exactly the bytes that were encoded.
+  /// For a model that `cognate tokenizer` made, exactly the bytes that were encoded, once normalised.
   std::string decode(std::span<const int32_t> ids) const;
 
   int64_t vocab_size() const;
@@ -54,7 +54,8 @@ class Tokenizer {
   std::string piece(int32_t id) const;
   /// "sentencepiece", "bpe" or "wordpiece".
   std::string_view kind() const;
-  /// "contracode" for a model with ContraCode's `[EOL]` piece, "tokenizer.json" if that file says how, else "none".
+  /// "contracode" for a model with ContraCode's `[EOL]` piece, kNamesAlike, "tokenizer.json" if that file says how, or
+  /// else "none".
   std::string_view normalization() const;
 
   const std::string& serialized() const;

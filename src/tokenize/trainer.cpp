@@ -10,6 +10,7 @@
 #include "base/error.h"
 #include "base/hash.h"
 #include "base/text.h"
+#include "tokenize/names_alike.h"
 #include "tokenize/unigram_json.h"
 
 namespace cognate::tokenize {
@@ -31,6 +32,8 @@ std::string layout_pieces() {
 }  // namespace
 
 void TokenizerTrainer::add(std::string_view text) {
+  std::string alike;
+  if (names_alike_) text = alike = make_names_alike(text);
   while (true) {
     text.remove_prefix(std::min(text.find_first_not_of(" \t\r\n"), text.size()));
     if (text.empty()) return;
@@ -73,8 +76,9 @@ Tokenizer TokenizerTrainer::train() const {
       {"character_coverage", "0.9995"},  // rarer characters are spelt in bytes
       {"user_defined_symbols", layout_pieces()},
       {"pad_id", "3"},
-      {"control_symbols", "<mask>,<sep>"},  // text never turns into a control piece
-      {"num_threads", "1"},                 // sums, and so the pieces, would depend on the number
+      // Text never turns into a control piece.
+      {"control_symbols", names_alike_ ? fmt::format("<mask>,<sep>,{}", kNamesAlikePiece) : "<mask>,<sep>"},
+      {"num_threads", "1"},  // sums, and so the pieces, would depend on the number
       {"minloglevel", "3"},
   };
   std::string model;

@@ -17,7 +17,9 @@ constexpr int64_t kMaxVocabSize = 1'000'000;
 /// The model depends on the set of lines and the vocabulary size alone.
 class TokenizerTrainer {
  public:
-  explicit TokenizerTrainer(int64_t vocab_size) : vocab_size_(vocab_size) {}
+  /// With `names_alike`, the model keeps only what `make_names_alike` does.
+  explicit TokenizerTrainer(int64_t vocab_size, bool names_alike = false)
+      : vocab_size_(vocab_size), names_alike_(names_alike) {}
 
   void add(std::string_view text);
   /// An estimate of the memory that `train` takes.
@@ -30,6 +32,7 @@ class TokenizerTrainer {
   void add_line(std::string_view line);
 
   int64_t vocab_size_;
+  bool names_alike_;
   std::map<uint64_t, std::string> lines_;  // the distinct lines with the lowest hashes
   size_t bytes_ = 0;
   uint64_t hash_limit_ = UINT64_MAX;

@@ -6,6 +6,7 @@
 
 #include "base/json.h"
 #include "base/protobuf.h"
+#include "tokenize/names_alike.h"
 #include "tokenize/vocabulary_files.h"
 
 namespace cognate::tokenize {
@@ -51,6 +52,10 @@ SortedJson normalizers(const Splitter& model) {
   if (model.normalization == "contracode") {
     steps.push_back(replace("String", "\n", " [EOL]"));
     steps.push_back(replace("Regex", "[ \t]+", " "));
+  }
+  if (model.normalization == kNamesAlike) {
+    for (const auto& [pattern, content] : names_alike_replacements())
+      steps.push_back(replace("Regex", pattern.c_str(), content.c_str()));
   }
   if (const std::string_view map = bytes_of(spec, kCharacterMap); !map.empty()) {
     steps.push_back({{"type", "Precompiled"}, {"precompiled_charsmap", base64(map)}});

@@ -16,7 +16,8 @@ namespace {
 /// From the first examples of the run, which need no more of the corpus than its first step does.
 tokenize::Tokenizer train_tokenizer(const Config& config, const data::RecordStore& store) {
   const uint64_t count = store.wait_for(data::ExampleOrder::kFirstWindow);
-  tokenize::TokenizerTrainer trainer(config.data.vocab_size.value_or(tokenize::kDefaultVocabSize));
+  tokenize::TokenizerTrainer trainer(config.data.vocab_size.value_or(tokenize::kDefaultVocabSize),
+                                     config.data.names_alike);
   for (uint64_t id = 0; id < count; ++id) {
     const data::Record record = store.at(id);
     for (const std::string& program : record.programs()) trainer.add(program);

@@ -27,6 +27,7 @@ std::vector<data::Record> read_held_out(const Config& config) {
 }
 
 std::unique_ptr<tasks::Task> make_task(const Config& config, models::Model& model, const data::RecordStore& store) {
+  config.spec().check_tokenizer(model.description().tokenizer);
   auto task = config.spec().make({config.task, config.data, config.augment, store, model});
   release_freed_memory();
   return task;

@@ -9,9 +9,11 @@
 namespace cognate::train {
 namespace {
 
-data::Batch next_batch(data::Loader& loader, std::span<Hook* const> hooks, const Progress& progress) {
+/// Tells the hooks if the corpus fails.
+template <typename Read>
+auto read_corpus(std::span<Hook* const> hooks, const Progress& progress, const Read& read) {
   try {
-    return loader.next();
+    return read();
   } catch (const InputError&) {
     for (Hook* hook : hooks) hook->on_data_error(progress);
     throw;
@@ -27,11 +29,12 @@ Outcome run_loop(const Config& config, data::Loader& loader, Updater& updater, s
 
   StepReport report;
   while (!has_finished() && !report.stop_asked) {
-    for (Hook* hook : hooks) hook->before_step(progress);
-
     const spdlog::stopwatch watch;
-    const data::Batch batch = next_batch(loader, hooks, progress);
-    report = updater.step(batch, /*data_seconds=*/watch.elapsed().count(), progress);
+    for (Hook* hook : hooks) read_corpus(hooks, progress, [&] { hook->before_step(progress); });
+
+    const spdlog::stopwatch waiting;
+    const data::Batch batch = read_corpus(hooks, progress, [&] { return loader.next(); });
+    report = updater.step(batch, /*data_seconds=*/waiting.elapsed().count(), progress);
     progress.seconds += watch.elapsed().count();
 
     for (Hook* hook : hooks) hook->after_step(batch, report, progress);

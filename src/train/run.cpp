@@ -13,6 +13,7 @@
 #include "train/logging/profiler.h"
 #include "train/memory/memory_setup.h"
 #include "train/memory/reading_limit.h"
+#include "train/miner.h"
 #include "train/process_settings.h"
 #include "train/shared_corpus.h"
 #include "train/step/overflow_watch.h"
@@ -40,10 +41,11 @@ Outcome train_steps(Job& job, Updater& updater, const Planner& planner, const di
                        .ahead = workers.ahead});
   if (controls.on_start) controls.on_start();
 
+  Miner miner(job, loader, group, length.positions);
   Validator validator(job, group);
   OverflowWatch overflows;
   if (folder == nullptr) {
-    const std::array<Hook*, 3> hooks{&validator, &overflows, &controls.hook};
+    const std::array<Hook*, 4> hooks{&miner, &validator, &overflows, &controls.hook};
     return run_loop(config, loader, updater, hooks, start, length.steps);
   }
 
@@ -54,8 +56,8 @@ Outcome train_steps(Job& job, Updater& updater, const Planner& planner, const di
                     job.model.description().tokenizer);
   Checkpointer checkpointer(job, updater.optimizer(), *folder, reporter, start);
   Profiler profiler(RunFolder::profile_file(config.run.dir), config.log.profile, device);
-  const std::array<Hook*, 7> hooks{&notices,   &validator,     &reporter, &checkpointer,
-                                   &overflows, &controls.hook, &profiler};
+  const std::array<Hook*, 8> hooks{&notices,      &miner,     &validator,     &reporter,
+                                   &checkpointer, &overflows, &controls.hook, &profiler};
   return run_loop(config, loader, updater, hooks, start, length.steps);
 }
 

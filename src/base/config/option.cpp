@@ -123,7 +123,7 @@ Option& Option::instead_of(const std::string& key) {
   return *this;
 }
 
-std::string Option::sibling(const std::string& name) const { return key_.substr(0, key_.rfind('.') + 1) + name; }
+std::string Option::sibling(const std::string& name) const { return key_.substr(0, key_.find('.') + 1) + name; }
 
 bool Option::in_range(double number) const {
   return (above_least_ ? number > least_ : number >= least_) && (below_most_ ? number < most_ : number <= most_);

@@ -13,6 +13,7 @@ struct TokenizerArguments {
   InputArguments input;
   std::string output;
   int64_t vocab_size = 0;
+  bool names_alike = false;
 };
 
 int train_tokenizer(const TokenizerArguments& arguments) {
@@ -21,7 +22,7 @@ int train_tokenizer(const TokenizerArguments& arguments) {
   uses.read(reader);
   uses.write(arguments.output, kTokenizer);
   uses.check();
-  tokenize::TokenizerTrainer trainer(arguments.vocab_size);
+  tokenize::TokenizerTrainer trainer(arguments.vocab_size, arguments.names_alike);
   int64_t examples = 0;
   for (; const auto record = reader.next(); ++examples) {
     for (const std::string& program : record->programs()) trainer.add(program);
@@ -43,6 +44,8 @@ void declare_tokenizer(CommandLine& line) {
   command->add_option("--vocab-size", arguments->vocab_size, "How many pieces")
       ->default_val(tokenize::kDefaultVocabSize)
       ->check(CLI::Range(tokenize::kMinVocabSize, tokenize::kMaxVocabSize));
+  command->add_flag("--names-alike", arguments->names_alike,
+                    "Drop comments and layout instead, and give all variables one name");
   declare_output(*command, arguments->output, "The .model file to write");
 }
 

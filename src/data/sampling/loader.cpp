@@ -8,7 +8,13 @@
 namespace cognate::data {
 
 Loader::Loader(const Batching& batching, Prepare prepare, LoaderOptions options)
-    : batching_(batching), prepare_(std::move(prepare)), options_(options), cursor_(options.start) {
+    : batching_(batching), prepare_(std::move(prepare)), options_(options) {
+  start(options.start);
+}
+
+void Loader::start(const Cursor& from) {
+  cursor_ = from;
+  may_cut_ = true;
   for (int64_t i = 0; i < options_.workers; ++i) {
     workers_.emplace_back([this](const std::stop_token& stop) {
       const std::stop_callback wake(stop, [this] {
@@ -23,8 +29,12 @@ Loader::Loader(const Batching& batching, Prepare prepare, LoaderOptions options)
   }
 }
 
-Loader::~Loader() {
+Loader::~Loader() { stop(); }
+
+void Loader::stop() {
   for (std::jthread& worker : workers_) worker.request_stop();
+  workers_.clear();
+  pending_.clear();
 }
 
 Loader::Pending Loader::cut_next() {

@@ -39,6 +39,11 @@ class Loader {
   /// Throws what reading or preparing this batch threw. Not to be called at the end.
   Batch next();
 
+  /// Waits for the workers to end, and drops what they had prepared.
+  void stop();
+  /// After `stop`.
+  void start(const Cursor& from);
+
  private:
   struct Pending {
     Batch batch;

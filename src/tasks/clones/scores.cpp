@@ -149,12 +149,13 @@ std::vector<std::vector<std::string>> transformed_copies(const Evaluation& evalu
 }
 
 Scores lexical_clone_scores(const Classes& classes, std::span<const std::string> programs,
-                            std::span<const std::vector<std::string>> copies) {
-  const metrics::TfIdf tfidf(programs);
+                            std::span<const std::vector<std::string>> copies, const metrics::Terms& terms,
+                            const std::string& prefix) {
+  const metrics::TfIdf tfidf(programs, terms);
   std::vector<ScoreRows> versions{tfidf_rows(tfidf, programs)};
-  Scores scores = clone_scores(classes, versions[0], "tfidf_");
+  Scores scores = clone_scores(classes, versions[0], prefix);
   for (const std::vector<std::string>& copy : copies) versions.push_back(tfidf_rows(tfidf, copy));
-  if (!copies.empty()) scores.merge(clone_scores(classes, worst_of(classes, versions), "tfidf_adversarial_"));
+  if (!copies.empty()) scores.merge(clone_scores(classes, worst_of(classes, versions), prefix + "adversarial_"));
   return scores;
 }
 
@@ -196,7 +197,11 @@ Scores evaluate_clones(const Evaluation& evaluation) {
     ours.push_back(cosine_rows(embed(copy, unused), vectors));
   }
   if (!copies.empty()) scores.merge(clone_scores(classes, worst_of(classes, ours), "adversarial_"));
-  evaluation.add_baselines(scores, [&] { return lexical_clone_scores(classes, programs, copies); });
+  evaluation.add_baselines(scores, [&] {
+    Scores both = lexical_clone_scores(classes, programs, copies, metrics::kSubtokens, "tfidf_");
+    both.merge(lexical_clone_scores(classes, programs, copies, metrics::kNgrams, "ngram_"));
+    return both;
+  });
   return scores;
 }
 

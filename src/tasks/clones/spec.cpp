@@ -11,6 +11,7 @@ TaskSpec clones_spec() {
       .options = {RankingOptions::declare},
       .layout = data::Layout::kClasses,
       .preprocess = preprocess_classes,
+      .takes_names_alike = true,
       .shuffles_whole_corpus = true,
       .compares_vectors = true,
       .make = make_clones,

@@ -55,6 +55,7 @@ TaskSpec mlm_spec() {
       .stage = Stage::kPretraining,
       .help = "predicts masked tokens",
       .options = {MaskingOptions::declare},
+      .takes_names_alike = true,
       .make = make_task<Mlm>,
   };
 }

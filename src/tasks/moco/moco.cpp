@@ -61,17 +61,29 @@ class Moco final : public Contrastive {
 
   MemoryNeeds memory_needs() const override {
     constexpr double kShareOfQueries = 0.5;  // the keys have no backward pass
-    const MemoryNeeds own{.per_example = vector_bytes() + 2 * kIdentityBytes, .largest_pass = kShareOfQueries};
+    MemoryNeeds own = Contrastive::memory_needs();
+    own.per_example = vector_bytes() + 2 * kIdentityBytes;
+    own.largest_pass = kShareOfQueries;
     return masking_ ? masking_->with_memory_needs(own) : own;
   }
 
   int passes(size_t view) const override { return view == kKeyView ? 1 : kForwardAndBackward; }
-  nn::NamedTensors state() const override { return queue_.state(); }
+  nn::NamedTensors state() const override {
+    nn::NamedTensors all = queue_.state();
+    std::ranges::move(Contrastive::state(), std::back_inserter(all));
+    return all;
+  }
   Scores status() const override { return {{"queue_fill", queue_.fill()}}; }
 
   void initialize() override {
     const at::NoGradGuard no_grad;
     at::_foreach_copy_(key_encoder_.parameters(), encoder().parameters());
+    queue_.clear();
+  }
+
+  /// The queue knows its keys by their old groups, and so would make negatives of new neighbours.
+  void mine(const NextStep& next, const distributed::Group& group) override {
+    Contrastive::mine(next, group);
     queue_.clear();
   }
 
@@ -169,8 +181,9 @@ TaskSpec moco_spec() {
       .name = "moco",
       .stage = Stage::kPretraining,
       .help = "keeps a queue of earlier keys as negatives",
-      .options = {MocoOptions::declare, ContrastiveOptions::declare},
+      .options = {MocoOptions::declare, ContrastiveOptions::declare, PositivesOptions::declare},
       .fit_to_run = choose_queue_size,
+      .takes_names_alike = true,
       .compares_vectors = true,
       .make = make_moco,
   };

@@ -29,6 +29,13 @@ class Contrastive : public Task {
   std::vector<std::string> describe(const Tally& tally) const override { return pairs_.describe(tally); }
   nn::NamedTensors trained_parameters() const override { return encoder_.named_parameters(); }
 
+  nn::NamedTensors state() const override { return mines() ? pairs_.neighbours()->state() : nn::NamedTensors(); }
+  MemoryNeeds memory_needs() const override { return mines() ? pairs_.neighbours()->memory_needs() : MemoryNeeds(); }
+
+  bool mines() const override { return pairs_.neighbours() != nullptr; }
+  bool is_mining_due(const NextStep& next) const override { return pairs_.neighbours()->is_due(next); }
+  void mine(const NextStep& next, const distributed::Group& group) override { pairs_.neighbours()->mine(next, group); }
+
  protected:
   explicit Contrastive(const TaskContext& context) : encoder_(context.model.encoder()), pairs_(context) {}
 

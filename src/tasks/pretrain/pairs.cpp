@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "augment/spans.h"
 #include "base/text.h"
 #include "tasks/pretrain/partner_scores.h"
 
@@ -30,6 +31,9 @@ std::vector<std::string> describe_augmentation(const augment::AugmentOptions& op
 
 Pairs::Pairs(const TaskContext& context)
     : model_(context.model),
+      corpus_(context.corpus),
+      mix_(context.options.own.get<PositivesOptions>()),
+      neighbours_(mix_.neighbours > 0 ? std::make_unique<Neighbours>(context, mix_.mining) : nullptr),
       augment_(context.augment),
       subword_alpha_(context.data.subword_alpha),
       shuffle_(context.data.shuffle),
@@ -46,7 +50,7 @@ Pairs::Texts Pairs::pick(std::span<const std::string> variants, Random random) c
   return {variants[first], variants[second]};
 }
 
-Pairs::Texts Pairs::make(const data::Record& record, const Random& random, Tally& tally) const {
+Pairs::Texts Pairs::make_variants(const data::Record& record, const Random& random, Tally& tally) const {
   if (const auto variants = record.values("variants"); !variants.empty()) return pick(variants, random.with("pick"));
 
   const augment::Augmenter augmenter(record.text("code"), record.text("language"), augment_);
@@ -56,10 +60,27 @@ Pairs::Texts Pairs::make(const data::Record& record, const Random& random, Tally
   return {std::move(texts[0]), std::move(texts[1])};
 }
 
+Pairs::Texts Pairs::make_any(const data::Record& record, const Random& random, Tally& tally) const {
+  const double draw = random.with("kind").uniform() * (mix_.spans + mix_.neighbours + mix_.variant_weight());
+  const auto program_of = [&](const data::Record& one) { return random.with("program").pick(one.programs()); };
+  if (draw < mix_.spans) {
+    ++tally["spans"];
+    return augment::cut_two_spans(program_of(record), record.text("language"), random.with("spans"));
+  }
+  if (draw < mix_.spans + mix_.neighbours) {
+    if (const std::optional<uint64_t> other = neighbours_->pick(record.id, random.with("neighbour"))) {
+      ++tally["neighbours"];
+      return {program_of(record), program_of(corpus_.at(*other))};
+    }
+  }
+  return make_variants(record, random, tally);
+}
+
 data::Example Pairs::prepare(const data::Record& record, const Random& random, int64_t views) const {
   const models::Description& description = model_.description();
   data::Example example{.identity = record.programs_hash(), .views = {}, .tally = {{"pairs", 1}}};
-  const Texts texts = make(record, random, example.tally);
+  if (neighbours_) example.identity = neighbours_->identity_of(record.id).value_or(example.identity);
+  const Texts texts = make_any(record, random, example.tally);
   if (texts[0] == texts[1]) ++example.tally["identical"];
   for (int64_t view = 0; view < views; ++view) {
     auto encoded = description.tokenizer.sample(texts[view], description.max_length, subword_alpha_,
@@ -77,7 +98,7 @@ Scores Pairs::evaluate(std::span<const data::Record> records, const distributed:
     std::vector<std::string> texts;
     Tally unused;
     for (const data::Record& record : records) {
-      std::ranges::move(make(record, Random(record.programs_hash()), unused), std::back_inserter(texts));
+      std::ranges::move(make_variants(record, Random(record.programs_hash()), unused), std::back_inserter(texts));
     }
     return texts;
   });
@@ -92,6 +113,12 @@ std::vector<std::string> Pairs::describe(const Tally& tally, int64_t views) cons
   std::vector<std::string> lines{fmt::format("{}; {} of {} views were truncated at {} tokens", made,
                                              count_of(tally, "truncated"), views * pairs,
                                              model_.description().max_length)};
+  if (mix_.spans + mix_.neighbours > 0) {
+    const int64_t spans = count_of(tally, "spans");
+    const int64_t neighbours = count_of(tally, "neighbours");
+    lines.push_back(
+        fmt::format("positives: {} variants, {} spans, {} neighbours", pairs - spans - neighbours, spans, neighbours));
+  }
   std::ranges::move(describe_augmentation(augment_, tally), std::back_inserter(lines));
   return lines;
 }

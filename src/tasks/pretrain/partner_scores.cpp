@@ -20,11 +20,16 @@ Scores score_partners(const models::Model& model, std::span<const std::string> p
     const at::Tensor row = vectors.mv(vectors[static_cast<int64_t>(item)]);
     return std::vector(row.const_data_ptr<float>(), row.const_data_ptr<float>() + row.numel());
   };
-  const double by_words = cache.get("tfidf_top1", [&] {
-    const metrics::TfIdf tfidf(programs);
-    return metrics::partner_top1(programs.size(), [&](size_t item) { return tfidf.similarities(item); });
-  });
-  return {{"top1", metrics::partner_top1(programs.size(), by_encoder)}, {"tfidf_top1", by_words}};
+  Scores scores{{"top1", metrics::partner_top1(programs.size(), by_encoder)}};
+  const auto add_baseline = [&](const std::string& name, const metrics::Terms& terms) {
+    scores[name] = cache.get(name, [&] {
+      const metrics::TfIdf tfidf(programs, terms);
+      return metrics::partner_top1(programs.size(), [&](size_t item) { return tfidf.similarities(item); });
+    });
+  };
+  add_baseline("tfidf_top1", metrics::kSubtokens);
+  add_baseline("ngram_top1", metrics::kNgrams);
+  return scores;
 }
 
 }  // namespace cognate::tasks

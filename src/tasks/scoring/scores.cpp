@@ -28,12 +28,12 @@ std::string describe_scores(const Scores& scores) {
   std::vector<std::string> parts;
   for (const auto& [name, value] : scores_of(scores, "")) {
     parts.push_back(fmt::format("{} {:.3f}", name, value));
-    // One baseline keeps the line readable.
+    const size_t own = parts.size();
     for (const std::string_view baseline : metrics::kBaselines) {
       const auto theirs = scores.find(fmt::format("{}_{}", baseline, name));
-      if (theirs == scores.end()) continue;
+      // The weakest is left out beside another, which keeps the line readable.
+      if (theirs == scores.end() || (baseline == metrics::kBaselines.back() && parts.size() > own)) continue;
       parts.push_back(fmt::format("{} {:.3f}", theirs->first, theirs->second));
-      break;
     }
   }
   return fmt::to_string(fmt::join(parts, ", "));

@@ -42,9 +42,11 @@ void adopt_architecture(Config& config, Options& table, const std::string& sourc
   }
   config.model = theirs.model;
   if (!table.given("data.max_length")) config.data.max_length = config.initial->max_length;
-  if (!config.data.vocab_size) return;
-  table.report("data.vocab_size",
-               fmt::format("data.vocab_size does not apply, since the model in {} has a tokenizer; remove it", source));
+  const auto refuse = [&](const std::string& key) {
+    table.report(key, fmt::format("{} does not apply, since the model in {} has a tokenizer; remove it", key, source));
+  };
+  if (config.data.vocab_size) refuse("data.vocab_size");
+  if (config.data.names_alike) refuse("data.names_alike");
 }
 
 void adopt_objective(Config& config, Options& table) {
