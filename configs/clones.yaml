@@ -7,8 +7,8 @@ data:
   names_alike: true
   vocab_size: 1000
   max_length: 512
-model: {kind: lstm, width: 224, layers: 1, pooling: max, dropout: 0.05, embedding_std: 0.2}
-optimizer: {lr: 4.0e-3, warmup_steps: 20, clip_norm: 1.0}
-train: {steps: 1500, batch_size: 32, micro_batch_tokens: 32768}
+model: {kind: lstm, width: 160, layers: 1, pooling: max, dropout: 0.05, embedding_std: 0.2}
+optimizer: {lr: 5.0e-3, warmup_steps: 20, clip_norm: 1.0}
+train: {steps: 1400, batch_size: 32, micro_batch_tokens: 32768}
 validation: {every: 200}
 log: {every: 50}

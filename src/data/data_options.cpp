@@ -89,11 +89,8 @@ void DataOptions::declare(Section section) {
   section
       .add("names_alike", &names_alike,
            "That tokenizer drops comments and layout, and gives all variables one name. It suits clone detection.")
+      .instead_of("tokenizer")
       .fixed();
-  section.check({"names_alike", "tokenizer"}, [this]() -> std::string {
-    if (!names_alike || tokenizer.empty()) return "";
-    return "data.names_alike does not apply, since data.tokenizer decides that; remove one of them";
-  });
   section.add("max_length", &max_length, "Tokens of a view, with `<s>` and `</s>`. The rest is cut off.")
       .range(3, kMaxLength);
   section.add("shuffle", &shuffle, "If false, examples and their variants come in file order.").fixed();

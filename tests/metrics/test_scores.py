@@ -14,6 +14,7 @@ import pytest
 from sklearn import metrics
 from sklearn.feature_extraction.text import TfidfVectorizer
 
+from alike import alike_tokens
 from harness import VARIANTS, cognate, read_rows, write_rows
 from released import embed
 from tuning import DOCSTRINGS, NAMES, SUMMARIES, TRACE, TYPING, evaluate, finetune
@@ -26,6 +27,17 @@ def tfidf(queries, documents):
         analyzer=lambda text: [part.lower() for part in re.findall(SUBTOKENS, text)], sublinear_tf=True
     )
     return metrics.pairwise.cosine_similarity(index.fit(documents).transform(queries), index.transform(documents))
+
+
+def ngrams(programs):
+    def split(code):
+        tokens = [token for token in alike_tokens(code) if token not in ("{", "}", ".")]
+        return [token[1:-1] if len(token) > 1 and token[0] in "'\"" else token for token in tokens]
+
+    settings = {"token_pattern": None, "lowercase": False, "sublinear_tf": True, "min_df": 2, "max_df": 0.2}
+    assert len(programs) >= 50
+    vectors = TfidfVectorizer(tokenizer=split, ngram_range=(1, 3), **settings).fit_transform(programs)
+    return metrics.pairwise.cosine_similarity(vectors)
 
 
 def cosines(model, folder, queries, documents):
@@ -48,6 +60,7 @@ def test_clones(tmp_path, trained):
     for ours, similarity in [
         (scores, cosines(trained, tmp_path, programs, programs)),
         (scores["tfidf"], tfidf(programs, programs)),
+        (scores["ngram"], ngrams(programs)),
     ]:
         truth, values = (labels[:, None] == labels)[pairs], similarity[pairs].round(6)
         assert ours["auroc"] == pytest.approx(metrics.roc_auc_score(truth, values), abs=1e-3)

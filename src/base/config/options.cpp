@@ -86,7 +86,7 @@ void Options::check_relations(Option& option) {
                             option.condition_key_, unquoted(at(option.condition_key_).value()), key));
   }
   const std::string& other = option.alternative_key_;
-  if (!given(other) || at(other).is_auto()) return;
+  if (!given(other) || at(other).is_auto() || option.value() == "false") return;
   if (places_.at(key).command_line == places_.at(other).command_line) {
     report(key, fmt::format("{} and {} are both given; keep one", key, other));
     return;

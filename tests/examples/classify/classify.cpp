@@ -120,6 +120,7 @@ TaskSpec classify_spec() {
       .name = "classify",
       .options = {ClassifyOptions::declare},
       .columns = {{.name = "category", .keys = {"category"}, .type = data::Column::kTag, .is_label = true}},
+      .takes_names_alike = true,
       .heads = std::make_shared<ClassifyHeads>(),
       .make = make_task<Classify>,
       .evaluate = evaluate_categories,
