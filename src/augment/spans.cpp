@@ -23,7 +23,7 @@ std::string_view from_to(std::string_view first, std::string_view last) { return
 /// From the part that holds `place`, it grows at either end for as long as it stays within `size`.
 std::string_view grow_span(const Parts& parts, const char* place, size_t size) {
   auto first = std::ranges::find_if(parts, [&](std::string_view part) { return part.end() > place; });
-  if (first == parts.end()) --first;
+  if (first == parts.end()) return "";
   auto last = first;
   while (last + 1 != parts.end() && from_to(*first, last[1]).size() <= size) ++last;
   while (first != parts.begin() && from_to(first[-1], *last).size() <= size) --first;
@@ -35,13 +35,13 @@ Parts siblings_at(const syntax::Tree& tree, const char* place, size_t size) {
   Parts parts;
   for (syntax::NodeId node = 0; tree.first_child(node) != syntax::kNoNode;) {
     parts.clear();
-    syntax::NodeId larger = syntax::kNoNode;
+    syntax::NodeId around = syntax::kNoNode;  // or the next, if `place` is in white space
     for (syntax::NodeId child = tree.first_child(node); child != syntax::kNoNode; child = tree.next_sibling(child)) {
       const std::string_view text = tree.text(child);
-      if (text.begin() <= place && place < text.end() && text.size() > size) larger = child;
+      if (around == syntax::kNoNode && place < text.end()) around = child;
       if (tree[child].start >= tree.source_start() && tree[child].end <= tree.source_end()) parts.push_back(text);
     }
-    node = larger;
+    node = tree.text(around).size() > size ? around : syntax::kNoNode;
   }
   return parts;
 }
@@ -61,7 +61,7 @@ std::string_view cut_span(std::string_view code, const syntax::Tree* tree, std::
   for (int tries = 0; tries < kTriesForSpan && best.size() <= size / 2 && !code.empty(); ++tries) {
     const char* place = &code[random.below(code.size())];
     const Parts parts = tree != nullptr ? siblings_at(*tree, place, size) : lines_in(code);
-    const std::string_view span = parts.empty() ? "" : grow_span(parts, place, size);
+    const std::string_view span = grow_span(parts, place, size);
     if (span.size() > best.size() && span != other) best = span;
   }
   return best.empty() ? code : best;

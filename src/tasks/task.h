@@ -50,6 +50,8 @@ class Task {
   virtual nn::NamedTensors trained_parameters() const = 0;
   /// What a checkpoint must hold besides the model's modules. Restoring fills these tensors in place.
   virtual nn::NamedTensors state() const { return {}; }
+  /// The same, but these stay on the host.
+  virtual nn::NamedTensors host_state() const { return {}; }
   virtual MemoryNeeds memory_needs() const = 0;
   /// The work that a view of an example must have, in forward passes.
   virtual int passes(size_t /*view*/) const { return kForwardAndBackward; }
@@ -65,7 +67,7 @@ class Task {
   /// Figures for the log that are the same on every rank.
   virtual Scores status() const { return {}; }
 
-  // A task may change what `prepare` gives from time to time, by mining the corpus. It keeps what it found in `state`.
+  // A task may change what `prepare` gives from time to time, by mining the corpus. The finds go in `host_state`.
   virtual bool mines() const { return false; }
   virtual bool is_mining_due(const NextStep& /*next*/) const { return false; }
   /// On all ranks, while no example is being prepared.

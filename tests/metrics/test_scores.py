@@ -34,8 +34,8 @@ def ngrams(programs):
         tokens = [token for token in alike_tokens(code) if token not in ("{", "}", ".")]
         return [token[1:-1] if len(token) > 1 and token[0] in "'\"" else token for token in tokens]
 
-    settings = {"token_pattern": None, "lowercase": False, "sublinear_tf": True, "min_df": 2, "max_df": 0.2}
-    assert len(programs) >= 50
+    settings = {"token_pattern": None, "lowercase": False, "sublinear_tf": True, "min_df": 2}
+    settings["max_df"] = max(10, len(programs) // 5)
     vectors = TfidfVectorizer(tokenizer=split, ngram_range=(1, 3), **settings).fit_transform(programs)
     return metrics.pairwise.cosine_similarity(vectors)
 

@@ -68,11 +68,7 @@ class Moco final : public Contrastive {
   }
 
   int passes(size_t view) const override { return view == kKeyView ? 1 : kForwardAndBackward; }
-  nn::NamedTensors state() const override {
-    nn::NamedTensors all = queue_.state();
-    std::ranges::move(Contrastive::state(), std::back_inserter(all));
-    return all;
-  }
+  nn::NamedTensors state() const override { return queue_.state(); }
   Scores status() const override { return {{"queue_fill", queue_.fill()}}; }
 
   void initialize() override {

@@ -29,7 +29,7 @@ class Contrastive : public Task {
   std::vector<std::string> describe(const Tally& tally) const override { return pairs_.describe(tally); }
   nn::NamedTensors trained_parameters() const override { return encoder_.named_parameters(); }
 
-  nn::NamedTensors state() const override { return mines() ? pairs_.neighbours()->state() : nn::NamedTensors(); }
+  nn::NamedTensors host_state() const override { return mines() ? pairs_.neighbours()->state() : nn::NamedTensors(); }
   MemoryNeeds memory_needs() const override { return mines() ? pairs_.neighbours()->memory_needs() : MemoryNeeds(); }
 
   bool mines() const override { return pairs_.neighbours() != nullptr; }

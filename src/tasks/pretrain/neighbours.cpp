@@ -122,7 +122,8 @@ nn::NamedTensors Neighbours::state() const {
 MemoryNeeds Neighbours::memory_needs() const {
   constexpr int64_t kBytesInMaps = 128;  // for each example
   MemoryNeeds needs = mining_needs(ids_.numel(), links_for_each(ids_.numel()), model_);
-  needs.on_host += metrics::community_bytes(ids_.numel(), links_for_each(ids_.numel())) + kBytesInMaps * ids_.numel();
+  needs.on_host += metrics::community_bytes(ids_.numel(), links_for_each(ids_.numel())) + kBytesInMaps * ids_.numel() +
+                   nn::bytes_of(state());
   return needs;
 }
 

@@ -13,6 +13,7 @@ constexpr const char* kStateFile = "state.safetensors";
 
 nn::NamedTensors training_state(const Job& job, const Optimizer& optimizer) {
   nn::NamedTensors tensors = job.task->state();
+  std::ranges::move(job.task->host_state(), std::back_inserter(tensors));
   tensors.insert(tensors.end(), optimizer.state().begin(), optimizer.state().end());
   return tensors;
 }
