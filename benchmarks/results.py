@@ -74,10 +74,7 @@ def read_rows(path: Path) -> list[dict[str, Any]]:
 
 def rewrites(bench: Bench) -> None:
     """FUNCTIONS REWRITES"""
-    facts, rows = bench.train("pretrain", "rewrites", bench.data[:1]), read_rows(bench.data[1])
-    bench.score({**facts, "rows": "all"}, "clones", bench.data[1])
-    half = write_rows(bench.runs / "reported.jsonl", rows[len(rows) // 2 :])  # the others chose the config's settings
-    bench.score({**facts, "rows": "reported"}, "clones", half)
+    bench.score(bench.train("pretrain", "rewrites", bench.data[:1]), "clones", bench.data[1])
 
 
 def score_problems(bench: Bench, facts: dict[str, Any]) -> None:

@@ -56,7 +56,8 @@ def test_the_held_out_curve_starts_at_step_0(tmp_path, quick):
     log = pretrain(tmp_path / "run", {**quick, "data.valid": FUNCTIONS}).stderr
     cognate("report", tmp_path / "run")
     dots = [text for text in Page(tmp_path / "run" / "report.html").texts("title") if text.startswith("step 0: ")]
-    logged = re.search(r"held-out at step 0: top1 (\S+), tfidf_top1 (\S+),", log).groups()
+    model, tfidf, ngram = re.search(r"at step 0: top1 (\S+), tfidf_top1 (\S+), ngram_top1 (\S+)", log).groups()
+    logged = [model, ngram, tfidf]
     np.testing.assert_allclose([float(dot.split()[-1]) for dot in dots], np.array(logged, float), atol=1e-3)
 
 
