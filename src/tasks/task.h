@@ -26,6 +26,8 @@ struct MemoryNeeds {
   int64_t least_examples = 1;  // in a step
   /// Under gradient caching, every micro-batch but one is encoded twice.
   bool caches_gradients = false;
+  /// It parses even a row that has its own variants.
+  bool parses_variants = false;
 };
 
 /// The step that is about to be made.

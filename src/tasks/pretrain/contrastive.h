@@ -30,7 +30,11 @@ class Contrastive : public Task {
   nn::NamedTensors trained_parameters() const override { return encoder_.named_parameters(); }
 
   nn::NamedTensors host_state() const override { return mines() ? pairs_.neighbours()->state() : nn::NamedTensors(); }
-  MemoryNeeds memory_needs() const override { return mines() ? pairs_.neighbours()->memory_needs() : MemoryNeeds(); }
+  MemoryNeeds memory_needs() const override {
+    MemoryNeeds needs = mines() ? pairs_.neighbours()->memory_needs() : MemoryNeeds();
+    needs.parses_variants = pairs_.cuts_spans();
+    return needs;
+  }
 
   bool mines() const override { return pairs_.neighbours() != nullptr; }
   bool is_mining_due(const NextStep& next) const override { return pairs_.neighbours()->is_due(next); }

@@ -70,8 +70,11 @@ Pairs::Texts Pairs::make_any(const data::Record& record, const Random& random, T
   if (draw < mix_.spans + mix_.neighbours) {
     if (const std::optional<uint64_t> other = neighbours_->pick(record.id, random.with("neighbour"))) {
       ++tally["neighbours"];
+      corpus_.wait_for(*other + 1);  // after a resume, the corpus may still be on its way
       return {program_of(record), program_of(corpus_.at(*other))};
     }
+    // Lengths are estimated before the first round, and a neighbour is about as long as the program itself.
+    if (!neighbours_->identity_of(record.id)) return {program_of(record), program_of(record)};
   }
   return make_variants(record, random, tally);
 }

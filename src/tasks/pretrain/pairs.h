@@ -28,6 +28,7 @@ class Pairs {
   Scores evaluate(std::span<const data::Record> records, const distributed::Group& group, EvaluationCache& cache) const;
   std::vector<std::string> describe(const Tally& tally, int64_t views = 2) const;
 
+  bool cuts_spans() const { return mix_.spans > 0; }
   /// Null unless the mix has them.
   Neighbours* neighbours() const { return neighbours_.get(); }
 

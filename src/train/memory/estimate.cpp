@@ -35,7 +35,8 @@ int64_t largest_example_bytes(const Job& job) {
   for (uint64_t id = 1; id < store.wait_for(data::ExampleOrder::kFirstWindow); ++id) {
     if (store.program_bytes(id) > store.program_bytes(largest)) largest = id;
   }
-  const int64_t factor = store.at(largest).values("variants").empty() ? kToAugment : kToTokenize;
+  const bool parses = store.at(largest).values("variants").empty() || job.task->memory_needs().parses_variants;
+  const int64_t factor = parses ? kToAugment : kToTokenize;
   int64_t bytes = static_cast<int64_t>(store.program_bytes(largest)) * factor;
   if (job.config.data.is_first_edition()) return bytes;
   if (const size_t longest = job.config.data.longest_text(); is_read_alongside(store) && longest != SIZE_MAX) {
