@@ -1,5 +1,6 @@
 """Runs the built command for the benchmarks."""
 
+import gzip
 import json
 import os
 import subprocess
@@ -46,6 +47,11 @@ def training_command(verb: str, config: str | Path, run: Path, settings: dict[st
 def batched(items: list[Any], size: int) -> list[list[Any]]:
     """As in itertools from Python 3.12 on."""
     return [items[first : first + size] for first in range(0, len(items), size)]
+
+
+def read_rows(path: Path) -> list[dict[str, Any]]:
+    with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as lines:
+        return [json.loads(line) for line in lines]
 
 
 def write_rows(path: Path, rows: list[Any]) -> Path:

@@ -13,7 +13,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from product import COGNATE, measure, training_command, write_rows
+from product import COGNATE, measure, read_rows, training_command, write_rows
 
 MINILM = "hf:sentence-transformers/all-MiniLM-L6-v2"
 
@@ -65,11 +65,6 @@ class Bench:
                     writer.writeheader()
                     writer.writerows(row for row in rows if row[key] in kept)
         return folders
-
-
-def read_rows(path: Path) -> list[dict[str, Any]]:
-    with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as lines:
-        return [json.loads(line) for line in lines]
 
 
 def rewrites(bench: Bench) -> None:

@@ -15,6 +15,7 @@ import sentencepiece
 import torch
 
 import warm_start
+from product import read_rows as read_rows
 from product import write_rows as write_rows
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -84,6 +85,10 @@ def probe(*arguments):
     return [json.loads(line) for line in done.stdout.split("\n") if line]
 
 
+def ids_of(model, programs, folder):
+    return probe("tokens", model, write_rows(folder / "rows.jsonl", [{"code": code} for code in programs]))
+
+
 def write_config(run, settings=None):
     """A config beside the run folder, with `settings` over the tiny ones. None removes a key."""
     lines = {"run.dir": run, **TINY, **(settings or {})}
@@ -113,10 +118,6 @@ def pretrain_on_ranks(run, settings, ranks):
     places = [{**job, "RANK": str(rank), "LOCAL_RANK": str(rank)} for rank in range(ranks)]
     with ThreadPoolExecutor(ranks) as pool:
         return list(pool.map(lambda place: cognate("pretrain", config, env=place), places))
-
-
-def read_rows(path):
-    return [json.loads(line) for line in path.read_text().splitlines()]
 
 
 def metrics(run, *keys):

@@ -9,7 +9,7 @@ import tokenizers
 from sentence_transformers import SentenceTransformer
 
 from alike import alike_tokens
-from harness import FUNCTIONS, ROOT, SOURCE, checkpoints, cognate, pretrain, probe, read_rows, write_rows
+from harness import FUNCTIONS, ROOT, SOURCE, checkpoints, cognate, ids_of, pretrain, read_rows
 from tuning import DOCSTRINGS, NAMES, finetune
 
 PROGRAMS = [row["code"] for row in read_rows(FUNCTIONS)]
@@ -22,10 +22,6 @@ def run(tmp_path_factory):
     pretrain(folder, {"data.names_alike": True, "data.vocab_size": 500, "data.max_length": 600})
     cognate("export", folder, "--format", "huggingface", "-o", folder.with_name("export"))
     return folder
-
-
-def ids_of(model, programs, folder):
-    return probe("tokens", model, write_rows(folder / "rows.jsonl", [{"code": code} for code in programs]))
 
 
 def test_what_is_kept(tmp_path):

@@ -6,14 +6,10 @@ from pathlib import Path
 import pytest
 import sentencepiece
 
-from harness import FUNCTIONS, SOURCE, cognate, probe, read_rows, write_rows
+from harness import FUNCTIONS, SOURCE, cognate, ids_of, read_rows
 from tiny_tokenizers import contracode_pieces
 
 PROGRAMS = [row["code"] for row in read_rows(FUNCTIONS)] + ["\tif (a)\r\n\n    b = '☃ [MASK] <s>';  \n"]
-
-
-def ids_of(model, programs, folder):
-    return probe("tokens", model, write_rows(folder / "rows.jsonl", [{"code": code} for code in programs]))
 
 
 def test_a_trained_model_is_repeatable_and_the_same_in_python(tmp_path):
