@@ -8,9 +8,9 @@ data:
   vocab_size: 1000
   max_length: 384
   subword_alpha: 0
-model: {kind: lstm, width: 160, layers: 1, pooling: max, projection: 0, dropout: 0.05, embedding_std: 0.15}
-objective: {kind: in_batch, temperature: 0.025, positives: {neighbours: 1}, mining: {resolution: 8}}
-optimizer: {lr: 5.0e-3, warmup_steps: 20, clip_norm: 1.0}
-train: {steps: 2000, batch_size: 32, micro_batch_tokens: 32768}
+model: {kind: lstm, width: 256, layers: 1, pooling: max, projection: 0, dropout: 0.05, embedding_std: 0.12}
+objective: {kind: in_batch, temperature: 0.025, positives: {neighbours: 1}, mining: {resolution: 4}}
+optimizer: {lr: 4.0e-3, warmup_steps: 20, clip_norm: 1.0}
+train: {steps: 1000, batch_size: 32, micro_batch_tokens: 32768}
 checkpoint: {every: 500}
 log: {every: 50}

@@ -37,8 +37,8 @@ double smoothed_rarity(int64_t holders, int64_t documents) {
 }
 
 /// Braces, dots and the kind of quotes are matters of style.
+template <size_t LongestRun>
 std::vector<uint64_t> ngram_terms(std::string_view text) {
-  constexpr size_t kLongestRun = 3;
   const std::string code = tokenize::without_comments(text);
   std::vector<uint64_t> tokens;
   for (std::string_view token : tokenize::alike_tokens(code)) {
@@ -49,23 +49,25 @@ std::vector<uint64_t> ngram_terms(std::string_view text) {
   std::vector<uint64_t> terms;
   for (size_t first = 0; first < tokens.size(); ++first) {
     uint64_t run = 0;
-    for (size_t i = first; i < std::min(tokens.size(), first + kLongestRun); ++i)
+    for (size_t i = first; i < std::min(tokens.size(), first + LongestRun); ++i)
       terms.push_back(run = Random::mix(run + tokens[i]));
   }
   return terms;
 }
 
+/// A term is too common if more than one in `CommonShare` documents hold it.
+template <int64_t CommonShare>
 double ngram_rarity(int64_t holders, int64_t documents) {
-  constexpr int64_t kCommonShare = 5;
   constexpr int64_t kNeverCommon = 10;  // or a few documents would have no terms at all
-  const bool counts = holders >= 2 && holders <= std::max(kNeverCommon, documents / kCommonShare);
+  const bool counts = holders >= 2 && holders <= std::max(kNeverCommon, documents / CommonShare);
   return counts ? smoothed_rarity(holders, documents) : 0;
 }
 
 }  // namespace
 
 const Terms kSubtokens{subtoken_terms, smoothed_rarity};
-const Terms kNgrams{ngram_terms, ngram_rarity};
+const Terms kNgrams{ngram_terms<3>, ngram_rarity<5>};
+const Terms kLongNgrams{ngram_terms<5>, ngram_rarity<2>};
 
 std::vector<std::string> subtokens(std::string_view text) {
   std::vector<std::string> parts;

@@ -22,5 +22,7 @@ extern const Terms kSubtokens;
 /// Runs of one to three tokens of code, in which all variables are alike. A run counts only if two documents hold it,
 /// and at most a fifth of them.
 extern const Terms kNgrams;
+/// The same for runs of up to five tokens, which at most half of the documents hold.
+extern const Terms kLongNgrams;
 
 }  // namespace cognate::metrics

@@ -16,11 +16,12 @@ constexpr int kForwardAndBackward = 3;
 
 /// What a task holds on the device during a step, besides its state and an encoder's footprint.
 struct MemoryNeeds {
-  int64_t per_example = 0;    // bytes for each example of the logical batch
-  int64_t per_token = 0;      // bytes for each token of a micro-batch
-  int64_t per_pass = 0;       // bytes during each backward pass
-  int64_t between_steps = 0;  // bytes while it mines
-  int64_t on_host = 0;        // bytes that are no tensors, at any time
+  int64_t per_example = 0;            // bytes for each example of the logical batch
+  int64_t per_token = 0;              // bytes for each token of a micro-batch
+  int64_t per_pass = 0;               // bytes during each backward pass
+  int64_t between_steps = 0;          // bytes while it mines
+  int64_t between_steps_on_host = 0;  // the same for tensors that stay on the host
+  int64_t on_host = 0;                // bytes that are no tensors, at any time
   /// The share of a batch's tokens that may be packed together for a backward pass.
   double largest_pass = 1;
   int64_t least_examples = 1;  // in a step

@@ -1,6 +1,6 @@
 #pragma once
 
-// Finds the programs that are nearest to each in a pool.
+// Sorts a pool of programs into groups of similar ones.
 
 #include <span>
 #include <vector>
@@ -16,12 +16,12 @@ struct Pool {
   std::span<const int64_t> ids;
 };
 
-/// [ids, degree]: places in the pool, the same on every rank. Nearness is the cosine of the programs' n-grams, and
-/// `with_encoder` also that of their vectors.
-std::vector<int32_t> find_nearest(const Pool& pool, int64_t degree, bool with_encoder, const models::Model& model,
-                                  const distributed::Group& group);
+/// Each program's group, numbered from 0 and the same on every rank. Programs are compared by their n-grams, and
+/// `with_encoder` also by their vectors.
+std::vector<int32_t> find_groups(const Pool& pool, double resolution, bool with_encoder, const models::Model& model,
+                                 const distributed::Group& group);
 
 /// What that takes for a pool of this size.
-MemoryNeeds mining_needs(int64_t size, int64_t degree, const models::Model& model);
+MemoryNeeds mining_needs(int64_t size, const models::Model& model);
 
 }  // namespace cognate::tasks

@@ -9,7 +9,6 @@
 #include <numeric>
 #include <set>
 
-#include "metrics/communities.h"
 #include "tasks/pretrain/mining.h"
 
 namespace cognate::tasks {
@@ -19,13 +18,6 @@ constexpr int64_t kUnused = INT64_MAX;
 
 std::span<int64_t> numbers_in(const at::Tensor& tensor) {
   return {tensor.data_ptr<int64_t>(), static_cast<size_t>(tensor.numel())};
-}
-
-/// To how many of its nearest each example is linked. In a small pool, the most would join all into one group.
-int64_t links_for_each(int64_t pool) {
-  constexpr int64_t kMostLinks = 30;
-  constexpr double kPoolPerSquaredLinks = 16;
-  return std::clamp<int64_t>(std::llround(std::sqrt(pool / kPoolPerSquaredLinks)), 1, kMostLinks);
 }
 
 /// A group is known by the hash of a member. Exact copies all join the group of the first.
@@ -94,10 +86,8 @@ void Neighbours::mine(const NextStep& next, const distributed::Group& group) {
   const bool with_encoder = next.steps_done >= options_.every;
   const std::vector<int64_t> ids = choose_pool(next);
   const Pool pool{corpus_, ids};
-  const int64_t degree = links_for_each(std::ssize(ids));
-  const std::vector<uint64_t> identities = name_groups(
-      pool,
-      metrics::find_communities(find_nearest(pool, degree, with_encoder, model_, group), degree, options_.resolution));
+  const std::vector<uint64_t> identities =
+      name_groups(pool, find_groups(pool, options_.resolution, with_encoder, model_, group));
   store(ids, identities);
   pool_end_.fill_(takes_whole_corpus_ ? kUnused : static_cast<int64_t>(next.first) + options_.pool);
   spdlog::info("mined {} of neighbours among {}, by {}, in {:.1f} s",
@@ -121,9 +111,8 @@ nn::NamedTensors Neighbours::state() const {
 
 MemoryNeeds Neighbours::memory_needs() const {
   constexpr int64_t kBytesInMaps = 128;  // for each example
-  MemoryNeeds needs = mining_needs(ids_.numel(), links_for_each(ids_.numel()), model_);
-  needs.on_host += metrics::community_bytes(ids_.numel(), links_for_each(ids_.numel())) + kBytesInMaps * ids_.numel() +
-                   nn::bytes_of(state());
+  MemoryNeeds needs = mining_needs(ids_.numel(), model_);
+  needs.on_host += kBytesInMaps * ids_.numel() + nn::bytes_of(state());
   return needs;
 }
 

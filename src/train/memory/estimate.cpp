@@ -148,6 +148,7 @@ MemoryEstimate estimate_memory(const Job& job, const Hardware& hardware, int ran
   const bool casts = compute.is_mixed() && (gpu || !job.config.model.family().is_recurrent);
   estimate.step_buffers =
       std::max(largest, estimate.footprint.per_pass) + needs.per_pass + needs.between_steps +
+      (gpu ? 0 : needs.between_steps_on_host) +
       (casts ? ((job.config.task.freeze_encoder ? estimate.weights : estimate.gradients) - embedding) / 2 : 0) +
       kernels::tile_bytes(gpu) + nn::kFloatBytes * job.config.model.width * job.config.data.max_length +
       std::llround(job.batching.examples_per_step()) * needs.per_example;
