@@ -22,7 +22,9 @@ def chunk_size(args: argparse.Namespace) -> int:
 
 def load_model(args: argparse.Namespace) -> Any:
     load("torch").set_num_threads(args.threads)
-    return load("sentence_transformers").SentenceTransformer(args.model, device=args.device)
+    model = load("sentence_transformers").SentenceTransformer(args.model, device=args.device).float()
+    model.max_seq_length = MAX_LENGTH
+    return model
 
 
 def finetune(args: argparse.Namespace, pairs: list[list[str]]) -> dict[str, float]:
@@ -60,7 +62,7 @@ def onnxruntime(args: argparse.Namespace, rows: list[dict[str, str]]) -> dict[st
     options = runtime.SessionOptions()
     options.intra_op_num_threads = args.threads
     download = load("huggingface_hub").hf_hub_download
-    graph = download("Xenova/" + args.model.split("/")[1], "onnx/model.onnx")
+    graph = args.graph or download("Xenova/" + args.model.split("/")[1], "onnx/model.onnx")
     session = runtime.InferenceSession(
         graph, options, providers=[(provider, {"use_tf32": 0} if args.device == "cuda" else {})]
     )
@@ -76,9 +78,10 @@ def onnxruntime(args: argparse.Namespace, rows: list[dict[str, str]]) -> dict[st
     for first in range(0, len(sequences), chunk_size(args)):
         chunk = sequences[first : first + chunk_size(args)]
         ids = np.array([one + [0] * (len(chunk[0]) - len(one)) for one in chunk])
-        mask = (ids != 0).astype(np.int64)
-        states = session.run(None, {"input_ids": ids, "attention_mask": mask, "token_type_ids": 0 * ids})[0]
-        vectors += [own[: len(one)].mean(0) for own, one in zip(states, chunk, strict=True)]
+        mask = np.array([[1] * len(one) + [0] * (len(chunk[0]) - len(one)) for one in chunk])
+        given = {"input_ids": ids, "attention_mask": mask, "token_type_ids": 0 * ids}
+        output = session.run(None, {one.name: given[one.name] for one in session.get_inputs()})[0]
+        vectors += [own[: len(one)].mean(0) if own.ndim == 2 else own for own, one in zip(output, chunk, strict=True)]
     return {"functions_per_s": len(vectors) / (time.perf_counter() - start)}
 
 
@@ -90,6 +93,7 @@ def main() -> None:
     parser.add_argument("rows", type=Path)
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
+    parser.add_argument("--graph", help="an ONNX file of the model, instead of Xenova's")
     parser.add_argument("--chunk", type=int, help="sequences in a pass")
     parser.add_argument("--untimed", type=int, default=0, help="steps of fine-tuning before the clock starts")
     parser.add_argument("--sort", action="store_true", help="sort each step's pairs by length, to spare padding")

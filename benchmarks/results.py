@@ -25,8 +25,8 @@ class Bench:
         self.settings: dict[str, str] = dict(setting.split("=", 1) for setting in args.set)
         self.runs.mkdir(parents=True, exist_ok=True)
 
-    def train(self, verb: str, config: str, inputs: list[Path], **settings: Any) -> dict[str, Any]:
-        run = self.runs / config
+    def train(self, verb: str, config: str, inputs: list[Path], name: str = "", **settings: Any) -> dict[str, Any]:
+        run = self.runs / (name or config)
         settings = {"data.train": json.dumps([str(path) for path in inputs]), **settings, **self.settings}
         done = measure(training_command(verb, f"{config}.yaml", run, settings))
         return {"model": str(run), "seconds": round(done.seconds), "peak_rss_mib": done.peak_mib}
@@ -36,11 +36,11 @@ class Bench:
         done = measure([COGNATE, "evaluate", facts["model"], "--task", task, "--data", data, "--json", *options])
         print(json.dumps({**facts, **json.loads(done.output)}), flush=True)
 
-    def split_lines(self, name: str, share: float) -> tuple[Path, Path]:
+    def split_lines(self, name: str, share: float, inputs: list[Path]) -> tuple[Path, Path]:
         """The end of each file is held out. Files are in order of project, so projects stay on one side."""
         train, test = self.runs / f"{name}-train", self.runs / f"{name}-test"
         with train.open("wb") as first, test.open("wb") as second:
-            for path in self.data:
+            for path in inputs:
                 lines = gzip.decompress(path.read_bytes()).splitlines(keepends=True)
                 cut = round(len(lines) * (1 - share))
                 first.writelines(lines[:cut])
@@ -138,7 +138,7 @@ def trace(bench: Bench) -> None:
 
 def types(bench: Bench) -> None:
     """LINES"""
-    train, test = bench.split_lines("types", 0.2)
+    train, test = bench.split_lines("types", 0.2, bench.data)
     bench.score(bench.train("finetune", "types", [train]), "types", test, "--train", train)
 
 
@@ -149,7 +149,7 @@ def names(bench: Bench) -> None:
 
 def summaries(bench: Bench) -> None:
     """DOCSTRINGS..."""
-    train, test = bench.split_lines("summaries", 0.1)
+    train, test = bench.split_lines("summaries", 0.1, bench.data)
     bench.score(bench.train("finetune", "summaries", [train]), "summaries", test, "--train", train)
 
 

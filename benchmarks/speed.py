@@ -22,6 +22,7 @@ from product import PROGRAMS, measure, read_metrics, training_command, write_row
 
 HERE = Path(__file__).parent
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
+MAX_LENGTH = 256
 Figures = dict[str, float]
 Sides = dict[str, Callable[[], Figures]]
 
@@ -91,7 +92,7 @@ def small(args: argparse.Namespace, scratch: Path) -> Sides:
 
 def library(args: argparse.Namespace, work: str, rows: Path, *options: object) -> Callable[[], Figures]:
     options += ("--threads", args.threads, "--device", args.device)
-    return functools.partial(run_python, HERE / "libraries.py", work, MINILM, rows, *options)
+    return functools.partial(run_python, HERE / "libraries.py", work, args.model, rows, *options)
 
 
 def finetune(args: argparse.Namespace, scratch: Path) -> Sides:
@@ -100,8 +101,9 @@ def finetune(args: argparse.Namespace, scratch: Path) -> Sides:
     steps = untimed + (args.steps or timed)
     pairs = write_rows(scratch / "pairs.jsonl", first_rows(args.pairs, 256 * steps))
     config = scratch / "finetune.yaml"
-    config.write_text(f"init: hf:{MINILM}\nobjective: {{kind: in_batch}}\noptimizer: {{kind: adamw}}\n")
+    config.write_text(f"init: hf:{args.model}\nobjective: {{kind: in_batch}}\noptimizer: {{kind: adamw}}\n")
     settings = {"data.train": pairs, "data.subword_alpha": 0, "train.batch_size": 256, "train.steps": steps}
+    settings |= {"data.max_length": MAX_LENGTH}
     return {
         "cognate": functools.partial(train, args, config, settings, untimed),
         "sentence_transformers": library(args, "finetune", pairs, "--untimed", untimed),
@@ -119,8 +121,11 @@ def embed(args: argparse.Namespace, scratch: Path) -> Sides:
     functions = [{"code": row[0] if isinstance(row, list) else row["code"]} for row in rows]
     corpus = write_rows(scratch / "functions.jsonl", functions)
     cognate = PROGRAMS[args.device]
-    command: list[str | Path] = ["env", f"OMP_NUM_THREADS={args.threads}", cognate, "embed", f"hf:{MINILM}", corpus]
-    measure([cognate, "inspect", f"hf:{MINILM}"])  # downloads it
+    model, graph = scratch / "model", args.onnx or scratch / "model.onnx"
+    measure([cognate, "export", f"hf:{args.model}", "--max-length", str(MAX_LENGTH), "-o", model])
+    if args.model != MINILM and not args.onnx:
+        measure([cognate, "export", model, "--format", "onnx", "-o", graph])
+    command: list[str | Path] = ["env", f"OMP_NUM_THREADS={args.threads}", cognate, "embed", model, corpus]
 
     def ours() -> Figures:
         finished = measure([*command, "--device", args.device, "-o", scratch / "vectors.npy"])
@@ -128,7 +133,7 @@ def embed(args: argparse.Namespace, scratch: Path) -> Sides:
 
     sides: Sides = {"cognate": ours, "sentence_transformers": library(args, "sentence_transformers", corpus)}
     if f"{args.device.upper()}ExecutionProvider" in importlib.import_module("onnxruntime").get_available_providers():
-        return sides | {"onnxruntime": library(args, "onnxruntime", corpus)}
+        return sides | {"onnxruntime": library(args, "onnxruntime", corpus, *(["--graph", graph] * graph.exists()))}
     print("onnxruntime is left out, since it has no CUDA; install onnxruntime-gpu in its place", file=sys.stderr)
     return sides
 
@@ -160,6 +165,8 @@ def main() -> None:
     parser.add_argument("tokenizer", help="a SentencePiece model")
     parser.add_argument("--work", nargs="+", choices=WORKS, default=list(WORKS))
     parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
+    parser.add_argument("--model", default=MINILM, help="on the Hugging Face Hub, for finetune and embed")
+    parser.add_argument("--onnx", type=Path, help="its graph, instead of Xenova's of MiniLM or Cognate's of another")
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--steps", type=int, help="timed steps, instead of each work's own number")

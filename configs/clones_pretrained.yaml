@@ -6,7 +6,8 @@ init: runs/clones_pretraining
 task: {kind: clones, temperature: 0.02}
 data:
   train: [data/variants.jsonl]
-optimizer: {lr: 1.0e-3, warmup_steps: 5, clip_norm: 1.0}  # for a released Transformer, try 5.0e-5
-train: {steps: 40, batch_size: 64, micro_batch_tokens: 65536}
-validation: {every: 20}
+model: {dropout: 0.2}
+optimizer: {lr: 3.0e-3, warmup_steps: 5, clip_norm: 1.0}  # for a released Transformer, try 5.0e-5
+train: {steps: 120, batch_size: 32, micro_batch_tokens: 32768}
+validation: {every: 40}
 log: {every: 10}

@@ -18,8 +18,8 @@ class Encoder {
   /// `path` is any MODEL of the command's. `tokenizer` is for one that carries none.
   static Encoder load(const std::filesystem::path& path, const std::filesystem::path& tokenizer = {});
 
-  /// One vector for each program, not normalised. `pooling` is mean, max, cls, hidden or projection; if it is empty,
-  /// the model's own.
+  /// One vector for each program, not normalised. `pooling` is a value of `model.pooling`, or projection; if it is
+  /// empty, the model's own.
   std::vector<std::vector<float>> embed(const std::vector<std::string>& programs, std::string_view pooling = {}) const;
 
  private:

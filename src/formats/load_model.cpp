@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "formats/adapted_model.h"
 #include "formats/checkpoint.h"
 #include "formats/import/importers.h"
 #include "formats/model_folder.h"
@@ -57,6 +58,11 @@ StoredModel open_our_files(const ModelFiles& files, const LoadOptions& options) 
 
 StoredModel open_files(const ModelFiles& files, const LoadOptions& options) {
   if (files.has("config.json") && is_model_folder(files.folder())) return open_our_files(files, options);
+  if (files.has(kAdapterConfigFile)) {
+    throw InputError(
+        "{} is an adapter of PEFT's; merge it into its base there, or give the run that it was exported from",
+        printable(files.name()));
+  }
   if (files.has("config.json") || files.has("modules.json")) return open_hugging_face(files, options.tokenizer);
   for (const char* name : {"t_bert.pt", "pytorch_model.bin", "model.bin"}) {
     if (!files.has(name)) continue;
@@ -89,6 +95,17 @@ StoredModel open_anything(const std::string& model, const LoadOptions& options) 
   return described ? open_folder(folder, options) : open_file(path, options);
 }
 
+StoredModel with_base(StoredModel stored) {
+  if (!stored.lora.is_on()) return stored;
+  const std::string& base = stored.base.path;
+  if (std::error_code error; !hub::is_address(base) && !fs::exists(base, error)) {
+    throw InputError("{} holds adapters for the model {}, which is gone; put it back, or make a link to it there",
+                     printable(stored.path), printable(base));
+  }
+  put_base_under(stored, open_anything(base, {}));
+  return stored;
+}
+
 void choose_encoder(StoredModel& stored, const std::string& which) {
   if (which == "query") return;
   const auto chosen = stored.modules.find(which + "_encoder");
@@ -96,6 +113,7 @@ void choose_encoder(StoredModel& stored, const std::string& which) {
     throw InputError("{} has no {} encoder; leave out --encoder", printable(stored.path), printable(which));
   }
   std::swap(stored.modules[models::kMainModule], chosen->second);
+  if (stored.lora.is_on()) std::swap(stored.adapters[models::kMainModule], stored.adapters[chosen->first]);
   stored.task = {};  // a head goes with the main encoder
 }
 
@@ -112,8 +130,10 @@ tokenize::Tokenizer load_tokenizer(const std::string& source) {
   return tokenize::Tokenizer::load(files.folder() / within);
 }
 
+StoredModel open_checkpoint(const fs::path& folder) { return with_base(open_model_folder(folder)); }
+
 StoredModel open_model(const std::string& model, const LoadOptions& options) {
-  StoredModel stored = open_anything(model, options);
+  StoredModel stored = with_base(open_anything(model, options));
   choose_encoder(stored, options.encoder);
   if (!stored.tokenizer) return stored;
   if (options.refuse_other_tokenizer && !options.tokenizer.empty() &&
@@ -138,6 +158,19 @@ models::Model load_model(const StoredModel& stored) {
   WeightReader reader(stored);
   reader.read(models::kMainModule, model.encoder());
   if (!stored.is_ours()) reader.log_report();
+  return model;
+}
+
+models::Model load_adapted_model(const StoredModel& stored) {
+  if (!stored.lora.is_on()) {
+    throw InputError("{} has no adapters; train with lora.rank, or choose another format", printable(stored.path));
+  }
+  models::Description description = stored.description();
+  description.options.lora = stored.lora;
+  models::Model model(std::move(description));
+  WeightReader reader(stored);
+  reader.read(models::kMainModule, model.encoder());
+  reader.read_adapters(models::kMainModule, model.encoder());
   return model;
 }
 

@@ -17,9 +17,16 @@ struct LoadOptions {
 /// It verifies a checkpoint. To use a model's heads too, see tasks/task_model.h.
 StoredModel open_model(const std::string& model, const LoadOptions& options = {});
 
-/// The encoder with its tokenizer. For a model of another program's, it logs what was loaded and left out.
+/// Without verifying it.
+StoredModel open_checkpoint(const fs::path& folder);
+
+/// The encoder with its tokenizer, and any adapters merged. For a model of another program's, it logs what was loaded
+/// and left out.
 models::Model load_model(const StoredModel& stored);
 models::Model load_model(const std::string& model, const LoadOptions& options = {});
+
+/// The same with the adapters apart. A model without any is an InputError.
+models::Model load_adapted_model(const StoredModel& stored);
 
 /// From a file, a folder or `hf:owner/name`.
 tokenize::Tokenizer load_tokenizer(const std::string& source);

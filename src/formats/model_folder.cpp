@@ -5,6 +5,7 @@
 
 #include "base/hash.h"
 #include "data/data_options.h"
+#include "formats/adapted_model.h"
 #include "formats/checkpoint.h"
 #include "formats/safetensors.h"
 #include "formats/sentence_settings.h"
@@ -31,6 +32,7 @@ void read_description(const Json& config, const std::string& source, StoredModel
                      printable(source), stored.max_length);
   }
   stored.inherited = read_inherited(config);
+  if (config.contains("lora")) read_adapters_key(config["lora"], stored);
   if (config.contains("task")) stored.task = read_task_shape(config["task"], stored.options, source);
   const Json& facts = config.at("tokenizer");
   const std::string file =
@@ -68,6 +70,7 @@ Json describe(const models::Description& description) {
   const tokenize::Tokenizer& tokenizer = description.tokenizer;
   Json config = format_header(kModelFormat, kModelVersion);
   config["model"] = describe(description.options);
+  if (description.options.lora.is_on()) config["lora"] = describe_adapters(description);
   config["max_length"] = description.max_length;
   config["tokenizer"] = {{"kind", tokenizer.kind()},
                          {"vocab_size", description.embedding_rows()},
@@ -128,7 +131,7 @@ StoredModel open_model_folder(const fs::path& folder) {
     for (auto& [name, tensor] : archives::read_tensor_file(folder / weights_file(module)).tensors) {
       const std::string unique = main ? name : fmt::format("{}/{}", module, name);
       stored.contents.add(unique, std::move(tensor));
-      stored.modules[module][name] = unique;
+      (stored.lora.is_on() && nn::is_adapter(name) ? stored.adapters : stored.modules)[module][name] = unique;
     }
   }
   if (stored.options.projection > 0) stored.shape_of("project_layer.2.weight", 2);

@@ -15,6 +15,8 @@ namespace cognate::formats {
 constexpr int kModelVersion = 1;
 /// Beside a stock BERT, which has no place for the projection head.
 constexpr const char* kProjectionFile = "projection.safetensors";
+/// Marks a folder of PEFT's.
+constexpr const char* kAdapterConfigFile = "adapter_config.json";
 /// The key under which a config.json of Hugging Face's holds ours.
 constexpr const char* kOurKey = "cognate";
 
@@ -33,6 +35,7 @@ void write_description(const models::Description& description, const fs::path& f
 
 /// Whether its config.json describes a model that only Cognate knows how to read.
 bool is_model_folder(const fs::path& folder);
+/// It does not open the base under any adapters.
 StoredModel open_model_folder(const fs::path& folder);
 [[noreturn]] void refuse_lost_tokenizer(const std::string& folder);
 /// Fills each module that `model` has.

@@ -8,10 +8,6 @@
 namespace cognate::formats {
 namespace {
 
-constexpr const char* kModulesFile = "modules.json";
-constexpr const char* kSentenceConfigFile = "config_sentence_transformers.json";
-constexpr const char* kTransformerConfigFile = "sentence_bert_config.json";
-
 /// Whether a key of the Transformer module is read elsewhere, changes no result, or has its default.
 bool is_covered(const std::string& key, const Json& value) {
   static const Json defaults{
@@ -47,7 +43,7 @@ class SentenceReader {
     }
     read_json(found_.within + "tokenizer_config.json", [&](const Json& config) {
       take_length(config, "model_max_length");
-      if (config.value("padding_side", Json()) == "left") lose("padding on the left");
+      found_.pads_on_left = config.value("padding_side", Json()) == "left";
     });
     return found_;
   }
@@ -79,6 +75,10 @@ class SentenceReader {
       const std::string file = within + "config.json";
       files_.has(file);
       with_json_file(files_.folder() / file, [&](const Json& config) { read_pooling(config, file); });
+    } else if (type.ends_with(".Dense")) {
+      const std::string file = within + "config.json";
+      files_.has(file);
+      with_json_file(files_.folder() / file, [&](const Json& config) { read_dense(config, within); });
     } else if (type.ends_with(".Normalize")) {
       found_.settings.normalize = true;
     } else {
@@ -97,16 +97,35 @@ class SentenceReader {
     for (const auto& [key, chosen] : config.items()) {
       if (key.starts_with(kOlderKey) && chosen == true) modes.push_back(key.substr(kOlderKey.size()));
     }
+    if (modes.empty()) modes.emplace_back("mean");
     std::vector<std::string> known;
     for (const nn::Pooling& pooling : nn::all_poolings()) {
       if (pooling.sentence_key.empty()) continue;
       const std::string& ours = known.emplace_back(pooling.name);
-      if (modes.size() == 1 && (modes[0] == ours || modes[0] == pooling.sentence_key.substr(kOlderKey.size()))) {
+      const std::string_view older = pooling.sentence_key.substr(kOlderKey.size());
+      if (modes.size() == 1 && (modes[0] == older || modes[0] + "_tokens" == older || modes[0] == ours)) {
         found_.pooling = ours;
         return;
       }
     }
     note_unsupported(file, "the pooling " + Json(modes).dump(), "use " + list_alternatives(known));
+  }
+
+  void read_dense(const Json& config, const std::string& within) {
+    const auto refuse = [&](const std::string& what) {
+      note_unsupported(within + "config.json", what,
+                       "to use the model without this layer, remove it from modules.json");
+    };
+    const auto activation = value_or<std::string>(config, "activation_function", kTanhClass);
+    if (activation != kTanhClass && activation != kIdentityClass) refuse("Dense with the activation " + activation);
+    if (value_or(config, "use_residual", false)) refuse("Dense with use_residual");
+    for (const char* key : {"module_input_name", "module_output_name"}) {
+      if (value_or<std::string>(config, key, "sentence_embedding") != "sentence_embedding")
+        refuse(fmt::format("Dense with {}", key));
+    }
+    if (found_.pooling.empty() || found_.settings.normalize) refuse("Dense before Pooling or after Normalize");
+    found_.dense.push_back(
+        {within, {config.at("out_features").get<int64_t>(), activation == kTanhClass, value_or(config, "bias", true)}});
   }
 
   void read_config(const Json& config) {
@@ -139,30 +158,6 @@ class SentenceReader {
   SentenceFolder found_;
 };
 
-/// Where its pooling cannot do what ours does, our modelling file gives every token the pooled vector.
-bool pools_itself(const models::ModelOptions& options) {
-  const nn::Pooling& pooling = *nn::find_pooling(options.pooling);
-  return pooling.sentence_key.empty() || (pooling.skips_unattended && options.input_rules().unattended_id >= 0);
-}
-
-std::string sentence_pooling(const models::ModelOptions& options) {
-  return pools_itself(options) ? "cls" : options.pooling;
-}
-
-Json list_modules(const SentenceSettings& settings) {
-  Json modules;
-  const auto add = [&](const char* path, const std::string& type) {
-    modules.push_back({{"idx", modules.size()},
-                       {"name", std::to_string(modules.size())},
-                       {"path", path},
-                       {"type", "sentence_transformers.models." + type}});
-  };
-  add("", "Transformer");
-  add("1_Pooling", "Pooling");
-  if (settings.normalize) add("2_Normalize", "Normalize");  // which has no files
-  return modules;
-}
-
 }  // namespace
 
 SentenceFolder read_sentence_folder(const ModelFiles& files) { return SentenceReader(files).read(); }
@@ -170,7 +165,10 @@ SentenceFolder read_sentence_folder(const ModelFiles& files) { return SentenceRe
 SentenceSettings read_settings_beside(const ModelFiles& files, const StoredModel& stored) {
   SentenceFolder found = read_sentence_folder(files);
   std::vector<std::string>& lost = found.settings.lost;
-  if (found.pooling != sentence_pooling(stored.options)) lost.push_back("the pooling " + found.pooling);
+  if (found.pads_on_left) lost.emplace_back(kLeftPadding);
+  if (!found.dense.empty()) lost.emplace_back("the module Dense");
+  if (!found.pooling.empty() && found.pooling != sentence_pooling(stored.options))
+    lost.push_back("the pooling " + found.pooling);
   if (found.lower_case) lost.emplace_back("do_lower_case");
   if (found.max_length != stored.max_length && found.max_length != INT64_MAX) {
     lost.push_back(fmt::format("the maximum length of {}", found.max_length));
@@ -178,28 +176,13 @@ SentenceSettings read_settings_beside(const ModelFiles& files, const StoredModel
   return found.settings;
 }
 
-void write_sentence_folder(const Exported& model, const fs::path& folder) {
-  const models::ModelOptions& options = model.description.options;
-  SentenceSettings settings = SentenceSettings::from_text(model.description.inherited.sentence_settings);
-  if (pools_itself(options) && !settings.include_prompt) settings.lost.emplace_back("include_prompt");
-  for (const std::string& what : settings.lost) {
-    spdlog::warn("this export lacks something that its source had in sentence-transformers: {}", printable(what));
-  }
-  write_new_file(folder / kModulesFile, to_text(list_modules(settings)));
-  if (!settings.config.empty()) write_new_file(folder / kSentenceConfigFile, to_text(settings.config));
+bool pools_itself(const models::ModelOptions& options) {
+  const nn::Pooling& pooling = *nn::find_pooling(options.pooling);
+  return pooling.sentence_key.empty() || (pooling.skips_unattended && options.input_rules().unattended_id >= 0);
+}
 
-  Json transformer{{"max_seq_length", model.description.max_length}, {"do_lower_case", false}};
-  if (pools_itself(options)) transformer["config_args"] = {{"repeat_pooled", true}};
-  write_new_file(folder / kTransformerConfigFile, to_text(transformer));
-
-  const std::string mode = sentence_pooling(options);
-  Json pooling{{"word_embedding_dimension", model.encoder.output_width(options.pooling)}};
-  for (const nn::Pooling& one : nn::all_poolings()) {
-    if (!one.sentence_key.empty()) pooling[one.sentence_key] = one.name == mode;
-  }
-  if (!settings.include_prompt) pooling["include_prompt"] = false;
-  make_folder(folder / "1_Pooling");
-  write_new_file(folder / "1_Pooling" / "config.json", to_text(pooling));
+std::string sentence_pooling(const models::ModelOptions& options) {
+  return pools_itself(options) ? "cls" : options.pooling;
 }
 
 }  // namespace cognate::formats

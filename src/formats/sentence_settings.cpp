@@ -26,6 +26,15 @@ SentenceSettings SentenceSettings::from_text(const std::string& text) {
   return text.empty() ? SentenceSettings() : from_json(Json::parse(text));
 }
 
+std::map<std::string, std::string> SentenceSettings::prompts() const {
+  std::map<std::string, std::string> texts;
+  const Json stated = config.value("prompts", Json::object());
+  for (const auto& [name, text] : stated.items()) {
+    if (text.is_string()) texts[name] = text.get<std::string>();
+  }
+  return texts;
+}
+
 std::vector<std::string> SentenceSettings::in_effect() const {
   const auto is_blank_prompt = [](const Json& text) { return text.is_string() && text.get<std::string>().empty(); };
   std::vector<std::string> names;

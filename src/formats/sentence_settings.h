@@ -3,11 +3,12 @@
 #include <string>
 #include <vector>
 
+#include <map>
 #include "base/json.h"
 
 namespace cognate::formats {
 
-/// What sentence-transformers does to a model's texts and vectors, and Cognate only hands on.
+/// What sentence-transformers does to a model's texts and vectors. Cognate hands all of it on.
 struct SentenceSettings {
   bool normalize = false;
   bool include_prompt = true;
@@ -19,6 +20,8 @@ struct SentenceSettings {
   std::string to_text() const;
   static SentenceSettings from_text(const std::string& text);
 
+  /// By name.
+  std::map<std::string, std::string> prompts() const;
   /// Those that are kept and change a result, such as "Normalize" and "prompts".
   std::vector<std::string> in_effect() const;
 };

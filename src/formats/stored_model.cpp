@@ -53,7 +53,7 @@ void StoredModel::set_options(const Json& values, const std::string& source, boo
 models::Description StoredModel::description() const {
   if (!tokenizer) throw InputError("{}", tokenizer_problem);
   const int64_t longest = std::min(std::max(inherited.max_length, max_length), options.input_rules().longest);
-  return {options, *tokenizer, max_length, vocab_size(), {}, {longest, inherited.sentence_settings}};
+  return {options, *tokenizer, max_length, vocab_size(), {}, {longest, inherited.sentence_settings}, base};
 }
 
 void WeightReader::read(const std::string& name, const nn::Module& module) {
@@ -65,9 +65,11 @@ void WeightReader::read(const std::string& name, const nn::Module& module) {
   const bool has_head = std::ranges::any_of(module.named_parameters(), in_head, &nn::NamedTensor::name);
   if (has_head && !had_head) note_fresh(std::string(kProjectionHead));
 
+  nn::NamedTensors weights = module.frozen();
+  weights.insert(weights.end(), module.named_parameters().begin(), module.named_parameters().end());
   nn::NamedTensors targets;
-  for (const auto& [parameter, tensor] : module.named_parameters()) {
-    if (in_head(parameter) && !had_head) continue;
+  for (const auto& [parameter, tensor] : weights) {
+    if ((in_head(parameter) && !had_head) || nn::is_adapter(parameter)) continue;
     if (!names.contains(parameter)) stored_.refuse(fmt::format("the {}'s tensor {} is missing", name, parameter));
     const std::string source = names.extract(parameter).mapped();
     check_fits(stored_.contents.tensors.at(source), source, tensor);
@@ -77,6 +79,38 @@ void WeightReader::read(const std::string& name, const nn::Module& module) {
     if (has_head || !in_head(parameter)) stored_.refuse("the model has no place for " + printable(source));
   }
   for (const auto& [source, tensor] : targets) read_tensor(source, tensor);
+  if (!stored_.adapters.contains(name) || !module.frozen().empty()) return;
+  for (const nn::NamedTensor& weight : weights) {
+    if (weight.tensor.dim() == 2 && !in_head(weight.name)) merge_adapter(name, weight);
+  }
+}
+
+const std::string& WeightReader::adapter_named(const std::string& module, const std::string& name) const {
+  const StoredModel::Names& names = stored_.adapters.at(module);
+  if (!names.contains(name)) stored_.refuse(fmt::format("the {}'s tensor {} is missing", module, name));
+  return names.at(name);
+}
+
+void WeightReader::read_adapters(const std::string& name, const nn::Module& module) {
+  for (const auto& [parameter, tensor] : module.named_parameters()) {
+    if (nn::is_adapter(parameter)) read_tensor(adapter_named(name, parameter), tensor);
+  }
+}
+
+void WeightReader::merge_adapter(const std::string& module, const nn::NamedTensor& weight) {
+  const at::NoGradGuard no_grad;
+  const at::Tensor& matrix = weight.tensor;
+  const std::string& source = stored_.modules.at(module).at(weight.name);
+  if (stored_.lora.base_precision == "bf16" && stored_.contents.tensors.at(source).type->name != "BF16")
+    matrix.copy_(matrix.to(at::kBFloat16));  // as it was in training
+  const std::string layer = weight.name.substr(0, weight.name.rfind('.'));
+  const std::string first = layer + std::string(nn::kAdapterIn);
+  if (!stored_.adapters.at(module).contains(first)) return;
+  const at::Tensor in = at::empty({stored_.lora.rank, matrix.size(1)});
+  const at::Tensor out = at::empty({matrix.size(0), stored_.lora.rank});
+  read_tensor(adapter_named(module, first), in);
+  read_tensor(adapter_named(module, layer + std::string(nn::kAdapterOut)), out);
+  matrix.add_(out.mm(in).to(matrix.device()), stored_.lora.scale());
 }
 
 void WeightReader::read_tensor(const std::string& name, const at::Tensor& target) {

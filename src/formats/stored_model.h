@@ -30,6 +30,11 @@ struct StoredModel : models::StoredWeights {
   models::TaskShape task;
   std::string task_problem;  // why its head cannot be used, as a whole message
 
+  // For a checkpoint with LoRA. Its `modules` then name the tensors of the base.
+  models::LoraOptions lora;
+  models::BaseModel base;
+  std::map<std::string, Names> adapters;  // by module
+
   /// In another program's file, what comes before the name of each of the model's parts.
   std::string root;
 
@@ -51,8 +56,10 @@ class WeightReader {
   explicit WeightReader(const StoredModel& stored) : stored_(stored) {}
 
   /// The file must have every parameter of `module`, and no more. The exception is a projection head that only one of
-  /// them has: that is left out, or is reported as fresh and keeps the values that it has.
+  /// them has: that is left out, or is reported as fresh and keeps the values that it has. The file's adapters are
+  /// merged into a module that has none. A module's own adapters are left alone.
   void read(const std::string& name, const nn::Module& module);
+  void read_adapters(const std::string& name, const nn::Module& module);
   /// One tensor, by its name in the file.
   void read_tensor(const std::string& name, const at::Tensor& target);
   void note_fresh(const std::string& part) { report_.fresh.push_back(part); }
@@ -61,6 +68,10 @@ class WeightReader {
   void log_report() const;
 
  private:
+  const std::string& adapter_named(const std::string& module, const std::string& name) const;
+  /// Into a weight that was read from the base.
+  void merge_adapter(const std::string& module, const nn::NamedTensor& weight);
+
   const StoredModel& stored_;
   std::set<std::string> used_;
   LoadReport report_;

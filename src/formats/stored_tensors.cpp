@@ -21,6 +21,18 @@ std::optional<at::ScalarType> scalar_type_of(const archives::StoredTensor& store
   return found == kTypes.end() ? std::nullopt : std::optional(found->first);
 }
 
+/// So that even the largest tensor is never held twice.
+void convert_in_parts(const archives::StoredTensor& stored, at::ScalarType type, const at::Tensor& flat) {
+  constexpr int64_t kElementsAtOnce = 1 << 20;
+  uint64_t offset = stored.offset;
+  for (const at::Tensor& part : flat.split(kElementsAtOnce)) {
+    const at::Tensor buffer = at::empty({part.numel()}, type);
+    stored.file->read_at(offset, buffer.data_ptr(), buffer.nbytes());
+    part.copy_(buffer);
+    offset += buffer.nbytes();
+  }
+}
+
 }  // namespace
 
 const archives::ElementType& element_type_of(const at::Tensor& tensor) {
@@ -52,6 +64,10 @@ void read_into(const archives::StoredTensor& stored, const std::string& name, co
   const at::ScalarType type = *scalar_type_of(stored);
   if (type == target.scalar_type() && target.is_cpu() && target.is_contiguous() && stored.strides == target.strides()) {
     stored.read(target.data_ptr());
+    return;
+  }
+  if (stored.checksum == 0 && target.is_contiguous() && stored.strides == target.strides()) {
+    convert_in_parts(stored, type, target.detach().view(-1));
     return;
   }
   const at::Tensor buffer = at::empty({static_cast<int64_t>(stored.extent / stored.type->bytes)}, type);

@@ -14,19 +14,24 @@
 namespace cognate::infer {
 
 std::vector<data::Tokens> cut_into_chunks(const tokenize::Tokenizer& tokenizer, std::string_view text,
-                                          int64_t max_length) {
-  data::Tokens whole = tokenizer.encode(text, INT32_MAX).ids;
+                                          int64_t max_length, const Prompt& prompt) {
+  data::Tokens whole = tokenizer.encode(prompt.before(text), INT32_MAX).ids;
   if (std::ssize(whole) <= max_length) return {std::move(whole)};
   const tokenize::Roles& roles = tokenizer.roles();
-  const int64_t markers = std::ssize(roles.before) + std::ssize(roles.after);
+  const size_t opening = prompt.text.empty() ? roles.before.size()
+                                             : tokenizer.encode(prompt.text, INT32_MAX).ids.size() - roles.after.size();
+  const auto markers = static_cast<int64_t>(opening + roles.after.size());
   const int64_t room = max_length - markers;
-  if (room < 1) throw InputError("a maximum length of {} holds only the tokenizer's markers; raise it", max_length);
-  const auto pieces = std::span(whole).subspan(roles.before.size(), whole.size() - markers);
+  if (room < 1) {
+    throw InputError("a maximum length of {} holds only the tokenizer's markers{}; raise it", max_length,
+                     prompt.text.empty() ? "" : " and the prompt");
+  }
+  const auto pieces = std::span(whole).subspan(opening, whole.size() - markers);
   const int64_t overlap = room / 4;
   const int64_t fresh = std::ssize(pieces) - overlap;
   const int64_t count = (fresh + room - overlap - 1) / (room - overlap);
   const int64_t size = overlap + (fresh + count - 1) / count;
-  std::vector<data::Tokens> chunks(count, roles.before);
+  std::vector<data::Tokens> chunks(count, data::Tokens(whole.begin(), whole.begin() + static_cast<int64_t>(opening)));
   for (int64_t i = 0; i < count; ++i) {
     const auto window = pieces.subspan((std::ssize(pieces) - size) * i / (count - 1), size);
     chunks[i].insert(chunks[i].end(), window.begin(), window.end());
@@ -35,16 +40,17 @@ std::vector<data::Tokens> cut_into_chunks(const tokenize::Tokenizer& tokenizer, 
   return chunks;
 }
 
-ChunkEmbedder::Vectors ChunkEmbedder::embed(const models::Encoder& encoder, std::span<const std::string> texts) const {
+ChunkEmbedder::Vectors ChunkEmbedder::embed(const models::Encoder& encoder, std::span<const std::string> texts,
+                                            const Prompt& prompt) const {
   const models::Description& description = model_.description();
   std::vector<std::vector<data::Tokens>> chunks(texts.size());
   kernels::for_each_task(std::ssize(texts), [&](int64_t i) {
-    chunks[i] = cut_into_chunks(description.tokenizer, texts[i], description.max_length);
+    chunks[i] = cut_into_chunks(description.tokenizer, texts[i], description.max_length, prompt);
   });
   std::vector<std::span<const int32_t>> sequences;
   for (const auto& of_text : chunks) sequences.insert(sequences.end(), of_text.begin(), of_text.end());
 
-  const at::Tensor raw = embed_ids(model_, encoder, sequences, pooling_);
+  const at::Tensor raw = embed_ids(model_, encoder, sequences, pooling_, prompt.unpooled);
   const auto rows = std::make_shared<const at::Tensor>(kernels::l2_normalize(raw).cpu());
   Vectors vectors{rows, {}};
   const float* next = rows->const_data_ptr<float>();
@@ -75,6 +81,8 @@ std::string describe_for_fingerprint(const models::Description& description, con
   for (const auto& [key, value] : keys.items()) {
     if (value != defaults.at(key)) text += fmt::format("\n{} {}", key, value.dump());
   }
+  if (const Prompt prompt = document_prompt(description); !prompt.text.empty())
+    text += fmt::format("\nprompt {} {}", prompt.unpooled, prompt.text);
   return text;
 }
 

@@ -4,16 +4,17 @@
 #include <string>
 #include <vector>
 
-#include "models/model.h"
+#include "infer/prompts.h"
 
 namespace cognate::infer {
 
 /// Windows of at most `max_length` ids that cover a whole text. They are of one size, overlap by a quarter of the
-/// limit, and each has the tokenizer's markers.
+/// limit, and each has the tokenizer's markers and the prompt.
 std::vector<data::Tokens> cut_into_chunks(const tokenize::Tokenizer& tokenizer, std::string_view text,
-                                          int64_t max_length);
+                                          int64_t max_length, const Prompt& prompt = {});
 
-/// Gives a text of any length a vector of length 1 for each of its chunks.
+/// Gives a text of any length a vector of length 1 for each of its chunks. Code gets the model's prompt for documents,
+/// and text that for queries.
 class ChunkEmbedder {
  public:
   struct Vectors {
@@ -25,16 +26,20 @@ class ChunkEmbedder {
   ChunkEmbedder(const models::Model& model, std::string pooling) : model_(model), pooling_(std::move(pooling)) {}
 
   int64_t width() const { return model_.encoder().output_width(pooling_); }
-  Vectors embed_code(std::span<const std::string> programs) const { return embed(model_.encoder(), programs); }
+  Vectors embed_code(std::span<const std::string> programs) const {
+    return embed(model_.encoder(), programs, document_prompt(model_.description()));
+  }
   /// By the model's encoder for text, if it has one.
-  Vectors embed_text(std::span<const std::string> texts) const { return embed(model_.text_encoder(), texts); }
+  Vectors embed_text(std::span<const std::string> texts) const {
+    return embed(model_.text_encoder(), texts, query_prompt(model_.description()));
+  }
 
   /// A hash of the weights, the tokenizer and the settings that decide the vectors of code. Indexes store it, so it
   /// must not change between releases.
   uint64_t fingerprint() const;
 
  private:
-  Vectors embed(const models::Encoder& encoder, std::span<const std::string> texts) const;
+  Vectors embed(const models::Encoder& encoder, std::span<const std::string> texts, const Prompt& prompt) const;
 
   const models::Model& model_;
   std::string pooling_;

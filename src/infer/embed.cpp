@@ -64,10 +64,12 @@ models::Model load_encoder(const formats::StoredModel& stored, const DeviceChoic
   return model;
 }
 
-std::vector<tokenize::Encoded> encode_all(const models::Description& description, std::span<const std::string> texts) {
+std::vector<tokenize::Encoded> encode_all(const models::Description& description, std::span<const std::string> texts,
+                                          const Prompt& prompt) {
   std::vector<tokenize::Encoded> encoded(texts.size());
   at::parallel_for(0, std::ssize(texts), 8, [&](int64_t begin, int64_t end) {
-    for (int64_t i = begin; i < end; ++i) encoded[i] = description.tokenizer.encode(texts[i], description.max_length);
+    for (int64_t i = begin; i < end; ++i)
+      encoded[i] = description.tokenizer.encode(prompt.before(texts[i]), description.max_length);
   });
   return encoded;
 }
@@ -80,11 +82,12 @@ std::vector<std::span<const int32_t>> ids_of(std::span<const tokenize::Encoded> 
 }
 
 at::Tensor embed_ids(const models::Model& model, const models::Encoder& encoder, data::TokenLists sequences,
-                     std::string_view pooling) {
+                     std::string_view pooling, int64_t unpooled) {
   const at::NoGradGuard no_grad;
   at::Tensor vectors =
       at::empty({std::ssize(sequences), encoder.output_width(pooling)}, at::device(model.compute().device));
-  const nn::MicroBatches inputs({sequences.begin(), sequences.end()}, model.compute());
+  nn::MicroBatches inputs({sequences.begin(), sequences.end()}, model.compute());
+  if (unpooled > 0) inputs.leave_unpooled([unpooled](int64_t /*row*/) { return unpooled; });
   for (size_t i = 0; i < inputs.size(); ++i) {
     const nn::Sequences input = inputs[i];
     vectors.index_copy_(0, input.rows, encoder.encode(input, pooling));
@@ -93,23 +96,11 @@ at::Tensor embed_ids(const models::Model& model, const models::Encoder& encoder,
   return vectors;
 }
 
-namespace {
-
-Embeddings embed_by(const models::Encoder& encoder, const models::Model& model, std::span<const std::string> texts,
-                    std::string_view pooling) {
-  const std::vector<tokenize::Encoded> encoded = encode_all(model.description(), texts);
-  return {embed_ids(model, encoder, ids_of(encoded), pooling).cpu(),
+Embeddings embed(const models::Model& model, std::span<const std::string> programs, std::string_view pooling,
+                 const Prompt& prompt) {
+  const std::vector<tokenize::Encoded> encoded = encode_all(model.description(), programs, prompt);
+  return {embed_ids(model, model.encoder(), ids_of(encoded), pooling, prompt.unpooled).cpu(),
           std::ranges::count_if(encoded, &tokenize::Encoded::truncated)};
-}
-
-}  // namespace
-
-Embeddings embed(const models::Model& model, std::span<const std::string> programs, std::string_view pooling) {
-  return embed_by(model.encoder(), model, programs, pooling);
-}
-
-Embeddings embed_text(const models::Model& model, std::span<const std::string> texts, std::string_view pooling) {
-  return embed_by(model.text_encoder(), model, texts, pooling);
 }
 
 }  // namespace cognate::infer

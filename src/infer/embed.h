@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "formats/stored_model.h"
+#include "infer/prompts.h"
 
 namespace cognate::infer {
 
@@ -29,16 +30,16 @@ struct Embeddings {
 };
 
 /// Without dropout or subword sampling. A program's vector does not depend on the others, beyond rounding.
-Embeddings embed(const models::Model& model, std::span<const std::string> programs, std::string_view pooling);
-/// By the model's encoder for text, if it has one.
-Embeddings embed_text(const models::Model& model, std::span<const std::string> texts, std::string_view pooling);
+Embeddings embed(const models::Model& model, std::span<const std::string> programs, std::string_view pooling,
+                 const Prompt& prompt = {});
 
 /// On all threads.
-std::vector<tokenize::Encoded> encode_all(const models::Description& description, std::span<const std::string> texts);
+std::vector<tokenize::Encoded> encode_all(const models::Description& description, std::span<const std::string> texts,
+                                          const Prompt& prompt = {});
 /// It refers to `encoded`.
 std::vector<std::span<const int32_t>> ids_of(std::span<const tokenize::Encoded> encoded);
 /// [sequences, width], on the model's device. Vectors that are not finite throw NotFinite, here and in all above.
 at::Tensor embed_ids(const models::Model& model, const models::Encoder& encoder, data::TokenLists sequences,
-                     std::string_view pooling);
+                     std::string_view pooling, int64_t unpooled = 0);
 
 }  // namespace cognate::infer

@@ -60,9 +60,10 @@ void multiply_slab(const cpu::Product& whole, cpu::Strided b) {
 
 struct LinearMap : Function<LinearMap> {
   static at::Tensor forward(AutogradContext* context, const at::Tensor& x, const at::Tensor& weight,
-                            const at::Tensor& bias) {
+                            const std::optional<at::Tensor>& bias) {
     context->save_for_backward({x, weight});
-    return kernels::matmul(x, weight.t(), bias);
+    save_value(context, bias.has_value());
+    return kernels::matmul(x, weight.t(), bias.value_or(at::Tensor()));
   }
 
   static variable_list backward(AutogradContext* context, const variable_list& grads) {
@@ -70,8 +71,31 @@ struct LinearMap : Function<LinearMap> {
     variable_list result(3);
     if (context->needs_input_grad(0)) result[0] = kernels::matmul(grads[0], saved[1]);
     if (context->needs_input_grad(1)) result[1] = kernels::matmul(grads[0].t(), saved[0]);
-    if (context->needs_input_grad(2)) result[2] = grads[0].sum(0);
+    if (saved_value<bool>(context) && context->needs_input_grad(2)) result[2] = grads[0].sum(0);
     return result;
+  }
+};
+
+/// Each pass casts the weight to the type of `x` for itself, so that no copy outlasts it.
+struct FrozenMap : Function<FrozenMap> {
+  struct Weights {
+    at::Tensor weight, bias;
+  };
+
+  static at::Tensor product(const at::Tensor& a, const at::Tensor& b, const at::Tensor& start) {
+    const Autocast as_given(a.device(), at::kFloat);
+    const at::Tensor right = b.to(a.scalar_type());
+    if (a.is_cpu() && a.scalar_type() == at::kFloat) return kernels::matmul(a, right, start);
+    return start.defined() ? at::addmm(start.to(a.scalar_type()), a, right) : a.mm(right);
+  }
+
+  static at::Tensor forward(AutogradContext* context, const at::Tensor& x, const Weights& weights) {
+    save_value(context, weights.weight);
+    return product(x, weights.weight.t(), weights.bias);
+  }
+
+  static variable_list backward(AutogradContext* context, const variable_list& grads) {
+    return {product(grads[0], saved_value<at::Tensor>(context), {}), {}};
   }
 };
 
@@ -135,7 +159,12 @@ at::Tensor tiled_product(const at::Tensor& a, const at::Tensor& b, const at::Ten
 
 at::Tensor linear(const at::Tensor& x, const at::Tensor& weight, const at::Tensor& bias) {
   const bool own = x.is_cpu() && x.scalar_type() == at::kFloat && Autocast::current(x.device()) == at::kFloat;
-  return own ? LinearMap::apply(x, weight, bias) : at::addmm(bias, x, weight.t());
+  if (own) return LinearMap::apply(x, weight, bias.defined() ? std::optional(bias) : std::nullopt);
+  return bias.defined() ? at::addmm(bias, x, weight.t()) : x.mm(weight.t());
+}
+
+at::Tensor frozen_linear(const at::Tensor& x, const at::Tensor& weight, const at::Tensor& bias) {
+  return FrozenMap::apply(x.to(Autocast::current(x.device())), FrozenMap::Weights{weight, bias});
 }
 
 }  // namespace cognate::kernels

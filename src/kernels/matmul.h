@@ -19,7 +19,10 @@ at::Tensor matmul(const at::Tensor& a, const at::Tensor& b, const at::Tensor& st
 /// The result does not depend on the number of threads.
 at::Tensor tiled_product(const at::Tensor& a, const at::Tensor& b, const at::Tensor& start = {});
 
-/// x [rows, inputs], weight [outputs, inputs] -> [rows, outputs], on any device and under autocast.
+/// x [rows, inputs], weight [outputs, inputs] -> [rows, outputs], on any device and under autocast. The bias may be
+/// undefined.
 at::Tensor linear(const at::Tensor& x, const at::Tensor& weight, const at::Tensor& bias);
+/// The same with no gradient for the weight, which may have any floating type, or for the bias.
+at::Tensor frozen_linear(const at::Tensor& x, const at::Tensor& weight, const at::Tensor& bias);
 
 }  // namespace cognate::kernels

@@ -18,4 +18,7 @@ struct Hidden {
 Hidden dropout_add_norm(const at::Tensor& x, const at::Tensor& residual, const Dropout& noise, const at::Tensor& weight,
                         const at::Tensor& bias, double eps);
 
+/// A norm with no bias of each row of x [rows, width], in fp32: layer_norm if it `centres`, and else rms_norm.
+at::Tensor normalize(const at::Tensor& x, const at::Tensor& weight, bool centres, double eps);
+
 }  // namespace cognate::kernels

@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "kernels/autocast.h"
 #include "kernels/recompute.h"
+#include "models/stock/stock_options.h"
 #include "nn/pooling.h"
 
 namespace cognate::models {
@@ -24,21 +25,32 @@ kernels::Hidden run_for_recomputing(const nn::Layer& layer, const kernels::Hidde
 
 }  // namespace
 
-Encoder::Encoder(ModelOptions options, int64_t vocab_size)
-    : options_(std::move(options)),
+Encoder::Encoder(ModelOptions options, int64_t vocab_size, const Encoder* twin)
+    : Module(options.lora.adaptation(twin)),
+      options_(std::move(options)),
       unattended_id_(options_.input_rules().unattended_id),
       tokens_(add_parameter(std::string(options_.family().embedding), {vocab_size, options_.width},
                             nn::Init::normal(*options_.embedding_std))),
       body_(options_.family().build(*this, options_, tokens_)) {
   for (const auto& layer : body_.layers) {
     final_width_ += layer->final_width();
-    pair_multiplications_ += layer->pair_multiplications();
     for (const at::Tensor& parameter : layer->parameters())
       token_multiplications_ += parameter.dim() == 2 ? parameter.numel() : 0;
   }
+  for (const nn::Dense::Shape& shape : options_.own.get<StockOptions>().dense_shapes()) {
+    const std::string name = fmt::format("{}{}.linear", kDenseLayers, dense_.size());
+    dense_.push_back(nn::Dense::add_to(*this, name, output_width(options_.pooling), shape));
+  }
+  end_adaptation();
   if (options_.projection == 0) return;
   head_in_ = nn::Linear::add_to(*this, "project_layer.0", output_width(options_.pooling), options_.width);
   head_out_ = nn::Linear::add_to(*this, "project_layer.2", options_.width, options_.projection);
+}
+
+void Encoder::require_fp32_embedding() const {
+  if (tokens_.scalar_type() == at::kFloat) return;
+  throw InputError(
+      "this run predicts tokens with the encoder's embedding, which must be in fp32; set lora.base_precision to fp32");
 }
 
 nn::States Encoder::states(const nn::Sequences& input) const {
@@ -72,7 +84,15 @@ at::Tensor Encoder::encode(const nn::Sequences& input, std::string_view pooling)
 
 at::Tensor Encoder::pool(const nn::States& all, const nn::Sequences& input, std::string_view pooling) const {
   TORCH_CHECK(output_width(pooling) > 0, "a ", options_.kind, " has no pooling called ", pooling);
-  if (pooling != kProjection) return nn::find_pooling(pooling)->forward(all, input, unattended_id_);
+  if (!input.unpooled.empty()) {
+    const auto [part, places] = input.pooled_part();
+    return pool({all.tokens.index_select(0, places), all.finals}, part, pooling);
+  }
+  if (pooling != kProjection) {
+    at::Tensor vectors = nn::find_pooling(pooling)->forward(all, input, unattended_id_);
+    for (const nn::Dense& layer : dense_) vectors = layer(vectors);
+    return vectors;
+  }
   const at::Tensor pooled = pool(all, input, options_.pooling);
   const kernels::Autocast autocast(input.compute.device, input.compute.precision);
   return head_out_(head_in_(pooled).relu()).to(at::kFloat);
@@ -82,7 +102,8 @@ int64_t Encoder::output_width(std::string_view pooling) const {
   if (pooling == kProjection) return options_.projection;
   const nn::Pooling* mode = nn::find_pooling(pooling);
   if (mode == nullptr) return 0;
-  return mode->uses_final_states ? final_width_ : state_width();
+  if (mode->uses_final_states) return final_width_;
+  return dense_.empty() ? state_width() : dense_.back().linear.outputs();
 }
 
 nn::Footprint Encoder::footprint(const nn::Compute& compute) const {
@@ -100,16 +121,28 @@ nn::Footprint Encoder::footprint(const nn::Compute& compute) const {
   return all;
 }
 
+double Encoder::quadratic_work() const {
+  constexpr int64_t kLength = ModelOptions::kUsualLength;
+  return static_cast<double>(pair_multiplications(kLength)) /
+         static_cast<double>(token_multiplications_ * kLength * kLength);
+}
+
+int64_t Encoder::pair_multiplications(int64_t tokens) const {
+  int64_t count = 0;
+  for (const auto& layer : body_.layers) count += layer->pair_multiplications() * layer->attended_pairs(tokens);
+  return count;
+}
+
 double Encoder::flops(int64_t tokens) const {
-  return static_cast<double>(2 * token_multiplications_ * tokens) *
-         (1 + quadratic_work() * static_cast<double>(tokens));
+  return static_cast<double>(2 * (token_multiplications_ * tokens + pair_multiplications(tokens)));
 }
 
 void Encoder::onnx(nn::OnnxBuilder& graph) const {
   nn::OnnxStates all{body_.embedding->onnx(graph)};
   for (const auto& layer : body_.layers) layer->onnx(graph, all);
   if (body_.final_norm) all.tokens = body_.final_norm->onnx(graph, all.tokens);
-  const nn::OnnxValue pooled = nn::find_pooling(options_.pooling)->onnx(graph, all);
+  nn::OnnxValue pooled = nn::find_pooling(options_.pooling)->onnx(graph, all);
+  for (const nn::Dense& layer : dense_) pooled = layer.onnx(graph, pooled);
 
   const archives::ElementType& reals = *archives::element_type("F32");
   graph.output("embedding", pooled, reals, {"batch", output_width(options_.pooling)});

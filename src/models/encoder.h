@@ -4,21 +4,25 @@
 
 #include "models/model_options.h"
 #include "models/stored_weights.h"
-#include "nn/linear.h"
+#include "nn/layers/dense.h"
 
 namespace cognate::models {
 
 /// Not a pooling mode of its own: the model's own pooling, followed by the projection head.
 constexpr std::string_view kProjection = "projection";
 
-/// An encoder of any family: the family's embedding and layers, then pooling, then an optional projection head.
+/// An encoder of any family: the family's embedding and layers, then pooling and any dense layers, then an optional
+/// projection head.
 class Encoder final : public nn::Module {
  public:
-  Encoder(ModelOptions options, int64_t vocab_size);
+  /// Under LoRA it shares the frozen weights of `twin`, if that is given.
+  Encoder(ModelOptions options, int64_t vocab_size, const Encoder* twin = nullptr);
 
   const ModelOptions& options() const { return options_; }
   /// [vocabulary, width]
   const at::Tensor& embedding() const { return tokens_; }
+  /// For a head or a decoder that predicts tokens with it: an InputError unless it is in fp32.
+  void require_fp32_embedding() const;
 
   /// In fp32, whatever the precision of `input`.
   nn::States states(const nn::Sequences& input) const;
@@ -37,9 +41,7 @@ class Encoder final : public nn::Module {
   /// Every layer counts as the largest.
   nn::Footprint footprint(const nn::Compute& compute) const;
   /// The work of a sequence of n tokens grows as n + quadratic_work() * n * n.
-  double quadratic_work() const {
-    return static_cast<double>(pair_multiplications_) / static_cast<double>(token_multiplications_);
-  }
+  double quadratic_work() const;
   /// The floating-point operations of the layers' matrix multiplications, in a forward pass over one sequence.
   double flops(int64_t tokens) const;
 
@@ -48,17 +50,19 @@ class Encoder final : public nn::Module {
 
  private:
   nn::States run_layers(kernels::Hidden x, const nn::Sequences& input, const kernels::Dropout& dropout) const;
+  /// Of all layers, in a sequence of this length.
+  int64_t pair_multiplications(int64_t tokens) const;
 
   ModelOptions options_;
   int64_t unattended_id_;
   at::Tensor tokens_;
   Body body_;
+  std::vector<nn::Dense> dense_;
   nn::Linear head_in_;  // both undefined if the projection is 0
   nn::Linear head_out_;
   // Of all layers.
   int64_t final_width_ = 0;
   int64_t token_multiplications_ = 0;
-  int64_t pair_multiplications_ = 0;
 };
 
 }  // namespace cognate::models

@@ -36,6 +36,7 @@ struct MlmHeadStyle {
   std::string activation = "relu";
   double norm_eps = nn::LayerNorm::kUsualEps;
   bool has_bias = false;
+  bool has_inner_biases = true;  // in its linear layer and its norm
 };
 
 struct Family {

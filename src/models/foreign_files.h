@@ -6,30 +6,53 @@
 #include <string_view>
 #include <vector>
 
+#include <functional>
+#include <string>
 #include "base/json.h"
 #include "nn/module.h"
 
 namespace cognate::models {
 
 struct Description;
+struct ModelOptions;
 struct StoredWeights;
+
+using Renames = std::vector<std::pair<std::string, std::string>>;
+/// Makes each replacement in turn, at the first place where it follows a dot or starts the name.
+std::string renamed(std::string name, const Renames& renames);
+
+/// How llama.cpp has a model.
+struct GgufForm {
+  std::string architecture;
+  Json keys;  // besides the sizes that all have; each goes after the architecture and a dot
+  Renames names;
+  /// If it lays a tensor out differently. It takes the new name.
+  std::function<at::Tensor(const std::string& name, const at::Tensor& weight)> rearrange{};
+  /// What this model has that llama.cpp would not apply, if anything.
+  std::string unsupported{};
+};
 
 /// For a family that transformers has as a stock model. "Options" are the keys of a config's `model` section.
 struct StockModel {
   /// The values of `model_type` in its config.json.
   std::vector<std::string_view> model_types;
-  /// For messages: "BERT and RoBERTa".
+  /// For messages: "BERT, RoBERTa".
   std::string_view title;
   /// Any setting that is not supported is an InputError that names it, and `source`.
   Json (*options_from_config)(const Json& config, std::string_view model_type, const fs::path& source);
-  /// For weights that came with no config.
-  Json (*options_from_weights)(const StoredWeights& stored);
+  /// For weights that came with no config; null if they do not tell enough.
+  Json (*options_from_weights)(const StoredWeights& stored) = nullptr;
   /// Fills in the `modules` and the `type` of `stored`. False if its tensors are not of this family.
   bool (*find_modules)(StoredWeights& stored);
   /// The config.json of an export.
   Json (*config_from)(const Description& description);
-  /// The tensors that the stock class has and the family lacks, in the type of `like`.
-  nn::NamedTensors (*missing_weights)(const Description& description, const at::Tensor& like);
+  /// The tensors that the stock class has and the family lacks, in the type of `like`; null for none.
+  nn::NamedTensors (*missing_weights)(const Description& description, const at::Tensor& like) = nullptr;
+  /// One matrix of an adapter, as the stock class needs it; null if that has our names.
+  nn::NamedTensors (*adapters_for_peft)(const nn::NamedTensor& adapter) = nullptr;
+  GgufForm (*gguf)(const ModelOptions& options);
+  /// Its folders open even with settings that Cognate does not apply, of which an export then warns.
+  bool is_lenient = false;
 };
 
 /// For a family that ContraCode has.

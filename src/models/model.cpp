@@ -4,7 +4,8 @@
 
 namespace cognate::models {
 
-Model::Model(Description description) : description_(std::move(description)), encoder_(&add_encoder(kMainModule)) {
+Model::Model(Description description) : description_(std::move(description)) {
+  encoder_ = &add_encoder(kMainModule);
   compute_.micro_batch_tokens = description_.options.family().micro_batch_tokens;
 }
 
@@ -25,7 +26,7 @@ nn::Tensors Model::encoder_bodies() const {
 }
 
 Encoder& Model::add_encoder(const std::string& name) {
-  return adopt(name, std::make_unique<Encoder>(description_.options, description_.embedding_rows()));
+  return adopt(name, std::make_unique<Encoder>(description_.options, description_.embedding_rows(), encoder_));
 }
 
 void Model::record_task_modules() {
@@ -39,6 +40,7 @@ void Model::set_compute(const nn::Compute& compute) {
   compute_ = compute;
   compute_.counts_padding = compute.device.is_cuda() && description_.options.family().is_recurrent;
   for (const auto& entry : modules_) nn::move_to(entry.second->named_parameters(), compute.device);
+  nn::move_to(encoder_->frozen(), compute.device);
 }
 
 }  // namespace cognate::models

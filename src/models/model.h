@@ -11,7 +11,7 @@
 
 namespace cognate::models {
 
-/// What a model keeps, for its exports, of the models that it came from. No vector of Cognate's depends on it.
+/// What a model keeps of the models that it came from. Of Cognate's own vectors, only the prompts change any.
 struct Inherited {
   int64_t max_length = 0;           // the greatest of theirs
   std::string sentence_settings{};  // for sentence-transformers, as JSON; empty if it has the defaults
@@ -25,6 +25,7 @@ struct Description {
   int64_t vocab_size = 0;  // if the embedding has more rows than the tokenizer has pieces
   TaskShape task{};
   Inherited inherited{};
+  BaseModel base{};  // under LoRA
 
   int64_t embedding_rows() const { return std::max(vocab_size, tokenizer.vocab_size()); }
   const std::string& compared_pooling() const { return task.pooling.empty() ? options.pooling : task.pooling; }
@@ -50,7 +51,7 @@ class Model {
   /// The parameters of the encoders for code and text, without their projection heads.
   nn::Tensors encoder_bodies() const;
 
-  /// Another encoder of the same shape.
+  /// Another encoder of the same shape. Under LoRA they share the frozen weights.
   Encoder& add_encoder(const std::string& name);
   /// Makes a head or a decoder, under the name `Part::kName`.
   template <typename Part, typename... Arguments>
@@ -74,7 +75,7 @@ class Model {
   Description description_;
   nn::Compute compute_;
   Modules modules_;
-  Encoder* encoder_;
+  Encoder* encoder_ = nullptr;
 };
 
 }  // namespace cognate::models

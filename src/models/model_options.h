@@ -5,6 +5,7 @@
 
 #include "base/config/own_options.h"
 #include "models/family.h"
+#include "models/lora_options.h"
 
 namespace cognate::models {
 
@@ -19,6 +20,8 @@ struct ModelOptions {
   std::optional<double> embedding_std;
   /// The keys that only some families have.
   OwnOptions own;
+  /// A section of its own, and no part of a model whose adapters are merged.
+  LoraOptions lora;
 
   const Family& family() const { return family_named(kind); }
   InputRules input_rules() const;

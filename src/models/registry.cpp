@@ -9,6 +9,11 @@ namespace cognate::models {
 COGNATE_LIST_FAMILY(transformer_family);
 COGNATE_LIST_FAMILY(lstm_family);
 COGNATE_LIST_FAMILY(bert_family);
+COGNATE_LIST_FAMILY(modernbert_family);
+COGNATE_LIST_FAMILY(nomic_bert_family);
+COGNATE_LIST_FAMILY(llama_family);
+COGNATE_LIST_FAMILY(qwen2_family);
+COGNATE_LIST_FAMILY(qwen3_family);
 
 namespace {
 

@@ -30,7 +30,7 @@ SelfAttention SelfAttention::add_to(Module& module, const std::string& name, int
 
 Tensors SelfAttention::project(const at::Tensor& x) const {
   if (projections.size() == 1) return projections[0](x).chunk(3, 1);
-  if (x.is_cpu()) return {projections[0](x), projections[1](x), projections[2](x)};
+  if (x.is_cpu() || output.adapter) return {projections[0](x), projections[1](x), projections[2](x)};
   // A GPU is faster with one matrix multiplication than with three.
   const Linear together{at::cat({projections[0].weight, projections[1].weight, projections[2].weight}),
                         at::cat({projections[0].bias, projections[1].bias, projections[2].bias})};
@@ -80,9 +80,6 @@ OnnxValue SelfAttention::onnx(OnnxBuilder& graph, const OnnxValue& x) const {
   return output.onnx(graph, graph.reshape(graph.permute(mixed, {0, 2, 1, 3}), {0, 0, width()}));
 }
 
-Tensors SelfAttention::parameters() const {
-  return projections.size() == 1 ? parameters_of(projections[0], output)
-                                 : parameters_of(projections[0], projections[1], projections[2], output);
-}
+Tensors SelfAttention::parameters() const { return parameters_of(projections, output); }
 
 }  // namespace cognate::nn

@@ -13,12 +13,14 @@ namespace cognate::nn {
 
 at::Tensor Activation::operator()(const at::Tensor& x) const {
   if (is_relu()) return x.relu();
+  if (name == "silu") return at::silu(x);
   return name == "gelu" ? kernels::gelu(x) : at::gelu(x, "tanh");
 }
 
 OnnxValue Activation::onnx(OnnxBuilder& graph, const OnnxValue& x) const {
   constexpr double kCubicTerm = 0.044715;
   if (is_relu()) return graph("Relu", {x});
+  if (name == "silu") return graph("Mul", {x, graph("Sigmoid", {x})});
   OnnxValue gate;
   if (name == "gelu") {
     gate = graph("Erf", {graph("Div", {x, graph.real(std::numbers::sqrt2_v<float>)})});

@@ -15,7 +15,7 @@ struct Activation {
   OnnxValue onnx(OnnxBuilder& graph, const OnnxValue& x) const;
   bool is_relu() const { return name == "relu"; }
 
-  std::string name = "relu";  // or "gelu", or "gelu_new" for its approximation with tanh
+  std::string name = "relu";  // or "silu", "gelu", or "gelu_new" for its approximation with tanh
 };
 
 /// A linear layer to the inner width, an activation, and a linear layer back.

@@ -29,6 +29,7 @@ Tensors tensors_of(const NamedTensors& named) {
 int64_t Module::parameter_count() const {
   int64_t count = 0;
   for (const NamedTensor& parameter : parameters_) count += parameter.tensor.numel();
+  for (const NamedTensor& parameter : frozen_) count += parameter.tensor.numel();
   return count;
 }
 
@@ -48,6 +49,15 @@ void Module::initialize(const Random& random, std::string_view prefix) {
 }
 
 at::Tensor Module::add_parameter(std::string name, at::IntArrayRef shape, Init init) {
+  if (adaptation_.rank == 0) return add_trained_parameter(std::move(name), shape, init);
+  const at::ScalarType type = shape.size() == 2 ? adaptation_.matrix_type : at::kFloat;
+  const Module* twin = adaptation_.twin;
+  frozen_.push_back(
+      {std::move(name), twin == nullptr ? at::empty(shape, type) : twin->frozen_.at(frozen_.size()).tensor});
+  return frozen_.back().tensor;
+}
+
+at::Tensor Module::add_trained_parameter(std::string name, at::IntArrayRef shape, Init init) {
   parameters_.push_back({std::move(name), at::empty(shape, at::kFloat)});
   inits_.push_back(init);
   return parameters_.back().tensor;

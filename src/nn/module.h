@@ -22,11 +22,20 @@ void move_to(const NamedTensors& tensors, at::Device device);
 Tensors tensors_of(const NamedTensors& named);
 int64_t bytes_of(const NamedTensors& tensors);
 
-/// The parameters of these blocks, in one list.
+template <typename Block>
+void append_parameters(Tensors& all, const Block& block) {
+  for (const at::Tensor& parameter : block.parameters()) all.push_back(parameter);
+}
+template <typename Block>
+void append_parameters(Tensors& all, const std::vector<Block>& blocks) {
+  for (const Block& block : blocks) append_parameters(all, block);
+}
+
+/// The parameters of these blocks, or lists of blocks, in one list.
 template <typename... Blocks>
 Tensors parameters_of(const Blocks&... blocks) {
   Tensors all;
-  for (const Tensors& some : {blocks.parameters()...}) all.insert(all.end(), some.begin(), some.end());
+  (append_parameters(all, blocks), ...);
   return all;
 }
 
@@ -42,10 +51,25 @@ struct Init {
   double scale;
 };
 
+class Module;
+
+/// Low-rank adaptation (LoRA): a module's weights are frozen, and each linear layer gets two thin matrices to train.
+struct Adaptation {
+  int64_t rank = 0;  // 0 for none
+  double scale = 1;
+  at::ScalarType matrix_type = at::kFloat;  // of the frozen weights; vectors are fp32
+  const Module* twin = nullptr;             // of the same shape, whose frozen weights are shared
+};
+
+/// What follows a linear layer's name in those of its two thin matrices, as in PEFT.
+constexpr std::string_view kAdapterIn = ".lora_A.weight";
+constexpr std::string_view kAdapterOut = ".lora_B.weight";
+inline bool is_adapter(std::string_view name) { return name.ends_with(kAdapterIn) || name.ends_with(kAdapterOut); }
+
 /// A set of named parameters. They hold no values until `initialize` or a loader fills them.
 class Module {
  public:
-  Module() = default;
+  explicit Module(Adaptation adaptation = {}) : adaptation_(adaptation) {}
   Module(const Module&) = delete;
   Module& operator=(const Module&) = delete;
   virtual ~Module() = default;
@@ -53,14 +77,27 @@ class Module {
   /// Blocks call this as they are made.
   at::Tensor add_parameter(std::string name, at::IntArrayRef shape, Init init);
 
+  /// One that an adaptation does not freeze.
+  at::Tensor add_trained_parameter(std::string name, at::IntArrayRef shape, Init init);
+  /// For the parameters that are added now.
+  const Adaptation& adaptation() const { return adaptation_; }
+
+  /// All but the frozen ones.
   const NamedTensors& named_parameters() const { return parameters_; }
+  const NamedTensors& frozen() const { return frozen_; }
   Tensors parameters() const { return tensors_of(parameters_); }
+  /// With the frozen ones.
   int64_t parameter_count() const;
 
   /// Fills the parameters whose names start with `prefix`. Each one's values depend on `random` and its name alone.
   void initialize(const Random& random, std::string_view prefix = "");
 
+ protected:
+  void end_adaptation() { adaptation_ = {}; }
+
  private:
+  Adaptation adaptation_;
+  NamedTensors frozen_;
   NamedTensors parameters_;
   std::vector<Init> inits_;
 };

@@ -9,7 +9,12 @@ LayerNorm LayerNorm::add_to(Module& module, const std::string& name, int64_t wid
           module.add_parameter(name + ".bias", {width}, Init::constant(0)), eps};
 }
 
+LayerNorm LayerNorm::add_unbiased(Module& module, const std::string& name, int64_t width, double eps, bool centres) {
+  return {module.add_parameter(name + ".weight", {width}, Init::constant(1)), {}, eps, centres};
+}
+
 at::Tensor LayerNorm::operator()(const at::Tensor& x) const {
+  if (!bias.defined()) return kernels::normalize(x, weight, centres, eps);
   return at::layer_norm(x, weight.sizes(), weight, bias, eps);
 }
 
@@ -19,8 +24,12 @@ kernels::Hidden LayerNorm::operator()(const at::Tensor& x, const at::Tensor& res
 }
 
 OnnxValue LayerNorm::onnx(OnnxBuilder& graph, const OnnxValue& x) const {
-  return graph("LayerNormalization", {x, graph.parameter(weight), graph.parameter(bias)},
-               {{"epsilon", static_cast<float>(eps)}});
+  OnnxBuilder::Names inputs{x};
+  for (const at::Tensor& parameter : parameters()) inputs.push_back(graph.parameter(parameter));
+  if (centres) return graph("LayerNormalization", inputs, {{"epsilon", static_cast<float>(eps)}});
+  const OnnxValue mean_square = graph("ReduceMean", {graph("Mul", {x, x})}, {{"axes", OnnxBuilder::Sizes{-1}}});
+  const OnnxValue root = graph("Sqrt", {graph.add(mean_square, graph.real(static_cast<float>(eps)))});
+  return graph("Mul", {graph("Div", {x, root}), inputs[1]});
 }
 
 }  // namespace cognate::nn

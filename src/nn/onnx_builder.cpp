@@ -9,10 +9,17 @@ OnnxBuilder::OnnxBuilder(int64_t unattended_id)
   if (unattended_id >= 0) attended_ = (*this)("And", {attended_, ids_other_than(unattended_id)});
 }
 
-const OnnxValue& OnnxBuilder::key_penalties() {
+const OnnxValue& OnnxBuilder::key_penalties(Reach reach) {
   constexpr float kNever = -1e30F;
-  if (key_penalties_.empty()) key_penalties_ = unsqueeze((*this)("Where", {attended_, real(0), real(kNever)}), {1, 2});
-  return key_penalties_;
+  Name& penalties = key_penalties_[reach];
+  if (!penalties.empty()) return penalties;
+  Name seen = unsqueeze(attended_, {1, 2});
+  if (reach != Reach()) {
+    const Name ahead = (*this)("Sub", {positions(), unsqueeze(positions(), {1})});
+    const Name distance = reach.causal ? ahead : (*this)("Abs", {ahead});
+    seen = (*this)("And", {seen, (*this)("LessOrEqual", {distance, integer(reach.window)})});
+  }
+  return penalties = (*this)("Where", {seen, real(0), real(kNever)});
 }
 
 OnnxValue OnnxBuilder::positions() {

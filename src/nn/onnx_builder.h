@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "archives/onnx.h"
+#include "nn/layers/reach.h"
 
 namespace cognate::nn {
 
@@ -27,8 +28,8 @@ class OnnxBuilder : public archives::OnnxGraph {
   const Name& mask() const { return mask_; }
   /// [batch, length], bool.
   const Name& attended() const { return attended_; }
-  /// [batch, 1, 1, length], to add to attention's scores.
-  const Name& key_penalties();
+  /// [batch, 1, 1 or length, length], to add to attention's scores.
+  const Name& key_penalties(Reach reach = {});
   /// [length]: 0, 1, 2 and so on.
   Name positions();
   /// [batch, length], bool.
@@ -50,7 +51,7 @@ class OnnxBuilder : public archives::OnnxGraph {
   Name ids_;
   Name mask_;
   Name attended_;
-  Name key_penalties_;
+  std::map<Reach, Name> key_penalties_;
 };
 
 using OnnxValue = OnnxBuilder::Name;

@@ -22,9 +22,16 @@ Pass::Pass(Sequences input, int64_t unattended_id) : input_(std::move(input)), k
   attended_ = kernels::upload(at::tensor(kept), input_.compute.device);
 }
 
-const kernels::AttentionLayout& Pass::attention_layout(int64_t heads) const {
-  if (!layouts_.contains(heads)) layouts_.emplace(heads, kernels::AttentionLayout{input_.offsets, key_offsets_, heads});
-  return layouts_.at(heads);
+const kernels::AttentionLayout& Pass::attention_layout(int64_t heads, Reach reach) const {
+  if (reach.window > 0 && std::ranges::max(input_.lengths()) <= reach.window + 1) reach.window = 0;
+  const std::pair key(heads, reach);
+  if (!layouts_.contains(key))
+    layouts_.emplace(key, kernels::AttentionLayout{input_.offsets, key_offsets_, heads, reach.causal, reach.window});
+  return layouts_.at(key);
+}
+
+const kernels::Rotation& Pass::rotation(int64_t head_width, double theta) const {
+  return rotations_.try_emplace({head_width, theta}, input_.positions, head_width, theta).first->second;
 }
 
 at::Tensor Pass::attended_rows(const at::Tensor& x) const {

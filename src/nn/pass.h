@@ -3,6 +3,8 @@
 #include <map>
 
 #include "kernels/attention.h"
+#include "kernels/gated/rotary.h"
+#include "nn/layers/reach.h"
 #include "nn/sequences.h"
 
 namespace cognate::nn {
@@ -15,7 +17,8 @@ class Pass {
 
   const Sequences& input() const { return input_; }
   /// Each sequence's queries against its attended tokens.
-  const kernels::AttentionLayout& attention_layout(int64_t heads) const;
+  const kernels::AttentionLayout& attention_layout(int64_t heads, Reach reach = {}) const;
+  const kernels::Rotation& rotation(int64_t head_width, double theta) const;
   /// The rows of x [tokens, width] that are attended to.
   at::Tensor attended_rows(const at::Tensor& x) const;
 
@@ -23,7 +26,8 @@ class Pass {
   Sequences input_;
   std::vector<int64_t> key_offsets_;
   at::Tensor attended_;  // undefined for all
-  mutable std::map<int64_t, kernels::AttentionLayout> layouts_;
+  mutable std::map<std::pair<int64_t, Reach>, kernels::AttentionLayout> layouts_;
+  mutable std::map<std::pair<int64_t, double>, kernels::Rotation> rotations_;
 };
 
 }  // namespace cognate::nn

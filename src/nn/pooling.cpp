@@ -39,6 +39,44 @@ OnnxValue pool_first_in_onnx(OnnxBuilder& graph, const OnnxStates& states) {
   return graph("Gather", {states.tokens, graph.integer(0)}, {{"axis", 1L}});
 }
 
+/// [batch, width]: the sum of the states by `weights` [batch, length], without the padding; and the sum of those.
+std::array<OnnxValue, 2> weighted_sum(OnnxBuilder& graph, const OnnxStates& states, const OnnxValue& weights) {
+  const OnnxValue real = graph.unsqueeze(graph.cast(graph("Mul", {weights, graph.mask()}), "F32"), {2});
+  return {graph.sum_over_tokens(graph("Mul", {states.tokens, real})), graph.sum_over_tokens(real)};
+}
+
+at::Tensor last_tokens(const Sequences& input) { return input.starts.slice(0, 1) - 1; }
+
+at::Tensor pool_last(const States& states, const Sequences& input, int64_t /*unattended_id*/) {
+  return states.tokens.index_select(0, last_tokens(input));
+}
+
+OnnxValue pool_last_in_onnx(OnnxBuilder& graph, const OnnxStates& states) {
+  const OnnxValue last = graph.add(graph.unsqueeze(graph.sum_over_tokens(graph.mask()), {1}), graph.integer(-1));
+  return weighted_sum(graph, states, graph.cast(graph("Equal", {graph.positions(), last}), "I64"))[0];
+}
+
+at::Tensor pool_weighted(const States& states, const Sequences& input, int64_t /*unattended_id*/) {
+  const at::Tensor weights = (input.positions + 1).to(at::kFloat).unsqueeze(1);
+  const at::Tensor ends =
+      weights.index_select(0, input.starts.slice(0, 0, -1)) + weights.index_select(0, last_tokens(input));
+  return kernels::mean_pool(states.tokens * weights, input.offsets) / (ends / 2);
+}
+
+OnnxValue pool_weighted_in_onnx(OnnxBuilder& graph, const OnnxStates& states) {
+  const auto [sum, weight] = weighted_sum(graph, states, graph.add(graph.positions(), graph.integer(1)));
+  return graph("Div", {sum, weight});
+}
+
+at::Tensor pool_by_root(const States& states, const Sequences& input, int64_t /*unattended_id*/) {
+  return kernels::mean_pool(states.tokens, input.offsets) * input.starts.diff().to(at::kFloat).sqrt().unsqueeze(1);
+}
+
+OnnxValue pool_by_root_in_onnx(OnnxBuilder& graph, const OnnxStates& states) {
+  const auto [sum, length] = weighted_sum(graph, states, graph.mask());
+  return graph("Div", {sum, graph("Sqrt", {length})});
+}
+
 at::Tensor pool_finals(const States& states, const Sequences& /*input*/, int64_t /*unattended_id*/) {
   return states.finals;
 }
@@ -71,6 +109,24 @@ constexpr auto kPoolings = std::to_array<Pooling>({
      .onnx = pool_finals_in_onnx,
      .in_modeling_file = true,
      .uses_final_states = true},
+    {.name = "last",
+     .help = "that of the last token",
+     .forward = pool_last,
+     .onnx = pool_last_in_onnx,
+     .in_modeling_file = true,
+     .sentence_key = "pooling_mode_lasttoken"},
+    {.name = "weighted_mean",
+     .help = "their mean by position, from 1",
+     .forward = pool_weighted,
+     .onnx = pool_weighted_in_onnx,
+     .in_modeling_file = true,
+     .sentence_key = "pooling_mode_weightedmean_tokens"},
+    {.name = "sqrt_mean",
+     .help = "their sum over the root of their number",
+     .forward = pool_by_root,
+     .onnx = pool_by_root_in_onnx,
+     .in_modeling_file = true,
+     .sentence_key = "pooling_mode_mean_sqrt_len_tokens"},
 });
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include <numeric>
 
+#include <algorithm>
 #include "kernels/device.h"
 
 namespace cognate::nn {
@@ -38,6 +39,22 @@ std::vector<int64_t> Sequences::lengths() const {
   return result;
 }
 
+std::pair<Sequences, at::Tensor> Sequences::pooled_part() const {
+  Sequences part = *this;
+  part.unpooled.clear();
+  std::vector<int64_t> kept;
+  for (size_t i = 0; i < unpooled.size(); ++i) {
+    for (int64_t token = std::min(offsets[i] + unpooled[i], offsets[i + 1] - 1); token < offsets[i + 1]; ++token)
+      kept.push_back(token);
+    part.offsets[i + 1] = std::ssize(kept);
+  }
+  const at::Tensor places = kernels::upload(at::tensor(kept), compute.device);
+  part.starts = kernels::upload(at::tensor(part.offsets), compute.device);
+  part.ids = ids.index_select(0, places);
+  part.positions = positions.index_select(0, places);
+  return {std::move(part), places};
+}
+
 MicroBatches::MicroBatches(std::vector<std::span<const int32_t>> sequences, const Compute& compute,
                            std::vector<int64_t> rows, std::optional<Random> dropout_seed,
                            std::span<const int64_t> sizes)
@@ -53,7 +70,9 @@ Sequences MicroBatches::operator[](size_t index) const {
   if (!rows_.empty()) {
     for (int64_t& row : batch.rows) row = rows_[row];
   }
-  return {batch, compute_, dropout_seed_};
+  Sequences input(batch, compute_, dropout_seed_);
+  if (unpooled_) std::ranges::transform(batch.rows, std::back_inserter(input.unpooled), unpooled_);
+  return input;
 }
 
 }  // namespace cognate::nn

@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include <functional>
 #include "base/random.h"
 #include "data/sampling/packing.h"
 #include "kernels/dropout.h"
@@ -19,6 +20,8 @@ struct Sequences {
             const std::optional<Random>& dropout_seed = std::nullopt);
 
   std::vector<int64_t> lengths() const;
+  /// For pooling: the same without the `unpooled` tokens, and the places of the others. A last token always stays.
+  std::pair<Sequences, at::Tensor> pooled_part() const;
 
   Compute compute;
   std::vector<int64_t> offsets;
@@ -29,6 +32,8 @@ struct Sequences {
   at::Tensor positions;      // [tokens] int32, from 0 in each sequence
   at::Tensor rows;           // [sequences] int64
   kernels::Dropout dropout;  // with no rate yet
+  /// How many tokens at the start of each sequence the pooling leaves out; empty for none.
+  std::vector<int64_t> unpooled;
 };
 
 /// Sequences cut into micro-batches, each of which is packed when it is asked for. It refers to the tokens.
@@ -39,6 +44,9 @@ class MicroBatches {
   MicroBatches(std::vector<std::span<const int32_t>> sequences, const Compute& compute, std::vector<int64_t> rows = {},
                std::optional<Random> dropout_seed = std::nullopt, std::span<const int64_t> sizes = {});
 
+  /// `count` gives `Sequences::unpooled` for a row.
+  void leave_unpooled(std::function<int64_t(int64_t row)> count) { unpooled_ = std::move(count); }
+
   size_t size() const { return parts_.size(); }
   Sequences operator[](size_t index) const;
 
@@ -48,6 +56,7 @@ class MicroBatches {
   std::vector<int64_t> rows_;
   std::optional<Random> dropout_seed_;
   std::vector<std::vector<int64_t>> parts_;
+  std::function<int64_t(int64_t row)> unpooled_;
 };
 
 }  // namespace cognate::nn

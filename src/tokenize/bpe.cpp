@@ -25,7 +25,7 @@ class ByteLevelBpe final : public WordModel {
     for (const char* key : {"continuing_subword_prefix", "end_of_word_suffix"}) {
       if (!value_or<std::string>(model, key, "").empty()) throw Unsupported(fmt::format("BPE with {}", key));
     }
-    for (const char* key : {"byte_fallback", "ignore_merges", "fuse_unk"}) {
+    for (const char* key : {"byte_fallback", "fuse_unk"}) {
       if (value_or(model, key, false)) throw Unsupported(fmt::format("BPE with {}", key));
     }
     if (value_or(model, "dropout", 0.0) != 0) throw Unsupported("BPE with dropout");
@@ -37,10 +37,12 @@ class ByteLevelBpe final : public WordModel {
     }
     for (const auto& entry : vocabulary) longest_piece_ = std::max(longest_piece_, entry.first.size());
     read_merges(model.at("merges"), vocabulary);
+    if (value_or(model, "ignore_merges", false)) whole_words_ = &vocabulary;
   }
 
   /// Makes the earliest-learnt merge that is possible, the leftmost of equals, until none is.
   void split(std::string_view word, Pieces& into) const override {
+    if (into.alpha == 0 && take_whole(word, into)) return;
     std::vector<Symbol> symbols;
     for (const char byte : into.within_reach(word, longest_piece_)) {
       const auto at = static_cast<int32_t>(symbols.size());
@@ -94,6 +96,15 @@ class ByteLevelBpe final : public WordModel {
 
   static uint64_t pair_key(int32_t left, int32_t right) { return static_cast<uint64_t>(left) << 32 | right; }
 
+  bool take_whole(std::string_view word, Pieces& into) const {
+    if (whole_words_ == nullptr || word.size() > longest_piece_) return false;
+    std::u32string letters;
+    for (const char byte : word) letters += kByteLetters[static_cast<uint8_t>(byte)];
+    const auto found = whole_words_->find(unicode::encode(letters));
+    if (found != whole_words_->end()) into.ids.push_back(found->second);
+    return found != whole_words_->end();
+  }
+
   void read_merges(const SortedJson& merges, const Vocabulary& vocabulary) {
     int32_t rank = 0;
     for (const SortedJson& merge : merges) {
@@ -117,6 +128,7 @@ class ByteLevelBpe final : public WordModel {
   std::array<int32_t, 256> byte_ids_{};
   std::unordered_map<uint64_t, Merge> merges_;
   size_t longest_piece_ = 1;
+  const Vocabulary* whole_words_ = nullptr;  // if a word that is a piece needs no merges
 };
 
 }  // namespace

@@ -56,6 +56,41 @@ PreTokenizer matches_of(std::string_view expression) {
   };
 }
 
+/// PCRE2's \s would also take U+180E, which Oniguruma's does not.
+std::string with_unicode_spaces(std::string_view expression) {
+  std::string written;
+  for (size_t at = 0; at < expression.size(); ++at) {
+    const std::string_view part = expression.substr(at, expression[at] == '\\' ? 2 : 1);
+    if (part == R"(\w)" || part == R"(\W)" || part == R"(\b)")
+      throw Unsupported(fmt::format("Split with {}", part));  // they differ too
+    written += part == R"(\s)" ? R"(\p{White_Space})" : part == R"(\S)" ? R"(\P{White_Space})" : part;
+    at += part.size() - 1;
+  }
+  return written;
+}
+
+/// The matches and the text between them are the words.
+PreTokenizer read_split(const SortedJson& step) try {
+  const auto behavior = step.at("behavior").get<std::string>();
+  const bool keeps_matches_alone = behavior == "Removed" && value_or(step, "invert", false);
+  if (behavior != "Isolated" && !keeps_matches_alone) throw Unsupported("Split with the behavior " + behavior);
+  if (!step.at("pattern").contains("Regex")) throw Unsupported("Split by a string");
+  const Pattern pattern(with_unicode_spaces(step.at("pattern").at("Regex").get<std::string>()));
+  return [pattern, keeps_matches_alone](std::string_view text, const WordSink& sink) {
+    for (size_t done = 0, from = 0; done < text.size();) {
+      const std::string_view match = pattern.find(text, from).value_or(text.substr(text.size()));
+      const size_t start = match.data() - text.data();
+      if (start > done && !keeps_matches_alone && !sink(text.substr(done, start - done))) return false;
+      if (!match.empty() && !sink(match)) return false;
+      from = done = start + match.size();
+      if (match.empty() && from < text.size()) from += utf8_character_length(text.substr(from));
+    }
+    return true;
+  };
+} catch (const std::invalid_argument&) {
+  throw Unsupported("Split with a pattern that PCRE2 cannot read");
+}
+
 bool split_as_bert(std::string_view text, const WordSink& sink) {
   size_t start = 0;
   for (size_t at = 0; at < text.size();) {
@@ -77,6 +112,7 @@ bool keep_whole(std::string_view text, const WordSink& sink) { return sink(text)
 PreTokenizer read_one_pre_tokenizer(const SortedJson& step) {
   const auto type = step.at("type").get<std::string>();
   if (type == "BertPreTokenizer") return split_as_bert;
+  if (type == "Split") return read_split(step);
   if (type == "WhitespaceSplit") return matches_of(R"(\P{White_Space}+)");
   if (type == "Digits") return matches_of(value_or(step, "individual_digits", false) ? R"(\pN|\PN+)" : R"(\pN+|\PN+)");
   if (type != "ByteLevel") throw Unsupported("the pre-tokenizer " + type);

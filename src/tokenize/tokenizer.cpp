@@ -57,6 +57,7 @@ Encoded Tokenizer::sample(std::string_view text, int64_t max_length, double alph
   const bool truncated = pieces.cut || pieces.full();
   if (pieces.full()) pieces.ids.resize(room);
   pieces.ids.insert(pieces.ids.end(), markers.after.begin(), markers.after.end());
+  if (pieces.ids.empty()) pieces.ids.push_back(filler());
   return {std::move(pieces.ids), truncated};
 }
 
@@ -67,6 +68,15 @@ std::string Tokenizer::decode(std::span<const int32_t> ids) const {
     splitter_->append_text(id, text);
   }
   return text;
+}
+
+int32_t Tokenizer::filler() const {
+  const Roles& ids = roles();
+  if (ids.pad >= 0 || ids.unknown >= 0) return ids.pad >= 0 ? ids.pad : ids.unknown;
+  if (!ids.before.empty()) return ids.before.front();
+  const std::vector<bool>& special = splitter_->special;
+  return static_cast<int32_t>((std::find(special.begin(), special.end(), true) - special.begin()) %
+                              std::ssize(special));
 }
 
 int64_t Tokenizer::vocab_size() const { return std::ssize(splitter_->pieces); }

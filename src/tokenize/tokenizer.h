@@ -20,7 +20,7 @@ struct Encoded {
 
 /// The ids that have a role; -1 for a role that the tokenizer lacks.
 struct Roles {
-  std::vector<int32_t> before;  // every text starts with these, such as `<s>`
+  std::vector<int32_t> before;  // every text starts with these, such as `<s>`; there may be none
   std::vector<int32_t> after;
   int32_t pad = -1;
   int32_t unknown = -1;
@@ -38,7 +38,8 @@ class Tokenizer {
   /// One of those files, a vocab.txt, a vocab.json with merges.txt beside it, or a folder that holds one of them.
   static Tokenizer load(const std::filesystem::path& path);
 
-  /// At most `max_length` ids: the text's first pieces, between markers such as `<s>` and `</s>`.
+  /// At most `max_length` ids: the text's first pieces, between markers such as `<s>` and `</s>`. With neither pieces
+  /// nor markers, it is the `filler`.
   Encoded encode(std::string_view text, int64_t max_length) const { return sample(text, max_length, 0, Random(0)); }
   /// As `encode`, but draws one of the ways to split the text; an `alpha` of 0 gives the usual one. For a unigram model
   /// a lower `alpha` gives more variety; for the others it is the chance of passing over a merge or a match. The result
@@ -49,6 +50,8 @@ class Tokenizer {
 
   int64_t vocab_size() const;
   const Roles& roles() const;
+  /// The id to pad with: the padding piece, or failing that another special one.
+  int32_t filler() const;
   /// Whether `id` is a marker, padding, the unknown piece or the like, and so stands for no particular text.
   bool is_special(int32_t id) const;
   std::string piece(int32_t id) const;

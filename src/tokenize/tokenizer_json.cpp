@@ -36,7 +36,6 @@ class Pipeline final : public Splitter {
       roles.before.insert(roles.before.end(), {mode, roles.after[0]});
       document["post_processor"] = marker_template(roles, pieces);
     }
-    if (roles.before.empty()) throw Unsupported("a post-processor that starts texts with no marker such as <s>");
     roles.pad = find({"<pad>", "[PAD]"});
     roles.unknown = find({value_or<std::string>(document["model"], "unk_token", "<unk>"), "[UNK]"});
     roles.mask = find({"<mask>", "[MASK]"});
@@ -106,6 +105,7 @@ class Pipeline final : public Splitter {
     for (const auto& [piece, id] : model.at("vocab").get_ref<const SortedJson::object_t&>()) {
       vocabulary_[piece] = add_piece(piece, id.get<int64_t>());
     }
+    if (pieces.empty()) throw Unsupported("an empty vocabulary");
     kind = type == "BPE" ? "bpe" : "wordpiece";
     words_ = (type == "BPE" ? read_bpe : read_word_piece)(model, vocabulary_);
   }
@@ -133,7 +133,7 @@ class Pipeline final : public Splitter {
     };
     const auto type = step.at("type").get<std::string>();
     if (type == "ByteLevel") return;  // it changes only offsets
-    if (!roles.before.empty()) throw Unsupported("a second post-processor that adds markers");
+    if (!roles.before.empty() || !roles.after.empty()) throw Unsupported("a second post-processor that adds markers");
     if (type == "RobertaProcessing" || type == "BertProcessing") {
       add(roles.before, step.at("cls").at(1));
       add(roles.after, step.at("sep").at(1));

@@ -193,6 +193,12 @@ std::string read_with_settings(const fs::path& tokenizer_json) {
         document[step][key] = settings[setting];
       }
     };
+    // Transformers gives this class GPT-2's way to cut words, whichever the file has.
+    if (value_or<std::string>(settings, "tokenizer_class", "").starts_with("GPT2Tokenizer") &&
+        document["pre_tokenizer"].contains("pretokenizers")) {
+      document["pre_tokenizer"] = {
+          {"type", "ByteLevel"}, {"add_prefix_space", false}, {"trim_offsets", true}, {"use_regex", true}};
+    }
     take("add_prefix_space", "pre_tokenizer", "ByteLevel", "add_prefix_space");
     take("do_lower_case", "normalizer", "BertNormalizer", "lowercase");
     take("strip_accents", "normalizer", "BertNormalizer", "strip_accents");

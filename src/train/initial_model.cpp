@@ -4,8 +4,8 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "formats/adapted_model.h"
 #include "formats/load_model.h"
-#include "formats/model_folder.h"
 #include "tasks/task_model.h"
 #include "tokenize/trainer.h"
 #include "train/memory/reading_limit.h"
@@ -57,13 +57,14 @@ models::Description describe_model(const Config& config, const std::optional<fs:
     return {config.model, find_tokenizer(config, store, group), config.data.max_length, 0,
             shape_for_new_run(config, store)};
   }
-  const formats::StoredModel stored = checkpoint ? formats::open_model_folder(*checkpoint) : *config.initial;
+  const formats::StoredModel stored = checkpoint ? formats::open_checkpoint(*checkpoint) : *config.initial;
   models::TaskShape shape = checkpoint ? stored.task : shape_for_new_run(config, store);
   if (checkpoint && config.spec().heads) config.spec().heads->update_on_resume(shape, config.task);
   models::Description description = stored.description();
   description.options = config.model;
   description.max_length = config.data.max_length;
   description.task = std::move(shape);
+  if (config.model.lora.is_on() && !checkpoint) description.base = formats::describe_base(stored);
   return description;
 }
 
@@ -81,7 +82,7 @@ void fill_model(const Config& config, const models::Model& model, tasks::Task& t
   const auto is_stored = [&](const std::string& name) { return reader && config.initial->modules.contains(name); };
   for (const std::string name : {models::kMainModule, models::kTextModule}) {
     if (!model.modules().contains(name)) continue;
-    model.modules().at(name)->initialize(random, reader ? models::kProjectionHead : "");
+    model.modules().at(name)->initialize(random, reader && !config.model.lora.is_on() ? models::kProjectionHead : "");
     if (reader) reader->read(is_stored(name) ? name : models::kMainModule, *model.modules().at(name));
   }
   task.initialize();

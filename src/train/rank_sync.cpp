@@ -65,6 +65,7 @@ void compare_inputs(const Job& job, const distributed::Group& group) {
   require_equal(gather_documents(
       {{"the corpus", describe_mark(job.order.mark(1))},
        {"the held-out corpus", describe_mark(held_out)},
+       {"the weights under the adapters", job.model.description().base.hash + " (their hash)"},
        {"the tokenizer", to_hex(hash_bytes(job.model.description().tokenizer.serialized())) + " (its hash)"}},
       group));
 }

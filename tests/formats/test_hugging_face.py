@@ -82,12 +82,8 @@ def test_sentence_transformers_pooling_and_length(tmp_path, pooling):
     theirs.save(str(tmp_path / "saved"), create_model_card=False)
     assert_same(embed(tmp_path / "saved", tmp_path), theirs.encode(TEXTS))
     assert_same(embed(tmp_path / "saved" / "model.safetensors", tmp_path), theirs.encode(TEXTS))
-    if pooling != "mean":
-        return
-    edit(tmp_path / "saved" / "1_Pooling" / "config.json", pooling_mode="lasttoken")
-    assert "lasttoken" in cognate("inspect", tmp_path / "saved", status=2).stderr
-    (tmp_path / "saved" / "modules.json").write_text('[{"path": "2_Dense", "type": "models.Dense"}]')
-    assert "module models.Dense" in cognate("inspect", tmp_path / "saved", status=2).stderr
+    (tmp_path / "saved" / "modules.json").write_text('[{"path": "2_LSTM", "type": "models.LSTM"}]')
+    assert "module models.LSTM" in cognate("inspect", tmp_path / "saved", status=2).stderr
 
 
 def test_what_is_not_a_stock_encoder_is_refused_by_name(tmp_path):
@@ -96,7 +92,7 @@ def test_what_is_not_a_stock_encoder_is_refused_by_name(tmp_path):
     for key, value, message in [
         ("model_type", "mpnet", "architecture mpnet"),
         ("position_embedding_type", "relative_key", "relative_key"),
-        ("hidden_act", "silu", "activation silu"),
+        ("hidden_act", "mish", "activation mish"),
         ("is_decoder", True, "is_decoder"),
         ("num_hidden_layers", 1, "no place for encoder.layer.1"),
         ("num_hidden_layers", 3, "encoder.layer.2.attention.self.query.weight is missing"),

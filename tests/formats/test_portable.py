@@ -27,7 +27,10 @@ from tiny_tokenizers import PROGRAMS, contracode_pieces
 FILES = {"pytorch": "encoder.pth", "onnx": "encoder.onnx", "huggingface": "hf"}
 
 
-@pytest.fixture(scope="module", params=["transformer cls", "lstm hidden", "bert max", "contracode", "Roberta", "Bert"])
+@pytest.fixture(
+    scope="module",
+    params=["transformer cls", "lstm hidden", "bert max", "lstm weighted_mean", "contracode", "Roberta", "Bert"],
+)
 def source(request, tmp_path_factory, quick):
     """An export, with its vectors and its ids."""
     folder = tmp_path_factory.mktemp("source")

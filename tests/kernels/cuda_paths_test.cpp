@@ -42,9 +42,9 @@ class CudaPaths : public test::OnEachDevice {
 
   static Dropout noise_for(int64_t rows, double rate) { return {there(at::zeros({rows}, at::kInt)), rate, 1, 7}; }
 
-  static void expect_plain_attention(const AttentionLayout& layout, int64_t head) {
+  static void expect_plain_attention(const AttentionLayout& layout, int64_t head, int64_t heads_per_key = 1) {
     const at::Tensor q = test::input({layout.query_offsets.back(), layout.heads * head});
-    const at::Tensor both = test::input({layout.key_offsets.back(), 2 * layout.heads * head});
+    const at::Tensor both = test::input({layout.key_offsets.back(), 2 * layout.heads / heads_per_key * head});
     for (const auto& [type, kernel] : attention_cases()) {
       // A rate that drops nothing still takes the way of dropout.
       for (const double rate : {0.0, 1e-9}) {
@@ -68,6 +68,13 @@ TEST_P(CudaPaths, Attention) {
     const AttentionLayout many = any_layout(random, 24, 300, 2, causal);
     EXPECT_GT(cuda::LengthBuckets(many).buckets.size(), 2);
     expect_plain_attention(many, 32);
+  }
+}
+
+TEST_P(CudaPaths, AttentionWithWindowsAndGroupedKeys) {
+  for (const std::vector<int64_t>& offsets : {std::vector<int64_t>{0, 150, 151, 160, 256}, {0, 7}}) {
+    for (const int64_t window : {1, 5, 64}) expect_plain_attention({offsets, offsets, 2, false, window}, 12);
+    expect_plain_attention({offsets, offsets, 6, true}, 16, 3);
   }
 }
 

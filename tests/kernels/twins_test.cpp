@@ -7,6 +7,8 @@
 
 #include "base/random.h"
 #include "kernels/attention.h"
+#include "kernels/gated/gate.h"
+#include "kernels/gated/rotary.h"
 #include "kernels/gelu.h"
 #include "kernels/lstm/lstm.h"
 #include "kernels/matmul.h"
@@ -79,6 +81,52 @@ TEST_P(Twins, Attention) {
     const Dropout masks = noise(q.size(0), trial % 2 == 0 ? 0.25 : 0);
     SCOPED_TRACE(trial);
     expect_twins(attention(q, k(), v(), layout, masks), plain_attention(q, k(), v(), layout, masks), {q, both});
+  }
+}
+
+TEST_P(Twins, AttentionWithWindowsAndGroupedKeys) {
+  for (int trial = 0; trial < 24; ++trial) {
+    std::vector<int64_t> offsets{0};
+    for (const uint64_t longest : {400, 3, 40})
+      offsets.push_back(offsets.back() + 1 + static_cast<int64_t>(random.below(longest)));
+    const int64_t window = random.pick(std::array{0, 1, 7, 64, 130});
+    const int64_t key_heads = 1 + trial % 2;
+    const AttentionLayout layout{offsets, offsets, key_heads * (1 + trial % 3), window == 0, window};
+    const int64_t head = random.pick(std::array{2, 20, 32});
+    const at::Tensor q = input({offsets.back(), layout.heads * head}, trial % 5 == 0 ? 20 : 1);
+    const at::Tensor k = input({offsets.back(), key_heads * head});
+    const at::Tensor v = input(k.sizes());
+    const Dropout masks = noise(q.size(0), trial % 4 == 0 ? 0.25 : 0);
+    SCOPED_TRACE(trial);
+    expect_twins(attention(q, k, v, layout, masks), plain_attention(q, k, v, layout, masks), {q, k, v});
+  }
+}
+
+TEST_P(Twins, Gates) {
+  for (const int64_t width : {1, 7, 16, 133}) {
+    const at::Tensor gates = input({70, width}, width == 7 ? 100 : 3);
+    const at::Tensor values = input({70, width});
+    expect_twins(gate({gates, values}, Gating::kSilu), at::silu(gates) * values, {gates, values});
+    expect_twins(gate({at::cat({gates, values}, 1)}, Gating::kGelu), at::gelu(gates) * values, {gates, values});
+  }
+}
+
+TEST_P(Twins, Rotation) {
+  for (const int64_t head : {2, 14, 32, 72}) {
+    const at::Tensor x = input({50, 4 * head});
+    const Rotation angles(at::randint(9000, {50}, at::kInt), head, 1000);
+    const at::Tensor halves = x.slice(1, head).view({50, 3, 2, -1}).transpose(2, 3).contiguous();
+    const at::Tensor turned = at::view_as_complex(halves) * at::complex(angles.cosines, angles.sines).unsqueeze(1);
+    expect_twins(rotate(x.slice(1, head), angles), at::view_as_real(turned).transpose(2, 3).flatten(1), {x});
+  }
+}
+
+TEST_P(Twins, NormsWithoutBias) {
+  for (const int64_t width : {2, 7, 16, 133}) {
+    const at::Tensor x = input({200, width}) + 1;
+    const at::Tensor weight = input({width});
+    expect_twins(normalize(x, weight, true, 1e-2), at::layer_norm(x, {width}, weight, {}, 1e-2), {x, weight});
+    expect_twins(normalize(x, weight, false, 1e-2), at::rms_norm(x, {width}, weight, 1e-2), {x, weight});
   }
 }
 

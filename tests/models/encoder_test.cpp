@@ -68,6 +68,9 @@ TEST(Flops, AreThoseOfTheProducts) {
   for (const char* kind : {"transformer", "bert"}) {
     EXPECT_DOUBLE_EQ(make_encoder(shape(kind, 16, 3, 24, 0), at::kCPU)->flops(10), 3 * layer);
   }
+  // The first layer has all pairs. In the second, 64 tokens at each end lack 1 to 64 of their window's 129.
+  EXPECT_DOUBLE_EQ(make_encoder(shape("modernbert", 16, 2, 24, 0), at::kCPU)->flops(1000),
+                   2 * 1000 * 2 * (4 * 16 * 16 + 3 * 16 * 24) + (1000 * 1000 + 1000 * 129 - 64 * 65) * 2 * 2 * 16);
   EXPECT_DOUBLE_EQ(make_encoder(shape("lstm", 16, 2, 1, 0), at::kCPU)->flops(10), 10 * 2 * 2 * 64 * (32 + 48));
 }
 
@@ -76,7 +79,9 @@ TEST(Footprint, IsCloseAboveWhatAPassTakes) {
   for (const ModelOptions& options :
        {shape("transformer", 32, 3, 128, 0.1), shape("transformer", 32, 1, 32, 0), shape("transformer", 32, 2, 8, 0.1),
         shape("transformer", 32, 2, 256, 0), shape("lstm", 32, 1, 1, 0.1), shape("lstm", 32, 3, 1, 0.1),
-        shape("bert", 32, 3, 128, 0.1), shape("bert", 32, 1, 32, 0)}) {
+        shape("bert", 32, 3, 128, 0.1), shape("bert", 32, 1, 32, 0), shape("modernbert", 32, 4, 128, 0),
+        shape("modernbert", 64, 6, 96, 0.1), shape("nomic_bert", 32, 3, 128, 0.1), shape("llama", 32, 3, 96, 0),
+        shape("qwen3", 32, 2, 32, 0.1)}) {
     const auto encoder = make_encoder(options, at::kCPU);
     for (const at::ScalarType precision : {at::kFloat, at::kBFloat16}) {
       for (const int64_t recomputed : {int64_t{0}, *options.layers - 1, *options.layers}) {

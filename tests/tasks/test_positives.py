@@ -50,6 +50,14 @@ def test_it_finds_the_families(tmp_path, device, corpus):
     assert all(found[row] == found[row % 20] for row in range(120))
 
 
+def test_a_large_pool_is_refined_into_its_families(tmp_path, device):
+    settings = {"data.train": families(tmp_path / "rows.jsonl", 70, 30), "objective.mining.resolution": 1}
+    pretrain(tmp_path / "run", {**device, **IN_BATCH, **NEIGHBOURS, **settings, "train.steps": 1})
+    found = groups(tmp_path / "run")
+    assert len(set(found.values())) == 70
+    assert all(found[row] == found[row % 70] for row in range(2100))
+
+
 @pytest.mark.parametrize("objective", ["moco", "in_batch"])
 def test_neighbours_are_never_negatives(tmp_path, quick, objective):
     """So a corpus that is one group has no loss."""

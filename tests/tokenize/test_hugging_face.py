@@ -5,10 +5,12 @@ import random
 
 import pytest
 import tokenizers
+import transformers
 from tokenizers import AddedToken, normalizers, pre_tokenizers, processors
 
 from awkward_text import awkward_texts
 from harness import cognate, probe, write_rows
+from rotary_models import QWEN_WORDS, split_by
 from tiny_tokenizers import PROGRAMS, byte_level, word_piece
 
 TEXTS = PROGRAMS + awkward_texts(random.Random(0), 1500)
@@ -35,6 +37,14 @@ def with_added_tokens(library):
     library.enable_truncation(20)
 
 
+def with_whole_words(library):
+    """As Llama 3 has it. Half of the merges are gone, so that it shows."""
+    model = json.loads(library.to_str())["model"]
+    library.model = tokenizers.models.BPE(
+        model["vocab"], [tuple(pair) for pair in model["merges"][::2]], ignore_merges=True
+    )
+
+
 def set_step(name, step):
     return lambda library: setattr(library, name, step)
 
@@ -53,6 +63,11 @@ DIGITS = pre_tokenizers.Sequence([pre_tokenizers.Digits(True), pre_tokenizers.By
         (byte_level, set_step("normalizer", normalizers.Sequence([normalizers.NFKC(), normalizers.Lowercase()]))),
         (byte_level, set_step("normalizer", normalizers.NFD())),
         (byte_level, set_step("post_processor", processors.Sequence([processors.ByteLevel(), TEMPLATE]))),
+        (byte_level, set_step("post_processor", processors.ByteLevel())),
+        (byte_level, set_step("pre_tokenizer", split_by(QWEN_WORDS))),
+        (byte_level, set_step("pre_tokenizer", split_by(r"(?<=\s)[a-z]+|[0-9]*"))),
+        (byte_level, set_step("pre_tokenizer", split_by(r"[^\s]+", "removed", invert=True))),
+        (byte_level, with_whole_words),
         (word_piece, None),
         (word_piece, with_added_tokens),
         (word_piece, set_step("normalizer", normalizers.BertNormalizer(False, False, False, False))),
@@ -86,6 +101,15 @@ def test_a_cased_vocabulary_txt(tmp_path):
     check(tmp_path / "vocab.txt", library, tmp_path)
 
 
+def test_gpt2s_class_cuts_words_as_transformers_does(tmp_path):
+    """SmolLM2's tokenizer.json has another way."""
+    library = byte_level()
+    library.pre_tokenizer = DIGITS
+    library.save(str(tmp_path / "tokenizer.json"))
+    (tmp_path / "tokenizer_config.json").write_text('{"tokenizer_class": "GPT2Tokenizer"}')
+    check(tmp_path, transformers.AutoTokenizer.from_pretrained(tmp_path).backend_tokenizer, tmp_path)
+
+
 def test_unixcoder_gets_its_encoder_mode(tmp_path):
     library = byte_level()
     library.add_special_tokens(["<encoder-only>"])
@@ -99,7 +123,7 @@ def test_unixcoder_gets_its_encoder_mode(tmp_path):
     [
         (set_step("normalizer", normalizers.Replace("a", "b")), "normalizer Replace"),
         (set_step("pre_tokenizer", pre_tokenizers.Metaspace()), "pre-tokenizer Metaspace"),
-        (set_step("post_processor", processors.ByteLevel()), "no marker"),
+        (set_step("pre_tokenizer", split_by("a", "merged_with_next")), "Split with the behavior MergedWithNext"),
         (set_step("model", tokenizers.models.Unigram()), "model type Unigram"),
         (lambda library: setattr(library.model, "dropout", 0.1), "BPE with dropout"),
         (lambda library: setattr(library.model, "byte_fallback", True), "BPE with byte_fallback"),

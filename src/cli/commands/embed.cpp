@@ -8,6 +8,7 @@
 #include "cli/outputs.h"
 #include "formats/json_file.h"
 #include "formats/npy.h"
+#include "kernels/l2_normalize.h"
 
 namespace cognate::cli {
 namespace {
@@ -19,6 +20,8 @@ struct EmbedArguments {
   std::string output;
   std::string pooling;
   std::string rows_file;
+  std::string prompt;
+  bool normalize = false;
   bool skip_broken = false;
 };
 
@@ -37,6 +40,14 @@ class RowsFile {
   File file_;
 };
 
+infer::Prompt choose_prompt(const models::Description& description, const std::string& name) {
+  if (!name.empty()) return infer::prompt_named(description, name);
+  if (const std::string usual = infer::default_prompt_name(description); !usual.empty())
+    spdlog::warn("sentence-transformers would use this model's prompt {0}; for that, add --prompt {0}",
+                 printable(usual));
+  return {};
+}
+
 int embed(const EmbedArguments& arguments) {
   const formats::StoredModel stored = arguments.model.open();
   data::CorpusReader reader(arguments.input.paths,
@@ -49,6 +60,7 @@ int embed(const EmbedArguments& arguments) {
 
   const models::Model model = infer::load_encoder(stored, arguments.compute, arguments.pooling);
   const std::string pooling = infer::choose_pooling(model, arguments.pooling);
+  const infer::Prompt prompt = choose_prompt(model.description(), arguments.prompt);
   std::optional<RowsFile> rows;
   if (!arguments.rows_file.empty()) rows.emplace(arguments.rows_file);
   formats::NpyWriter output(arguments.output, model.encoder().output_width(pooling));
@@ -63,8 +75,8 @@ int embed(const EmbedArguments& arguments) {
       bytes += programs.back().size();
       if (rows) rows->append(*record);
     }
-    const infer::Embeddings chunk = infer::embed(model, programs, pooling);
-    output.append(chunk.vectors);
+    const infer::Embeddings chunk = infer::embed(model, programs, pooling, prompt);
+    output.append(arguments.normalize ? kernels::l2_normalize(chunk.vectors) : chunk.vectors);
     truncated += chunk.truncated;
     show_status(fmt::format("{} embedded", output.rows()));
   }
@@ -88,6 +100,9 @@ void declare_embed(CommandLine& line) {
   declare_output(*command, arguments->output, "The .npy file to write");
   declare_pooling(*command, arguments->pooling);
   declare_compute(*command, arguments->compute);
+  command->add_option("--prompt", arguments->prompt, "Put one of the model's prompts, such as query, before each text")
+      ->type_name("NAME");
+  command->add_flag("--normalize", arguments->normalize, "Give each vector a length of 1");
   command->add_option("--rows", arguments->rows_file, "Also write each row's file, line and name, as JSON Lines")
       ->type_name("PATH");
   command->add_flag("--skip-broken", arguments->skip_broken,

@@ -50,11 +50,14 @@ int export_model(const ExportArguments& arguments) {
   // Only our own format has room for a head, and another pooling would not suit it.
   const bool whole = stored.task_problem.empty() && arguments.pooling.empty() &&
                      (arguments.format == "safetensors" || !stored.task.has_head());
-  if (stored.task.pooling == "projection" && arguments.format == "huggingface") {
-    spdlog::warn("fine-tuning changed only this model's projection head, which sentence-transformers does not apply");
+  if (stored.task.pooling == "projection" && (arguments.format == "huggingface" || arguments.format == "gguf")) {
+    spdlog::warn("fine-tuning changed only this model's projection head, which {} does not apply",
+                 arguments.format == "gguf" ? "llama.cpp" : "sentence-transformers");
   }
   if (!whole && stored.task.has_head()) spdlog::info("the head for {} is left out", stored.task.kind);
-  const models::Model model = whole ? tasks::load_task_model(stored) : formats::load_model(stored);
+  const models::Model model = arguments.format == "peft" ? formats::load_adapted_model(stored)
+                              : whole                    ? tasks::load_task_model(stored)
+                                                         : formats::load_model(stored);
   infer::require_finite_output(model);
   formats::export_model(model, {arguments.format, arguments.precision == "fp16", stored.step.value_or(0)},
                         arguments.output);
@@ -71,7 +74,7 @@ void declare_export(CommandLine& line) {
   arguments->model.declare(*command);
   command->add_option("--format", arguments->format, "The format")
       ->default_val("safetensors")
-      ->check(CLI::IsMember({"safetensors", "pytorch", "huggingface", "onnx"}));
+      ->check(CLI::IsMember({"safetensors", "pytorch", "huggingface", "onnx", "gguf", "peft"}));
   arguments->model.declare_types(*command);
   command->add_option("--precision", arguments->precision, "Of the weights")
       ->default_val("fp32")
@@ -83,7 +86,7 @@ void declare_export(CommandLine& line) {
   command->add_option("--max-length", arguments->max_length, "Instead of the model's own limit on an input's tokens")
       ->check(CLI::Range(3, 65536));
   declare_output(*command, arguments->output,
-                 "The folder to write; or for pytorch and onnx, one .pth, .pt or .onnx file");
+                 "The folder to write; or for pytorch, onnx and gguf, one .pth, .pt, .onnx or .gguf file");
 }
 
 }  // namespace cognate::cli

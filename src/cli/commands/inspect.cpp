@@ -33,6 +33,7 @@ int inspect(const InspectArguments& arguments) {
   if (stored.is_ours()) facts["format_version"] = formats::kModelVersion;
   if (!stored.task.kind.empty()) facts["task"] = stored.task.kind;
   facts.update(formats::describe(stored.options));
+  if (stored.lora.is_on()) facts.update({{"lora_rank", stored.lora.rank}, {"base", stored.base.path}});
   facts.update({{"parameters", encoder.parameter_count()},
                 {"embedding_width", encoder.output_width(stored.options.pooling)},
                 {"max_length", stored.max_length},

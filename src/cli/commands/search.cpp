@@ -59,6 +59,7 @@ int search(const SearchArguments& arguments) {
   if (is_text) warn_if_text_is_new(stored, arguments);
   const IndexedSources sources(stored, arguments,
                                is_text ? infer::IndexedText::kWithDescription : infer::IndexedText::kCode);
+  if (is_text) infer::warn_of_unused_prompts(sources.model.description());
   const auto vectors = is_text ? sources.embedder.embed_text(query) : sources.embedder.embed_code(query);
   (arguments.json ? print_json
                   : print_table)(infer::search(sources.functions, vectors.of_text.front(), sources.embedder.width(),

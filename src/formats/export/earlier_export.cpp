@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "archives/gguf.h"
 #include "archives/onnx.h"
 #include "archives/torch_writer.h"
 #include "base/hash.h"
@@ -15,9 +16,14 @@ namespace {
 constexpr const char* kFilesKey = "cognate_files";
 constexpr const char* kListingFile = "config.json";
 
+/// Transformers would take a folder of PEFT's with a config.json for a whole model.
+const char* listing_file(const fs::path& folder) {
+  return fs::exists(folder / kAdapterConfigFile) ? "cognate.json" : kListingFile;
+}
+
 /// That of config.json is of all but the list in it.
 std::string checksum_of(const fs::path& folder, const std::string& name) {
-  if (name != kListingFile) return to_hex(hash_file(folder / name));
+  if (name != listing_file(folder)) return to_hex(hash_file(folder / name));
   return with_json_file(folder / name, [](Json config) {
     config.erase(kFilesKey);
     return to_hex(hash_bytes(to_text(config)));
@@ -25,9 +31,9 @@ std::string checksum_of(const fs::path& folder, const std::string& name) {
 }
 
 bool is_unchanged_file(const fs::path& path) try {
-  const archives::TensorFile contents = archives::read_tensor_file(path);
-  if (!contents.note(kListingFile)) return false;
   const File file(path, O_RDONLY);
+  if (archives::GgufWriter::wrote(file)) return true;
+  if (!archives::read_tensor_file(path).note(kListingFile)) return false;
   std::string mark(2, '\0');
   file.read_at(0, mark.data(), mark.size());
   return mark == "PK" ? archives::TorchWriter::wrote(file) : archives::OnnxGraph::wrote(file);
@@ -64,8 +70,8 @@ Json infer_files(const fs::path& folder, const Json& config) {
 
 /// By name, the checksum of each file that an export to `folder` made.
 std::map<std::string, Json> exported_files(const fs::path& folder) try {
-  if (!fs::is_regular_file(folder / kListingFile)) return {};
-  return with_json_file(folder / kListingFile, [&](const Json& config) {
+  if (!fs::is_regular_file(folder / listing_file(folder))) return {};
+  return with_json_file(folder / listing_file(folder), [&](const Json& config) {
     return (config.contains(kFilesKey) ? config[kFilesKey] : infer_files(folder, config))
         .get<std::map<std::string, Json>>();
   });
@@ -101,12 +107,13 @@ std::string find_obstacle(const fs::path& target, bool one_file) {
 }  // namespace
 
 void list_files_in_config(const fs::path& folder) {
+  if (!fs::exists(folder / listing_file(folder))) write_new_file(folder / listing_file(folder), "{}");
   std::map<std::string, std::string> checksums;
   for (const auto& entry : fs::recursive_directory_iterator(folder)) {
     const std::string name = entry.path().lexically_relative(folder).string();
     if (entry.is_regular_file()) checksums[name] = checksum_of(folder, name);
   }
-  write_file_atomically(folder / kListingFile, with_json_file(folder / kListingFile, [&](Json config) {
+  write_file_atomically(folder / listing_file(folder), with_json_file(folder / listing_file(folder), [&](Json config) {
                           config[kFilesKey] = checksums;
                           return to_text(config);
                         }));

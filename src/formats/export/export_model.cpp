@@ -63,9 +63,11 @@ const std::array kExportFormats{
     ExportFormat{"pytorch", write_pytorch, {".pth", ".pt", ".bin", ".ckpt"}},
     ExportFormat{"huggingface", write_hugging_face, {}},
     ExportFormat{"onnx", write_onnx, {".onnx"}},
+    ExportFormat{"gguf", write_gguf, {".gguf"}},
+    ExportFormat{"peft", write_peft, {}},
 };
 
-/// Beside a PyTorch or ONNX file, for programs that do not look inside it.
+/// Beside a PyTorch, ONNX or GGUF file, for programs that do not look inside it.
 void write_companions(const models::Description& description, const fs::path& folder) {
   write_description(description, folder);
   const auto json = description.tokenizer.to_json(description.max_length);
@@ -89,7 +91,7 @@ void announce_differences(const models::Description& description, const std::str
         description.max_length, inherited.max_length);
   }
   const std::vector<std::string> settings = SentenceSettings::from_text(inherited.sentence_settings).in_effect();
-  if (settings.empty() || format == "huggingface") return;
+  if (settings.empty() || format == "huggingface" || format == "peft") return;
   spdlog::info("these settings of sentence-transformers are recorded, but only a huggingface export applies them: {}",
                fmt::join(settings, ", "));
 }

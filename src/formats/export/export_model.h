@@ -15,7 +15,8 @@ struct ExportOptions {
 
 /// Writes the encoder with its tokenizer, whole or not at all. It replaces an earlier export, and nothing else.
 /// Only safetensors has room for a model's other modules.
-/// A PyTorch or ONNX export is one file if `path` has such a file's extension; all others are folders.
+/// Only peft takes a model whose adapters are not merged, and it takes no other.
+/// A PyTorch, ONNX or GGUF export is one file if `path` has such a file's extension; all others are folders.
 void export_model(const models::Model& model, const ExportOptions& options, const fs::path& path);
 
 }  // namespace cognate::formats

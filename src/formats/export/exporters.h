@@ -17,7 +17,13 @@ struct Exported {
 
 /// Into a folder that exists.
 void write_hugging_face(const Exported& model, const fs::path& folder);
+void write_peft(const Exported& model, const fs::path& folder);
 void write_onnx(const Exported& model, const fs::path& file);
+void write_gguf(const Exported& model, const fs::path& file);
+
+/// It warns of whatever the model's source had and the files of sentence-transformers cannot hold.
+void write_sentence_folder(const Exported& model, const fs::path& folder);
+void write_tokenizer_files(const models::Description& description, const fs::path& folder);
 /// What transformers needs beside a tokenizer.json to pad and cut texts.
 void write_tokenizer_config(const models::Description& description, const fs::path& folder);
 

@@ -7,7 +7,7 @@
 #include "formats/export/exporters.h"
 #include "formats/model_folder.h"
 #include "formats/safetensors.h"
-#include "formats/sentence_folder.h"
+#include "models/stock/stock_options.h"
 #include "nn/pooling.h"
 
 namespace cognate::formats {
@@ -16,17 +16,6 @@ namespace {
 constexpr std::string_view kModelingBase =
 #include "modeling_base.py.inc"
     ;
-
-void write_tokenizer_files(const models::Description& description, const fs::path& folder) {
-  const tokenize::Tokenizer& tokenizer = description.tokenizer;
-  const auto json = tokenizer.to_json(description.max_length);
-  if (!json) {
-    throw InputError("only a unigram SentencePiece model can be written as a tokenizer.json; use another format");
-  }
-  write_new_file(folder / "tokenizer.json", *json);
-  if (tokenizer.kind() == "sentencepiece") write_new_file(folder / tokenizer.file_name(), tokenizer.serialized());
-  write_tokenizer_config(description, folder);
-}
 
 void check_has_python_form(const models::ModelOptions& options) {
   const models::ForeignFiles& foreign = options.family().foreign;
@@ -49,9 +38,12 @@ Json write_stock_model(const Exported& model, const fs::path& folder) {
   const models::StockModel& stock = *model.description.options.family().foreign.stock;
   nn::NamedTensors body;
   nn::NamedTensors head;
-  for (const auto& weight : model.weights)
-    (weight.name.starts_with(models::kProjectionHead) ? head : body).push_back(weight);
-  std::ranges::move(stock.missing_weights(model.description, model.weights[0].tensor), std::back_inserter(body));
+  for (const auto& weight : model.weights) {
+    if (!weight.name.starts_with(models::kDenseLayers))
+      (weight.name.starts_with(models::kProjectionHead) ? head : body).push_back(weight);
+  }
+  if (stock.missing_weights != nullptr)
+    std::ranges::move(stock.missing_weights(model.description, model.weights[0].tensor), std::back_inserter(body));
   write_safetensors(folder / "model.safetensors", body);
   if (!head.empty()) write_safetensors(folder / kProjectionFile, head);
   return stock.config_from(model.description);
@@ -71,6 +63,17 @@ Json write_custom_model(const Exported& model, const fs::path& folder) {
 
 }  // namespace
 
+void write_tokenizer_files(const models::Description& description, const fs::path& folder) {
+  const tokenize::Tokenizer& tokenizer = description.tokenizer;
+  const auto json = tokenizer.to_json(description.max_length);
+  if (!json) {
+    throw InputError("only a unigram SentencePiece model can be written as a tokenizer.json; use another format");
+  }
+  write_new_file(folder / "tokenizer.json", *json);
+  if (tokenizer.kind() == "sentencepiece") write_new_file(folder / tokenizer.file_name(), tokenizer.serialized());
+  write_tokenizer_config(description, folder);
+}
+
 void write_tokenizer_config(const models::Description& description, const fs::path& folder) {
   const tokenize::Tokenizer& tokenizer = description.tokenizer;
   const bool sentencepiece = tokenizer.kind() == "sentencepiece";
@@ -79,16 +82,15 @@ void write_tokenizer_config(const models::Description& description, const fs::pa
               {"model_input_names", Json::array({"input_ids", "attention_mask"})},
               {"split_special_tokens", sentencepiece}};  // there, text that spells one stays text
   const tokenize::Roles& roles = tokenizer.roles();
+  const int32_t start = roles.before.empty() ? -1 : roles.before.front();
   const int32_t end = roles.after.empty() ? -1 : roles.after.back();
-  for (const auto& [role, id] : {std::pair{"bos_token", roles.before.front()},
-                                 {"cls_token", roles.before.front()},
+  for (const auto& [role, id] : {std::pair{"bos_token", start},
+                                 {"cls_token", start},
                                  {"eos_token", end},
                                  {"sep_token", end},
                                  {"unk_token", roles.unknown},
                                  {"mask_token", roles.mask},
-                                 {"pad_token", roles.pad >= 0       ? roles.pad
-                                               : roles.unknown >= 0 ? roles.unknown
-                                                                    : roles.before.front()}}) {
+                                 {"pad_token", tokenizer.filler()}}) {
     if (id >= 0) config[role] = tokenizer.piece(id);
   }
   write_new_file(folder / "tokenizer_config.json", to_text(config));

@@ -60,9 +60,13 @@ class CognateBase(PreTrainedModel):
         return self.dropout(self.embedding(input_ids) * math.sqrt(width) + signal.to(self.embedding.weight.dtype))
 
     def pool(self, states: Tensor, finals: Tensor | None, real: Tensor, attended: Tensor) -> Tensor:
-        if self.pooling == "mean":
-            total = states.masked_fill(~real[..., None], 0).sum(1, dtype=torch.float32)
-            return (total / real.sum(1, keepdim=True)).to(states.dtype)
+        if self.pooling in ("mean", "weighted_mean", "sqrt_mean"):
+            weights = real * real.cumsum(1) if self.pooling == "weighted_mean" else real
+            total = (states.masked_fill(~real[..., None], 0).float() * weights[..., None]).sum(1)
+            count = weights.sum(1, keepdim=True)
+            return (total / (count.sqrt() if self.pooling == "sqrt_mean" else count)).to(states.dtype)
+        if self.pooling == "last":
+            return states[torch.arange(len(states)), real.sum(1) - 1]
         if self.pooling == "max":
             return states.masked_fill(~attended[..., None], -torch.inf).amax(1)
         if self.pooling == "cls":

@@ -5,10 +5,12 @@
 #include <algorithm>
 
 #include <spdlog/fmt/ranges.h>
+#include "data/data_options.h"
 #include "formats/import/importers.h"
 #include "formats/load_model.h"
 #include "formats/model_folder.h"
 #include "formats/sentence_folder.h"
+#include "models/stock/stock_options.h"
 
 namespace cognate::formats {
 namespace {
@@ -64,6 +66,45 @@ tokenize::Tokenizer with_lower_casing(const tokenize::Tokenizer& tokenizer, cons
   return {document.dump(), model};
 }
 
+/// Padding on the left changes nothing under rotary positions, but it does under a table of them.
+void check_all_is_applied(SentenceFolder& sentence, const models::StockModel& stock, const std::string& model) {
+  std::vector<std::string>& lost = sentence.settings.lost;
+  if (stock.is_lenient) {
+    if (sentence.pads_on_left) lost.emplace_back(kLeftPadding);
+    return;
+  }
+  if (sentence.settings.config.contains("truncate_dim"))
+    lost.push_back(fmt::format("truncate_dim in {}", kSentenceConfigFile));
+  if (!lost.empty())
+    throw InputError("{}: Cognate cannot apply {}; use a copy of the model without that", printable(model),
+                     printable(lost.front()));
+}
+
+/// For the newer families, only tokenizer.json says which markers a text gets. Our own exports have ours.
+tokenize::Tokenizer load_stock_tokenizer(const ModelFiles& files, const std::string& within,
+                                         const models::StockModel& stock) {
+  const fs::path folder = files.folder() / within;
+  if (stock.is_lenient ||
+      with_json_file(folder / "config.json", [](const Json& config) { return config.contains(kOurKey); }))
+    return tokenize::Tokenizer::load(folder);
+  files.has(within + "tokenizer_config.json");
+  if (files.has(within + "tokenizer.json")) return tokenize::Tokenizer::load(folder / "tokenizer.json");
+  if (files.has(within + "vocab.txt")) return tokenize::Tokenizer::load(folder / "vocab.txt");
+  throw InputError("{} has no tokenizer.json; load its tokenizer with transformers, and save it there",
+                   printable(files.name()));
+}
+
+void add_dense_layers(const ModelFiles& files, const SentenceFolder& sentence, StoredModel& stored, Json& options) {
+  for (size_t i = 0; i < sentence.dense.size(); ++i) {
+    const auto& [within, shape] = sentence.dense[i];
+    options["dense"].push_back(shape.to_text());
+    for (auto& [name, tensor] : read_hugging_face_weights(files, within).tensors) {
+      stored.contents.add(within + name, std::move(tensor));
+      stored.modules[models::kMainModule][fmt::format("{}{}.{}", models::kDenseLayers, i, name)] = within + name;
+    }
+  }
+}
+
 void adopt_sentence_settings(StoredModel& stored, const SentenceFolder& sentence, const fs::path& config) {
   if (sentence.lower_case && stored.tokenizer) stored.tokenizer = with_lower_casing(*stored.tokenizer, stored.path);
   stored.inherited =
@@ -71,10 +112,21 @@ void adopt_sentence_settings(StoredModel& stored, const SentenceFolder& sentence
   stored.inherited.sentence_settings = sentence.settings.to_text();
 }
 
+void choose_stock_pooling(const SentenceFolder& sentence, Json& options) {
+  options["pooling"] = sentence.pooling.empty() ? options.value("pooling", "mean") : sentence.pooling;
+}
+
+void find_stock_modules(StoredModel& stored, const models::StockModel& stock, const Json& options) {
+  stored.modules.clear();
+  if (stock.find_modules(stored)) return;
+  throw InputError("{}: the tensor {} is missing; give the weights of the model that its config.json describes",
+                   printable(stored.path), models::family_named(options["kind"].get<std::string>()).embedding);
+}
+
 void finish_stock_model(StoredModel& stored, Json options, int64_t length, const std::string& source) {
   options["projection"] = stored.projection_width();
   stored.set_options(options, source);
-  stored.max_length = std::min(length, stored.options.input_rules().longest);
+  stored.max_length = std::min({length, stored.options.input_rules().longest, data::kMaxLength});
   if (stored.tokenizer) return;
   stored.tokenizer_problem = fmt::format(
       "{} has no tokenizer.json, vocab.json with merges.txt, or vocab.txt; give the folder or address of the model "
@@ -92,7 +144,8 @@ void refuse_decoder(const StoredModel& stored, bool is_decoder, const fs::path& 
 std::vector<const models::StockModel*> stock_models() {
   std::vector<const models::StockModel*> all;
   for (const models::Family* family : models::all_families()) {
-    if (family->foreign.stock != nullptr) all.push_back(family->foreign.stock);
+    if (family->foreign.stock != nullptr && std::ranges::count(all, family->foreign.stock) == 0)
+      all.push_back(family->foreign.stock);
   }
   return all;
 }
@@ -119,8 +172,8 @@ StockConfig read_stock_config(const fs::path& path) {
       titles.push_back(stock->title);
     }
     const std::string architecture = (stated.empty() ? "unnamed" : stated) + (named.empty() ? "" : " (" + named + ")");
-    throw InputError("{}: the architecture {} is not supported; Cognate reads stock {} encoders",
-                     printable(path.string()), printable(architecture), fmt::join(titles, ", "));
+    throw InputError("{}: the architecture {} is not supported; Cognate reads {}", printable(path.string()),
+                     printable(architecture), fmt::join(titles, ", "));
   });
 }
 
@@ -135,12 +188,13 @@ bool lost_its_sentencepiece(const ModelFiles& files, const std::string& within) 
 }  // namespace
 
 StoredModel open_hugging_face(const ModelFiles& files, const std::string& tokenizer) {
-  const SentenceFolder sentence = read_supported_folder(files);
+  SentenceFolder sentence = read_supported_folder(files);
   const std::string& within = sentence.within;
   files.has(within + "config.json");
   const fs::path config = files.folder() / within / "config.json";
   auto [stock, options, is_decoder] = read_stock_config(config);
-  options["pooling"] = sentence.pooling;
+  choose_stock_pooling(sentence, options);
+  check_all_is_applied(sentence, stock, files.name());
 
   // All that can be refused comes before the weights are downloaded.
   StoredModel stored;
@@ -149,17 +203,15 @@ StoredModel open_hugging_face(const ModelFiles& files, const std::string& tokeni
     if (tokenizer.empty()) refuse_lost_tokenizer(stored.path);
     stored.tokenizer = load_tokenizer(tokenizer);
   } else if (files.has_tokenizer(within)) {
-    stored.tokenizer = tokenize::Tokenizer::load(files.folder() / within);
+    stored.tokenizer = load_stock_tokenizer(files, within, stock);
   } else if (!tokenizer.empty()) {
     stored.tokenizer = load_tokenizer(tokenizer);
   }
   refuse_decoder(stored, is_decoder, config);
   adopt_sentence_settings(stored, sentence, config);
   stored.contents = read_hugging_face_weights(files, within);
-  if (!stock.find_modules(stored)) {
-    throw InputError("{}: the tensor {} is missing; give the weights of the model that its config.json describes",
-                     printable(stored.path), models::family_named(options["kind"].get<std::string>()).embedding);
-  }
+  find_stock_modules(stored, stock, options);
+  add_dense_layers(files, sentence, stored, options);
   finish_stock_model(stored, options, sentence.max_length, config.string());
   return stored;
 }
@@ -184,12 +236,17 @@ bool import_stock_weights(StoredModel& stored, const std::string& tokenizer) {
     auto [stock, options, is_decoder] = read_stock_config(config);
     refuse_decoder(stored, is_decoder, config);
     const bool own = &place == &places.front();
-    const SentenceFolder sentence = own ? read_supported_folder(place) : SentenceFolder();
-    options["pooling"] = sentence.pooling;
+    SentenceFolder sentence = own ? read_supported_folder(place) : SentenceFolder();
+    choose_stock_pooling(sentence, options);
+    check_all_is_applied(sentence, stock, stored.path);
+    if (own && place.has_tokenizer()) stored.tokenizer = load_stock_tokenizer(place, "", stock);
+    find_stock_modules(stored, stock, options);
+    add_dense_layers(place, sentence, stored, options);
     adopt_sentence_settings(stored, sentence, config);
     finish_stock_model(stored, options, sentence.max_length, config.string());
     return true;
   }
+  if ((*found)->options_from_weights == nullptr) stored.refuse("its weights do not say all about its shape");
   finish_stock_model(stored, (*found)->options_from_weights(stored), INT64_MAX, stored.path);
   return true;
 }

@@ -21,6 +21,7 @@ namespace {
 
 constexpr int64_t kColumns = 2 * kLanes;
 constexpr int64_t kForwardKeys = 96;
+static_assert(kForwardKeys >= kColumns, "each query of a tile must see a key of its first run");
 /// The keys' gradients are summed over a tile, so the backward pass has wider ones.
 constexpr int64_t kBackwardQueries = 64;
 constexpr int64_t kBackwardKeys = 48;
@@ -67,8 +68,12 @@ struct Tile {
     for (int64_t i = 0; i < count; ++i) seeds[i] = head.mask.row_seed(first + i);
   }
 
-  /// How many keys the query sees.
-  int64_t visible(int64_t query) const {
+  /// The query sees the keys from `first_seen` to before `end_of_seen`.
+  int64_t first_seen(int64_t query) const {
+    return head.window > 0 ? std::max<int64_t>(0, first + query - head.window) : 0;
+  }
+  int64_t end_of_seen(int64_t query) const {
+    if (head.window > 0) return std::min(head.keys, first + query + head.window + 1);
     return head.causal ? first + query + 1 + head.keys - head.queries : head.keys;
   }
 
@@ -78,9 +83,12 @@ struct Tile {
     transpose(from.from(first), to, count, head.width, factor);
   }
 
-  void hide_future(Matrix scores, int64_t first_key, int64_t keys) const {
-    for (int64_t query = 0; head.causal && query < count; ++query) {
-      for (int64_t key = std::max<int64_t>(0, visible(query) - first_key); key < keys; ++key)
+  void hide_unseen(Matrix scores, int64_t first_key, int64_t keys) const {
+    if (first_seen(count - 1) <= first_key && end_of_seen(0) >= first_key + keys) return;
+    for (int64_t query = 0; query < count; ++query) {
+      for (int64_t key = 0; key < std::min(keys, first_seen(query) - first_key); ++key)
+        *scores.from(key, query).data = -INFINITY;
+      for (int64_t key = std::max<int64_t>(0, end_of_seen(query) - first_key); key < keys; ++key)
         *scores.from(key, query).data = -INFINITY;
     }
   }
@@ -169,22 +177,23 @@ void attend(const Head& head) {
     tile.turn(head.q, q_t, query_scale(head) * std::numbers::log2e_v<float>);
     const RunningSoftmax empty{splat(-INFINITY), splat(0)};
     RunningSoftmax halves[2] = {empty, empty};
-    const int64_t visible = tile.visible(tile.count - 1);
-    for (int64_t key = 0; key < visible; key += kForwardKeys) {
-      const int64_t keys = std::min(kForwardKeys, visible - key);
+    const int64_t start = tile.first_seen(0);
+    const int64_t end = tile.end_of_seen(tile.count - 1);
+    for (int64_t key = start; key < end; key += kForwardKeys) {
+      const int64_t keys = std::min(kForwardKeys, end - key);
       multiply_small(k.from(key), q_t, {}, scores, keys, kColumns, width);
-      tile.hide_future(scores, key, keys);
+      tile.hide_unseen(scores, key, keys);
       for (int64_t lane = 0; lane < kColumns; lane += kLanes) {
         const Keeper keeper(head.mask, tile.seeds + lane, key);
-        const int64_t filled = key == 0 ? 0 : width;
+        const int64_t filled = key == start ? 0 : width;
         if (head.mask.threshold == 0) {
           halves[lane / kLanes].take<false>(scores.data + lane, keys, keeper, out_t.data + lane, filled);
         } else {
           halves[lane / kLanes].take<true>(scores.data + lane, keys, keeper, out_t.data + lane, filled);
         }
       }
-      multiply_small(Strided(v.from(key)).transposed(), scores, key == 0 ? Strided{} : out_t, out_t, width, kColumns,
-                     keys);
+      multiply_small(Strided(v.from(key)).transposed(), scores, key == start ? Strided{} : out_t, out_t, width,
+                     kColumns, keys);
     }
     for (int64_t lane = 0; lane < tile.count; lane += kLanes) {
       const auto& [largest, sum] = halves[lane / kLanes];
@@ -213,6 +222,10 @@ void attend_backward(const Head& head, const HeadGradients& gradients) {
   const Matrix grad_k = space.take(head.keys, width);
   const Matrix grad_v = space.take(head.keys, width);
   for (const Matrix sums : {grad_k, grad_v}) std::fill_n(sums.data, head.keys * sums.stride, 0);
+  if (gradients.adds_to_keys) {
+    copy(gradients.k, grad_k, head.keys, width);
+    copy(gradients.v, grad_v, head.keys, width);
+  }
   for (int64_t first = 0; first < head.queries; first += kTile) {
     const Tile<kTile> tile(head, first);
     const int64_t columns = round_up(tile.count, kColumns);
@@ -230,12 +243,13 @@ void attend_backward(const Head& head, const HeadGradients& gradients) {
       }
       means[query] = hn::ReduceSum(kFloats, sum);
     }
-    const int64_t visible = tile.visible(tile.count - 1);
-    for (int64_t key = 0; key < visible; key += kBackwardKeys) {
-      const int64_t keys = std::min(kBackwardKeys, visible - key);
+    const int64_t start = tile.first_seen(0);
+    const int64_t end = tile.end_of_seen(tile.count - 1);
+    for (int64_t key = start; key < end; key += kBackwardKeys) {
+      const int64_t keys = std::min(kBackwardKeys, end - key);
       multiply_small(k.from(key), q_t, {}, weights, keys, columns, width);
       multiply_small(v.from(key), grad_out_t, {}, grad_scores, keys, columns, width);
-      tile.hide_future(weights, key, keys);
+      tile.hide_unseen(weights, key, keys);
       for (int64_t lane = 0; lane < tile.count; lane += kLanes) {
         const Keeper keeper(head.mask, tile.seeds + lane, key);
         const Vector log_sum = load(head.log_sums + first + lane, tile.count - lane);
@@ -249,8 +263,8 @@ void attend_backward(const Head& head, const HeadGradients& gradients) {
       }
       multiply_small(weights, grad_out, grad_v.from(key), grad_v.from(key), keys, grad_v.stride, tile.count);
       multiply_small(grad_scores, q, grad_k.from(key), grad_k.from(key), keys, grad_k.stride, tile.count);
-      multiply_small(Strided(k.from(key)).transposed(), grad_scores, key == 0 ? Strided{} : grad_q_t, grad_q_t, width,
-                     columns, keys);
+      multiply_small(Strided(k.from(key)).transposed(), grad_scores, key == start ? Strided{} : grad_q_t, grad_q_t,
+                     width, columns, keys);
     }
     transpose(grad_q_t, gradients.q.from(first), width, tile.count, query_scale(head));
   }

@@ -17,13 +17,14 @@ void relu_backward(const float* grad, const float* y, float* out, int64_t size, 
 void gelu(const float* x, float* out, int64_t size);
 void gelu_backward(const float* grad, const float* x, float* out, int64_t size);
 
-/// Layer normalisation of dropout(x) + residual, on dense matrices.
+/// Layer normalisation of dropout(x) + residual, on dense matrices. The residual and the bias may be null.
 struct Norm {
   int64_t width;
   Mask mask;
   const float* weight;
-  float* normal;   // [rows, width], before the weight and the bias; may be the output
-  float* factors;  // [rows]: 1 / the standard deviation
+  float* normal;        // [rows, width], before the weight and the bias; may be the output
+  float* factors;       // [rows]: 1 / the standard deviation
+  bool centres = true;  // if not, it divides by the root of the mean square
 };
 void add_norm(const Norm& norm, const float* x, const float* residual, const float* bias, float eps, float* out,
               int64_t begin, int64_t end);
@@ -52,6 +53,25 @@ struct Matrix {
   operator Strided() const { return {data, stride, 1}; }
 };
 
+/// activation(gates) * values, where the activation is SiLU or else GELU.
+struct Gate {
+  Matrix gates, values;
+  int64_t width;
+  bool is_silu;
+};
+/// For rows [begin, end).
+void gate(const Gate& input, Matrix out, int64_t begin, int64_t end);
+void gate_backward(const Gate& input, Matrix grad, Matrix grad_gates, Matrix grad_values, int64_t begin, int64_t end);
+
+/// Turns channel i of each head with channel i + `pairs`.
+struct Turn {
+  const float* cosines;  // [rows, pairs]
+  const float* sines;
+  int64_t heads, pairs;
+  float direction;  // 1 or -1
+};
+void rotate(const Turn& turn, Matrix x, Matrix out, int64_t begin, int64_t end);
+
 /// Products are fastest for a multiple of this many rows.
 constexpr int64_t kProductRows = 6;
 
@@ -77,6 +97,7 @@ struct Head {
   int64_t keys;
   int64_t width;
   bool causal;
+  int64_t window;  // 0 for none
   Mask mask;
   Matrix q, k, v, out;
   float* log_sums;  // [queries]: log2 of each softmax's denominator
@@ -84,6 +105,7 @@ struct Head {
 
 struct HeadGradients {
   Matrix out, q, k, v;
+  bool adds_to_keys;  // k and v hold the gradients from other heads
 };
 
 void attend(const Head& head);

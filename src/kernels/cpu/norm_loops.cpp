@@ -22,12 +22,12 @@ void add_norm(const Norm& norm, const float* x, const float* residual, const flo
     float* line = norm.normal + first;
     Vector sum = splat(0);
     for_each_vector(width, [&](int64_t at, auto left) HWY_ATTR {
-      const Vector value =
-          hn::MulAdd(load(x + first + at, left), keep_factors(mask, seed, at), load(residual + first + at, left));
+      const Vector value = hn::MulAdd(load(x + first + at, left), keep_factors(mask, seed, at),
+                                      residual == nullptr ? splat(0) : load(residual + first + at, left));
       sum = hn::Add(sum, value);
       store(value, line + at, left);
     });
-    const Vector mean = hn::Mul(hn::SumOfLanes(kFloats, sum), share);
+    const Vector mean = norm.centres ? hn::Mul(hn::SumOfLanes(kFloats, sum), share) : splat(0);
     Vector squares = splat(0);
     for_each_vector(width, [&](int64_t at, auto left) HWY_ATTR {
       Vector centred = hn::Sub(load(line + at, left), mean);
@@ -39,7 +39,8 @@ void add_norm(const Norm& norm, const float* x, const float* residual, const flo
     for_each_vector(width, [&](int64_t at, auto left) HWY_ATTR {
       const Vector normal = hn::Mul(hn::Sub(load(line + at, left), mean), factor);
       store(normal, line + at, left);
-      store(hn::MulAdd(normal, load(weight + at, left), load(bias + at, left)), out + first + at, left);
+      store(hn::MulAdd(normal, load(weight + at, left), bias == nullptr ? splat(0) : load(bias + at, left)),
+            out + first + at, left);
     });
   }
 }
@@ -64,7 +65,7 @@ void add_norm_backward(const Norm& norm, const float* grad, float* grad_x, float
       mean = hn::Add(mean, scaled);
       along = hn::MulAdd(scaled, normal, along);
     });
-    mean = hn::Mul(hn::SumOfLanes(kFloats, mean), share);
+    mean = norm.centres ? hn::Mul(hn::SumOfLanes(kFloats, mean), share) : splat(0);
     along = hn::Mul(hn::SumOfLanes(kFloats, along), share);
     const Vector factor = splat(norm.factors[row]);
     const uint32_t seed = mask.row_seed(row);

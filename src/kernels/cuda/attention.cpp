@@ -39,6 +39,7 @@ struct UploadedLayout {
 
   std::optional<Offsets> queries, keys;
   std::map<at::ScalarType, Padded> padded;
+  std::map<at::ScalarType, at::Tensor> window_biases;
 };
 
 std::shared_ptr<UploadedLayout> nothing_uploaded() { return std::make_shared<UploadedLayout>(); }
@@ -95,22 +96,77 @@ at::Tensor in_buckets(const Heads& x, const AttentionLayout& layout, double rate
   return at::cat(outputs).index_select(0, padded.query_places);
 }
 
+/// [blocks, size, ...] -> [blocks, 3 * size, ...]: each block between the one before it and the one after it.
+at::Tensor with_neighbours(const at::Tensor& blocks) {
+  return at::cat({blocks.roll(1, 0), blocks, blocks.roll(-1, 0)}, 1);
+}
+
+/// [blocks, 1, size, 3 * size], which hides the keys that are too far away or of another sequence.
+at::Tensor window_bias(const AttentionLayout& layout, int64_t blocks, int64_t size, const at::TensorOptions& options) {
+  // With a gap after each sequence, one rule does both. The padding counts as a last sequence.
+  std::vector<int64_t> places(blocks * size);
+  const auto& offsets = layout.query_offsets;
+  for (int64_t token = 0, begun = 0; token < blocks * size; ++token) {
+    while (begun < std::ssize(offsets) && offsets[begun] <= token) ++begun;
+    places[token] = token + begun * layout.window;
+  }
+  const at::Tensor own = upload(at::tensor(places), options.device()).view({blocks, size});
+  constexpr int64_t kFarAway = -(int64_t{1} << 40);
+  const at::Tensor seen = with_neighbours(own);
+  seen[0].slice(0, 0, size).fill_(kFarAway);  // these two came round from the other end
+  seen[-1].slice(0, 2 * size).fill_(kFarAway);
+  const at::Tensor hidden =
+      seen.unsqueeze(1).lt(own.unsqueeze(2) - layout.window) | seen.unsqueeze(1).gt(own.unsqueeze(2) + layout.window);
+  return at::zeros(hidden.sizes(), options).masked_fill_(hidden, -INFINITY).unsqueeze(1);
+}
+
+/// The memory-efficient kernel has no window on both sides. So it gets the packed tokens in blocks as long as the
+/// window, each with the keys of three blocks, which keeps the cost linear.
+at::Tensor in_blocks(const Heads& x, const AttentionLayout& layout, double rate, double scale) {
+  const int64_t tokens = x[0].size(0);
+  const int64_t size = (layout.window + kHeadAlignment - 1) / kHeadAlignment * kHeadAlignment;
+  const int64_t blocks = (tokens + size - 1) / size;
+  const auto cut = [&](const at::Tensor& rows) {
+    return at::constant_pad_nd(rows, {0, 0, 0, 0, 0, blocks * size - tokens}).unflatten(0, {blocks, size});
+  };
+  at::Tensor& bias = layout.uploaded->window_biases[x[0].scalar_type()];
+  if (!bias.defined()) bias = window_bias(layout, blocks, size, x[0].options());
+  const at::Tensor out = std::get<0>(at::_efficient_attention_forward(
+      cut(x[0]), with_neighbours(cut(x[1])), with_neighbours(cut(x[2])), bias.expand({-1, layout.heads, -1, -1}), {},
+      {}, {}, {}, rate, kNoMask, /*compute_log_sumexp=*/at::GradMode::is_enabled(), scale));
+  return out.flatten(0, 1).slice(0, 0, tokens);
+}
+
+/// The memory-efficient kernel wants a key for each head.
+at::Tensor for_all_heads(const at::Tensor& x, int64_t heads) {
+  return x.size(1) == heads ? x : x.unsqueeze(2).expand({-1, -1, heads / x.size(1), -1}).contiguous().flatten(1, 2);
+}
+
 at::Tensor with_offsets(const Heads& x, const AttentionLayout& layout, double rate, double scale,
                         AttentionKernel kernel) {
-  auto& [queries, keys, unused] = *layout.uploaded;
+  auto& queries = layout.uploaded->queries;
+  auto& keys = layout.uploaded->keys;
   if (!queries) queries.emplace(layout.query_offsets, x[0].device());
   if (!keys && layout.key_offsets == layout.query_offsets) keys = queries;
   if (!keys) keys.emplace(layout.key_offsets, x[0].device());
   if (kernel == AttentionKernel::kFlash) {
+    const auto window = layout.window > 0 ? std::optional(layout.window) : std::nullopt;
     return std::get<0>(at::_flash_attention_forward(x[0], x[1], x[2], queries->starts, keys->starts, queries->longest,
                                                     keys->longest, rate, layout.causal, /*return_debug_mask=*/false,
-                                                    scale));
+                                                    scale, window, window));
   }
   return std::get<0>(at::_efficient_attention_forward(x[0].unsqueeze(0), x[1].unsqueeze(0), x[2].unsqueeze(0), {},
                                                       queries->starts, keys->starts, queries->longest, keys->longest,
                                                       rate, layout.causal ? kCausalFromBottomRight : kNoMask,
                                                       /*compute_log_sumexp=*/at::GradMode::is_enabled(), scale))
       .squeeze(0);
+}
+
+at::Tensor by_efficient_kernel(const Heads& given, const AttentionLayout& layout, double rate, double scale) {
+  const Heads x{given[0], for_all_heads(given[1], layout.heads), for_all_heads(given[2], layout.heads)};
+  if (layout.window > 0) return in_blocks(x, layout, rate, scale);
+  return rate > 0 ? in_buckets(x, layout, rate, scale)
+                  : with_offsets(x, layout, rate, scale, AttentionKernel::kEfficient);
 }
 
 }  // namespace
@@ -128,11 +184,10 @@ at::Tensor attention(const at::Tensor& q, const at::Tensor& k, const at::Tensor&
   const int64_t width = q.size(1) / layout.heads;
   const double scale = 1 / std::sqrt(width);
   const double rate = noise.active() ? noise.rate : 0;
-  const Heads x{as_heads(q, layout.heads), as_heads(k, layout.heads), as_heads(v, layout.heads)};
+  const Heads x{as_heads(q, layout.heads), as_heads(k, k.size(1) / width), as_heads(v, v.size(1) / width)};
   if (noise.active()) noise.seed_generator(q.device());
-  const at::Tensor out = kernel == AttentionKernel::kEfficient && noise.active()
-                             ? in_buckets(x, layout, rate, scale)
-                             : with_offsets(x, layout, rate, scale, kernel);
+  const at::Tensor out = kernel == AttentionKernel::kEfficient ? by_efficient_kernel(x, layout, rate, scale)
+                                                               : with_offsets(x, layout, rate, scale, kernel);
   return (out.size(2) == width ? out : out.slice(2, 0, width)).flatten(1);
 }
 

@@ -12,22 +12,24 @@ namespace {
 Body build_bert(nn::Module& module, const ModelOptions& options, const at::Tensor& tokens) {
   const int64_t width = options.width;
   const auto& [heads, inner] = options.own.get<AttentionOptions>();
-  const auto& own = options.own.get<BertOptions>();
+  const auto& own = options.own.get<StockOptions>();
+  const int64_t token_types = options.own.get<TokenTypeOptions>().token_types;
   const nn::Init normal = nn::Init::normal(*options.embedding_std);
   const auto dense = [&](const std::string& name, int64_t inputs, int64_t outputs) {
     return nn::Linear::add_to(module, name, inputs, outputs, normal);
   };
   const auto norm = [&](const std::string& name) {
-    return nn::LayerNorm::add_to(module, name + ".LayerNorm", width, own.norm_eps);
+    return nn::LayerNorm::add_to(module, name + ".LayerNorm", width, *own.norm_eps);
   };
 
   nn::LearnedEmbedding::Tables tables{
       .tokens = tokens,
       .positions = module.add_parameter("embeddings.position_embeddings.weight", {*own.positions, width}, normal),
-      .token_types = module.add_parameter("embeddings.token_type_embeddings.weight", {own.token_types, width}, normal),
+      .token_types = module.add_parameter("embeddings.token_type_embeddings.weight", {token_types, width}, normal),
       .norm = norm("embeddings"),
   };
-  Body body{std::make_unique<nn::LearnedEmbedding>(std::move(tables), own.position_padding_id)};
+  Body body{
+      std::make_unique<nn::LearnedEmbedding>(std::move(tables), options.own.get<BertOptions>().position_padding_id)};
   for (int64_t i = 0; i < *options.layers; ++i) {
     const std::string name = fmt::format("encoder.layer.{}.", i);
     const auto square = [&](const char* part) { return dense(name + "attention." + part, width, width); };
@@ -44,52 +46,43 @@ Body build_bert(nn::Module& module, const ModelOptions& options, const at::Tenso
 }
 
 void resolve_bert(ModelOptions& options, int64_t max_length) {
-  auto& own = options.own.get<BertOptions>();
-  if (!own.positions) own.positions = max_length + own.unused_positions();
+  options.own.get<StockOptions>().resolve("gelu", 1e-12,
+                                          max_length + options.own.get<BertOptions>().unused_positions());
 }
 
 InputRules bert_input_rules(const ModelOptions& options) {
   const auto& own = options.own.get<BertOptions>();
-  return {.longest = own.positions ? *own.positions - own.unused_positions() : INT64_MAX,
+  const std::optional<int64_t> positions = options.own.get<StockOptions>().positions;
+  return {.longest = positions ? *positions - own.unused_positions() : INT64_MAX,
           .separators = own.is_roberta() ? 2 : 1};
 }
 
 MlmHeadStyle bert_mlm_head(const ModelOptions& options) {
-  const auto& own = options.own.get<BertOptions>();
-  return {.activation = own.activation, .norm_eps = own.norm_eps, .has_bias = true};
+  const auto& own = options.own.get<StockOptions>();
+  return {.activation = own.activation, .norm_eps = *own.norm_eps, .has_bias = true};
 }
 
 }  // namespace
 
 void BertOptions::declare(ModelOptions& options, Section section) {
-  constexpr int64_t kShortestInput = 3;  // a token and two markers
   auto& own = options.own.get<BertOptions>();
-  section.add("activation", &own.activation, "`gelu_new` is the approximation with tanh.")
-      .choices({"gelu", "gelu_new", "relu"})
-      .fixed();
-  section.add("norm_eps", &own.norm_eps, "Added to the variance in each layer norm.").range(0, 1).fixed();
-  section.add("positions", &own.positions, "Rows of the position table; `auto` is as many as `data.max_length` needs.")
-      .range(kShortestInput, kMaxTableRows)
-      .fixed();
+  const std::optional<int64_t>& positions = options.own.get<StockOptions>().positions;
   section
       .add("position_padding_id", &own.position_padding_id,
            "RoBERTa's positions count on from this id, and pass over its tokens. With -1 they count from 0, as BERT's "
            "do.")
       .range(-1, kMaxTableRows)
       .fixed();
-  section.add("token_types", &own.token_types, "Rows of the token type table, of which only the first is used.")
-      .range(1, 1024)
-      .fixed();
-  section.check({"positions", "position_padding_id"}, [&own]() -> std::string {
-    if (!own.positions || *own.positions - own.unused_positions() >= kShortestInput) return "";
-    return fmt::format("model.positions is {}, which leaves no room for text; raise it", *own.positions);
+  section.check({"positions", "position_padding_id"}, [&own, &positions]() -> std::string {
+    if (!positions || *positions - own.unused_positions() >= kFewestPositions) return "";
+    return fmt::format("model.positions is {}, which leaves no room for text; raise it", *positions);
   });
 }
 
 Family bert_family() {
   return {
       .name = "bert",
-      .options = {AttentionOptions::declare, BertOptions::declare},
+      .options = {AttentionOptions::declare, StockOptions::declare, BertOptions::declare, TokenTypeOptions::declare},
       .build = build_bert,
       .default_layers = 12,
       .default_std = 0.02,

@@ -1,18 +1,11 @@
 #pragma once
 
-#include <optional>
-#include <string>
-
-#include "models/model_options.h"
+#include "models/stock/stock_options.h"
 
 namespace cognate::models {
 
 struct BertOptions {
-  std::string activation = "gelu";
-  double norm_eps = 1e-12;
-  std::optional<int64_t> positions;
   int64_t position_padding_id = -1;
-  int64_t token_types = 2;
 
   static void declare(ModelOptions& options, Section section);
   bool is_roberta() const { return position_padding_id >= 0; }

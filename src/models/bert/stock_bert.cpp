@@ -9,27 +9,17 @@
 #include "base/config/options_json.h"
 #include "models/bert/bert.h"
 #include "models/model.h"
+#include "models/stock/stock_config.h"
 
 namespace cognate::models {
 namespace {
 
-struct BertKey {
-  const char* ours;
-  const char* theirs;
-};
-
-constexpr auto kBertKeys = std::to_array<BertKey>({
-    {"width", "hidden_size"},
-    {"layers", "num_hidden_layers"},
-    {"heads", "num_attention_heads"},
-    {"feed_forward", "intermediate_size"},
-    {"dropout", "hidden_dropout_prob"},
-    {"embedding_std", "initializer_range"},
-    {"activation", "hidden_act"},
-    {"norm_eps", "layer_norm_eps"},
-    {"positions", "max_position_embeddings"},
-    {"token_types", "type_vocab_size"},
-});
+std::vector<ConfigKey> bert_keys() {
+  return usual_keys_and({{"dropout", "hidden_dropout_prob"},
+                         {"activation", "hidden_act"},
+                         {"norm_eps", "layer_norm_eps"},
+                         {"token_types", "type_vocab_size"}});
+}
 
 /// Early files call a norm's parameters gamma and beta.
 std::string with_modern_ending(std::string name) {
@@ -51,12 +41,12 @@ void add_bert_encoder(StoredWeights& stored, const std::string& module, const st
 
 /// Only one whose output is tied to the embedding, as ours is.
 void add_bert_head(StoredWeights& stored, const std::string& root) {
-  constexpr auto kParts = std::to_array<BertKey>({{"0.", "lm_head.dense."},
-                                                  {"2.", "lm_head.layer_norm."},
-                                                  {"bias", "lm_head.bias"},
-                                                  {"0.", "cls.predictions.transform.dense."},
-                                                  {"2.", "cls.predictions.transform.LayerNorm."},
-                                                  {"bias", "cls.predictions.bias"}});
+  constexpr auto kParts = std::to_array<ConfigKey>({{"0.", "lm_head.dense."},
+                                                    {"2.", "lm_head.layer_norm."},
+                                                    {"bias", "lm_head.bias"},
+                                                    {"0.", "cls.predictions.transform.dense."},
+                                                    {"2.", "cls.predictions.transform.LayerNorm."},
+                                                    {"bias", "cls.predictions.bias"}});
   StoredWeights::Names head;
   for (const std::string& name : stored.contents.order) {
     for (const auto& [ours, theirs] : kParts) {
@@ -68,31 +58,14 @@ void add_bert_head(StoredWeights& stored, const std::string& root) {
 }
 
 Json bert_options_from(const Json& config, std::string_view model_type, const fs::path& source) {
-  const auto refuse = [&](const std::string& feature) {
-    throw InputError("{}: {} is not supported; Cognate reads stock BERT and RoBERTa encoders",
-                     printable(source.string()), printable(feature));
-  };
-  if (const auto kind = value_or<std::string>(config, "position_embedding_type", "absolute"); kind != "absolute") {
-    refuse("position_embedding_type " + kind);
-  }
-  for (const char* key : {"auto_map", "quantization_config", "pruned_heads"}) {
-    if (!config.value(key, Json()).empty()) refuse(key);
-  }
-
-  // What transformers takes where a key is missing.
-  Json options{{"kind", "bert"},       {"width", 768},      {"layers", 12},     {"heads", 12},
-               {"feed_forward", 3072}, {"norm_eps", 1e-12}, {"positions", 512}, {"token_types", 2}};
-  for (const auto& [ours, theirs] : kBertKeys) {
-    if (!config.value(theirs, Json()).is_null()) options[ours] = config[theirs];
-  }
-  const auto activation = options.value("activation", "gelu");
-  if (activation == "gelu_pytorch_tanh" || activation == "gelu_fast") {
-    options["activation"] = "gelu_new";
-  } else if (activation != "gelu" && activation != "gelu_new" && activation != "relu") {
-    refuse("the activation " + activation);
-  }
-  if (model_type == "roberta") options["position_padding_id"] = value_or<int64_t>(config, "pad_token_id", 1);
-  return options;
+  ConfigReader reader(
+      config, source,
+      {{"kind", "bert"}, {"width", 768}, {"layers", 12}, {"heads", 12}, {"feed_forward", 3072}, {"positions", 512}});
+  reader.allow_only("position_embedding_type", "absolute");
+  reader.allow_only("auto_map");
+  reader.take(bert_keys());
+  if (model_type == "roberta") reader.options["position_padding_id"] = value_or<int64_t>(config, "pad_token_id", 1);
+  return reader.options;
 }
 
 Json bert_config_from(const Description& description) {
@@ -105,14 +78,14 @@ Json bert_config_from(const Description& description) {
               {"vocab_size", description.embedding_rows()},
               {"pad_token_id", roberta ? own.position_padding_id : std::max(roles.pad, 0)},
               {"attention_probs_dropout_prob", options["dropout"]}};
-  for (const auto& [ours, theirs] : kBertKeys) config[theirs] = options[ours];
+  for (const auto& [ours, theirs] : bert_keys()) config[theirs] = options[ours];
   return config;
 }
 
 /// TraceBERT has an encoder for code, `cbert`, and may have one for text, `nbert`.
 bool find_bert_modules(StoredWeights& stored) {
   const std::vector<std::string> prefixes = stored.prefixes_of("embeddings.word_embeddings.weight");
-  if (prefixes.empty()) return false;
+  if (prefixes.empty() || !stored.prefixes_of("emb_ln.weight").empty()) return false;  // that is NomicBERT
   const auto ending_with = [&](std::string_view end) {
     return std::ranges::find_if(prefixes, [&](const std::string& prefix) { return prefix.ends_with(end); });
   };
@@ -161,17 +134,44 @@ nn::NamedTensors bert_pooler(const Description& description, const at::Tensor& l
           {"pooler.dense.bias", at::zeros({width}, like.options())}};
 }
 
+GgufForm bert_in_gguf(const ModelOptions& options) {
+  const auto& stock = options.own.get<StockOptions>();
+  const int64_t unused = options.own.get<BertOptions>().unused_positions();
+  return {.architecture = "bert",
+          .keys = {{"attention.layer_norm_epsilon", *stock.norm_eps}, {"attention.causal", false}},
+          .names = {{"embeddings.word_embeddings.", "token_embd."},
+                    {"embeddings.token_type_embeddings.", "token_types."},
+                    {"embeddings.position_embeddings.", "position_embd."},
+                    {"embeddings.LayerNorm.", "token_embd_norm."},
+                    {"encoder.layer.", "blk."},
+                    {"attention.self.query", "attn_q"},
+                    {"attention.self.key", "attn_k"},
+                    {"attention.self.value", "attn_v"},
+                    {"attention.output.dense", "attn_output"},
+                    {"attention.output.LayerNorm", "attn_output_norm"},
+                    {"intermediate.dense", "ffn_up"},
+                    {"output.dense", "ffn_down"},
+                    {"output.LayerNorm", "layer_output_norm"}},
+          .rearrange =
+              [unused](const std::string& name, const at::Tensor& weight) {
+                return name.starts_with("position_embd.") ? weight.slice(0, unused) : weight;
+              },
+          .unsupported = stock.activation.starts_with("gelu") ? "" : "the activation " + stock.activation};
+}
+
 }  // namespace
 
 const StockModel& stock_bert() {
   static const StockModel stock{
       .model_types = {"bert", "roberta"},
-      .title = "BERT and RoBERTa",
+      .title = "BERT, RoBERTa",
       .options_from_config = bert_options_from,
       .options_from_weights = infer_bert_options,
       .find_modules = find_bert_modules,
       .config_from = bert_config_from,
       .missing_weights = bert_pooler,
+      .gguf = bert_in_gguf,
+      .is_lenient = true,
   };
   return stock;
 }

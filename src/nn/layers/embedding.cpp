@@ -58,7 +58,7 @@ at::Tensor LearnedEmbedding::position_rows(const Sequences& input) const {
 }
 
 at::Tensor LearnedEmbedding::forward(const Sequences& input) const {
-  return tables_.norm(at::embedding(tables_.tokens, input.ids) + tables_.token_types[0] +
+  return tables_.norm(at::embedding(tables_.tokens, input.ids).to(at::kFloat) + tables_.token_types[0] +
                       at::embedding(tables_.positions, position_rows(input)));
 }
 
@@ -80,6 +80,18 @@ OnnxValue LearnedEmbedding::onnx(OnnxBuilder& graph) const {
   const OnnxValue tokens = graph.look_up(tables_.tokens, graph.ids());
   const OnnxValue typed = graph.add(tokens, graph.look_up(tables_.token_types, graph.integer(0)));
   return tables_.norm.onnx(graph, graph.add(typed, graph.look_up(tables_.positions, positions)));
+}
+
+at::Tensor TokenEmbedding::forward(const Sequences& input) const {
+  at::Tensor x = at::embedding(tokens_, input.ids).to(at::kFloat);
+  if (token_types_.defined()) x = x + token_types_[0];
+  return norm_ ? (*norm_)(x) : x;
+}
+
+OnnxValue TokenEmbedding::onnx(OnnxBuilder& graph) const {
+  OnnxValue x = graph.look_up(tokens_, graph.ids());
+  if (token_types_.defined()) x = graph.add(x, graph.look_up(token_types_, graph.integer(0)));
+  return norm_ ? norm_->onnx(graph, x) : x;
 }
 
 }  // namespace cognate::nn

@@ -60,4 +60,20 @@ class LearnedEmbedding final : public Embedding {
   int64_t padding_id_;
 };
 
+/// The token's row, for layers that know positions themselves. It may have the first token type's added, and a norm.
+class TokenEmbedding final : public Embedding {
+ public:
+  explicit TokenEmbedding(at::Tensor tokens, std::optional<LayerNorm> norm = std::nullopt, at::Tensor token_types = {})
+      : tokens_(std::move(tokens)), norm_(std::move(norm)), token_types_(std::move(token_types)) {}
+
+  at::Tensor forward(const Sequences& input) const override;
+  int64_t footprint() const override { return norm_ ? norm_->footprint().kept : 0; }
+  OnnxValue onnx(OnnxBuilder& graph) const override;
+
+ private:
+  at::Tensor tokens_;
+  std::optional<LayerNorm> norm_;
+  at::Tensor token_types_;
+};
+
 }  // namespace cognate::nn

@@ -37,6 +37,8 @@ class Layer {
   virtual int64_t output_width() const = 0;
   /// The multiplications for each pair of tokens in a sequence.
   virtual int64_t pair_multiplications() const { return 0; }
+  /// How many pairs count in a sequence of this length.
+  virtual int64_t attended_pairs(int64_t tokens) const { return tokens * tokens; }
 
   // For a recurrent layer.
   virtual int64_t final_width() const { return 0; }

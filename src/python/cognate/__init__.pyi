@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 __all__ = ["Encoder", "augment"]
 __version__: str
 
+_Pooling = Literal["mean", "max", "cls", "hidden", "last", "weighted_mean", "sqrt_mean", "projection"]
+
 class Encoder:
     @classmethod
     def load(
@@ -17,9 +19,7 @@ class Encoder:
         device: Literal["auto", "cpu", "cuda"] = "auto",
         precision: Literal["fp32", "fp16", "bf16"] = "fp32",
     ) -> Encoder: ...
-    def embed(
-        self, programs: Iterable[str], pool: Literal["mean", "max", "cls", "hidden", "projection"] | None = None
-    ) -> NDArray[np.float32]: ...
+    def embed(self, programs: Iterable[str], pool: _Pooling | None = None) -> NDArray[np.float32]: ...
 
 def augment(
     code: str, language: str | None = None, seed: int = 0, *, variants: int = 2, preserving: bool = False

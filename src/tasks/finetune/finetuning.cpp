@@ -42,6 +42,7 @@ Scores Finetuning::evaluate(std::span<const data::Record> records, const distrib
   Tally unused;
   Evaluation evaluation{model(), records, group, unused, cache};
   evaluation.grammars = context_.augment.grammars;
+  evaluation.uses_prompts = !context_.data.is_first_edition();
   return records.empty() ? Scores() : spec_.evaluate(evaluation);
 }
 

@@ -39,9 +39,11 @@ class DecoderHeads final : public Heads {
 
   void add_to(models::Model& model) const override {
     const models::Description& description = model.description();
-    if (description.tokenizer.roles().after.empty()) {
-      throw InputError("the tokenizer has no marker such as </s> to end a text, which a decoder needs; use another");
+    if (const tokenize::Roles& roles = description.tokenizer.roles(); roles.before.empty() || roles.after.empty()) {
+      throw InputError("the tokenizer has no marker such as {} a text, which a decoder needs; use another",
+                       roles.after.empty() ? "</s> to end" : "<s> to start");
     }
+    model.encoder().require_fp32_embedding();
     model.adopt(
         models::Decoder::kName,
         models::make_decoder(model.encoder(), resolved_decoder(description.task, description.options, "config.json")));

@@ -9,9 +9,16 @@ namespace cognate::tasks {
 MlmHead::MlmHead(const models::Encoder& encoder) : encoder_(encoder) {
   const models::ModelOptions& options = encoder.options();
   const auto style = options.family().mlm_head == nullptr ? models::MlmHeadStyle() : options.family().mlm_head(options);
-  dense_ = nn::Linear::add_to(*this, "0", encoder.state_width(), options.width);
+  encoder.require_fp32_embedding();
   activation_ = {style.activation};
-  norm_ = nn::LayerNorm::add_to(*this, "2", options.width, style.norm_eps);
+  if (style.has_inner_biases) {
+    dense_ = nn::Linear::add_to(*this, "0", encoder.state_width(), options.width);
+    norm_ = nn::LayerNorm::add_to(*this, "2", options.width, style.norm_eps);
+  } else {
+    dense_ = nn::Linear::add_to(*this, "0", encoder.state_width(), options.width,
+                                nn::Init::normal(*options.embedding_std), /*has_bias=*/false);
+    norm_ = nn::LayerNorm::add_unbiased(*this, "2", options.width, style.norm_eps, /*centres=*/true);
+  }
   if (style.has_bias)
     loss_ = losses::CrossEntropy(add_parameter("bias", {encoder.embedding().size(0)}, nn::Init::constant(0)));
 }

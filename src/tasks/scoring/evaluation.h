@@ -30,6 +30,7 @@ struct Evaluation {
   int64_t beam = 0;         // 0 for the model's
   int64_t top = 0;          // answers in a line; 0 for the task's number
   augment::Grammars grammars = augment::Grammars::kAll;
+  bool uses_prompts = true;
 
   /// Adds the baselines' scores, which `score` gives the first time.
   void add_baselines(Scores& scores, const std::function<Scores()>& score) const;

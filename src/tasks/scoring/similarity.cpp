@@ -28,11 +28,11 @@ at::Tensor gather_rows(const models::Model& model, const distributed::Group& gro
 
 at::Tensor embed_together(const models::Model& model, const models::Encoder& encoder,
                           std::span<const std::string> texts, std::string_view pooling, const distributed::Group& group,
-                          Tally& tally) {
+                          Tally& tally, const infer::Prompt& prompt) {
   return gather_rows(model, group, texts.size(), encoder.output_width(pooling), [&](size_t first, size_t end) {
-    const auto encoded = infer::encode_all(model.description(), texts.subspan(first, end - first));
+    const auto encoded = infer::encode_all(model.description(), texts.subspan(first, end - first), prompt);
     tally["truncated"] += std::ranges::count_if(encoded, &tokenize::Encoded::truncated);
-    return infer::embed_ids(model, encoder, infer::ids_of(encoded), pooling);
+    return infer::embed_ids(model, encoder, infer::ids_of(encoded), pooling, prompt.unpooled);
   });
 }
 

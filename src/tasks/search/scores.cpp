@@ -83,15 +83,18 @@ Scores evaluate_search(const Evaluation& evaluation) {
   if (candidates.texts.empty()) {
     throw InputError("no row has a docstring to search with; add `docstring` or `docstring_tokens`");
   }
-  const auto embed = [&](const models::Encoder& encoder, std::span<const std::string> all) {
+  const auto embed = [&](const models::Encoder& encoder, std::span<const std::string> all,
+                         const infer::Prompt& prompt) {
     return embed_together(evaluation.model, encoder, all, evaluation.compared_pooling(), evaluation.group,
-                          evaluation.tally);
+                          evaluation.tally, evaluation.uses_prompts ? prompt : infer::Prompt());
   };
-  const at::Tensor queries = embed(evaluation.model.text_encoder(), candidates.texts);
+  const models::Description& description = evaluation.model.description();
+  const at::Tensor queries = embed(evaluation.model.text_encoder(), candidates.texts, infer::query_prompt(description));
   // Copies share one vector, so that rounding does not order them.
   const at::Tensor programs = kernels::upload(at::tensor(candidates.program_of_row), queries.device());
-  const ScoreRows ours =
-      cosine_rows(queries, embed(evaluation.model.encoder(), candidates.distinct).index_select(0, programs));
+  const at::Tensor distinct =
+      embed(evaluation.model.encoder(), candidates.distinct, infer::document_prompt(description));
+  const ScoreRows ours = cosine_rows(queries, distinct.index_select(0, programs));
   if (evaluation.write) write_search_answers(evaluation, candidates, ours);
   if (!evaluation.scored || evaluation.records.size() < 2) return {};
   Scores scores = search_scores(candidates, ours, "");

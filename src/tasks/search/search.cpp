@@ -1,5 +1,6 @@
 #include <ATen/ATen.h>
 
+#include "infer/prompts.h"
 #include "losses/info_nce.h"
 #include "losses/wrappers.h"
 #include "metrics/ranking.h"
@@ -63,15 +64,20 @@ class Search final : public Finetuning {
         views_(2 + given.options.own.get<SearchOptions>().hard_negatives),
         loss_(std::make_unique<losses::GroupInfoNce>(given.options.own.get<RankingOptions>().temperature)) {
     if (views_ > 2) hard_negatives_.emplace(given.corpus);
+    if (given.data.is_first_edition()) return;  // whose runs began without prompts
+    infer::warn_of_unused_prompts(model().description());
+    query_ = infer::query_prompt(model().description());
+    document_ = infer::document_prompt(model().description());
   }
 
   data::Example prepare(const data::Record& record, const Random& random) const override {
     data::Example example;
     const auto add_code = [&](const data::Record& one) {
-      add_view(example, maybe_augmented_code(one, random.with(example.views.size()), example.tally), random);
+      add_view(example, document_.before(maybe_augmented_code(one, random.with(example.views.size()), example.tally)),
+               random);
       example.tags.push_back(tags_of(one));
     };
-    add_view(example, record.text("docstring"), random);
+    add_view(example, query_.before(record.text("docstring")), random);
     example.tags.push_back(tags_of(record));
     add_code(record);
     if (!hard_negatives_) return example;
@@ -91,7 +97,10 @@ class Search final : public Finetuning {
   void compute_gradients(Step& step) override {
     const int64_t size = step.batch().size;
     const at::Tensor tags = step.gather_tags(views_);
-    GradientCache cache(step, {Encoding::for_contrast(encoder(), step.micro_batches_of_all(views_))}, tags.size(0));
+    nn::MicroBatches inputs = step.micro_batches_of_all(views_);
+    if (query_.unpooled + document_.unpooled > 0)
+      inputs.leave_unpooled([&](int64_t row) { return (row < size ? query_ : document_).unpooled; });
+    GradientCache cache(step, {Encoding::for_contrast(encoder(), std::move(inputs))}, tags.size(0));
     const losses::TaggedVectors all{cache.vectors(), tags};
     const losses::TaggedVectors texts = all.rows(0, size);
     const losses::TaggedVectors functions = all.rows(size, all.size());  // the answers, then any hard negatives
@@ -102,6 +111,8 @@ class Search final : public Finetuning {
   int64_t views_;
   losses::BothWays loss_;
   std::optional<HardNegatives> hard_negatives_;
+  infer::Prompt query_;
+  infer::Prompt document_;
 };
 
 }  // namespace

@@ -92,6 +92,8 @@ class CrossTrace final : public Trace {
 tokenize::Encoded join_sides(const models::Description& description, std::span<const int32_t> issue,
                              std::span<const int32_t> commit) {
   const tokenize::Roles& roles = description.tokenizer.roles();
+  if (roles.after.empty())
+    throw InputError("the tokenizer has no marker such as </s> to part two texts; set task.architecture to siamese");
   const int64_t separators = description.options.input_rules().separators;
   const int64_t markers = std::ssize(roles.before) + std::ssize(roles.after);
   const int64_t room = description.max_length - markers - separators * std::ssize(roles.after);

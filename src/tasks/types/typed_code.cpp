@@ -138,6 +138,7 @@ std::vector<TypedWindow> cut_into_windows(const data::Record& record, const mode
   Random draws = random;
   const auto pieces_of = [&](std::string_view text, int64_t most) {
     const data::Tokens ids = description.tokenizer.sample(text, most + markers, alpha, Random(draws.next())).ids;
+    if (text.empty()) return data::Tokens();  // not the filler
     return data::Tokens(ids.begin() + std::ssize(roles.before), ids.end() - std::ssize(roles.after));
   };
   std::vector<TypedWindow> windows;

@@ -2,6 +2,7 @@
 
 #include <ATen/ATen.h>
 
+#include "formats/load_model.h"
 #include "formats/model_folder.h"
 #include "formats/safetensors.h"
 #include "infer/finite.h"
@@ -19,6 +20,8 @@ nn::NamedTensors training_state(const Job& job, const Optimizer& optimizer) {
 }
 
 void restore_checkpoint(const fs::path& checkpoint, const Job& job, const Optimizer& optimizer) {
+  if (job.config.model.lora.is_on())
+    formats::WeightReader(formats::open_checkpoint(checkpoint)).read(models::kMainModule, job.model.encoder());
   formats::read_weights(checkpoint, job.model);
   formats::read_safetensors(checkpoint / kStateFile, training_state(job, optimizer));
 }

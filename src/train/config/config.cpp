@@ -116,6 +116,7 @@ Options Config::table() {
   data.declare(options.section("data"));
   augment.declare(options.section("augment"));
   model.declare(options.section("model"));
+  model.lora.declare(options.section("lora"));
   task.declare(options);
   optimizer.declare(options.section("optimizer"));
   train.declare(options.section("train"));

@@ -25,6 +25,10 @@ void check_model(const Config& config, Options& table) {
                              config.model.projection, config.spec().section_name(), config.spec().name,
                              needs_head ? "a" : "no"));
   }
+  if (config.model.lora.is_on() && config.init.empty() && config.resume_from.empty())
+    table.report("lora.rank", "lora.rank would keep random weights frozen; give init, or remove it");
+  if (config.model.lora.is_on() && config.task.freeze_encoder)
+    table.report("lora.rank", "lora.rank does not apply to a frozen encoder; remove it or task.freeze_encoder");
   if (const int64_t most = config.model.input_rules().longest; config.data.max_length > most) {
     table.report("data.max_length",
                  fmt::format("data.max_length is {}, but the model has positions for at most {} tokens; lower it",

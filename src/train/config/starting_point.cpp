@@ -1,5 +1,6 @@
 #include "train/config/starting_point.h"
 
+#include <spdlog/spdlog.h>
 #include "formats/load_model.h"
 #include "tasks/moco/moco_options.h"
 #include "tasks/task_model.h"
@@ -33,6 +34,7 @@ void adopt_architecture(Config& config, Options& table, const std::string& sourc
     theirs.model.projection = config.model.projection;
     if (config.model.pooling != "auto") theirs.model.pooling = config.model.pooling;
   }
+  theirs.model.lora = config.model.lora;
   if (table.given("model.dropout")) theirs.model.dropout = config.model.dropout;
   const Options their_table = theirs.table();
   for (const Option& option : their_table.all()) {
@@ -47,6 +49,21 @@ void adopt_architecture(Config& config, Options& table, const std::string& sourc
   };
   if (config.data.vocab_size) refuse("data.vocab_size");
   if (config.data.names_alike) refuse("data.names_alike");
+}
+
+void adopt_base(models::LoraOptions& lora, const formats::StoredModel& base) {
+  if (base.options.family().foreign.stock == nullptr)
+    throw InputError("a {} takes no adapters; remove lora", base.options.kind);
+  if (base.lora.is_on())
+    throw InputError("init has adapters of its own; merge them with `cognate export`, and start from that");
+  if (base.modules.contains(models::kTextModule))
+    throw InputError("init has two encoders, and adapters share one base; remove lora");
+  formats::open_model(base.path);  // as each checkpoint will, with no help from the config
+  if (base.type == "checkpoint")
+    spdlog::warn("the adapters will need {}; if its run may delete it, start from an export", printable(base.path));
+  if (lora.base_precision != "auto") return;
+  const std::string& name = base.modules.at(models::kMainModule).at(std::string(base.options.family().embedding));
+  lora.base_precision = base.contents.tensors.at(name).type == archives::element_type("BF16") ? "bf16" : "fp32";
 }
 
 void adopt_objective(Config& config, Options& table) {
@@ -88,6 +105,8 @@ void adopt_starting_point(Config& config, Options& table) {
     });
     if (resumes) adopt_objective(config, table);
     adopt_architecture(config, table, key);
+    if (config.model.lora.is_on())
+      check_key(table, "lora.rank", [&] { adopt_base(config.model.lora, *config.initial); });
     if (heads != nullptr) heads->adopt(config.task, table, config.initial->task);
   });
 }

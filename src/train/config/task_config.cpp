@@ -66,6 +66,9 @@ void exclude_unused(const Config& config, Options& table) {
     if (!section.empty() && section != spec.section.name)
       table.exclude(fmt::format("{}.", section), "unless " + describe_users_of(section));
   }
+  if (!config.model.lora.is_on()) {
+    for (const char* key : {"lora.alpha", "lora.base_precision"}) table.exclude(key, "when lora.rank is 0");
+  }
   if (config.task.augment == 0 && !plain) table.exclude("augment.", "when task.augment is 0");
   const std::string_view only = spec.only_transform;
   for (const augment::Transform& transform : augment::kTransforms) {

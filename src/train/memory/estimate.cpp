@@ -108,6 +108,25 @@ int64_t set_up_bytes(const Job& job, const Hardware& hardware) {
          (is_read_alongside(job.order.store()) ? training + reading : std::max(training, reading));
 }
 
+/// A parameter's gradient exists on its own before it is added, and a frozen matrix is cast for each product.
+int64_t largest_transient_bytes(const Job& job) {
+  int64_t largest = 0;
+  for (const auto& parameter : job.task->trained_parameters()) largest = std::max(largest, nn::bytes_of({parameter}));
+  const models::Encoder& encoder = job.model.encoder();
+  for (const auto& [name, tensor] : encoder.frozen()) {
+    if (!tensor.is_same(encoder.embedding())) largest = std::max(largest, nn::kFloatBytes * tensor.numel());
+  }
+  return largest;
+}
+
+/// Under autocast, a pass keeps 16-bit copies of the weights.
+int64_t cast_bytes(const Job& job, const nn::Compute& compute, const MemoryEstimate& estimate) {
+  const Config& config = job.config;
+  if (!compute.is_mixed() || (compute.device.is_cpu() && config.model.family().is_recurrent)) return 0;
+  const auto embedding = static_cast<int64_t>(config.model.lora.is_on() ? 0 : job.model.encoder().embedding().nbytes());
+  return ((config.task.freeze_encoder ? estimate.weights : estimate.gradients) - embedding) / 2;
+}
+
 }  // namespace
 
 MemoryEstimate estimate_memory(const Job& job, const Hardware& hardware, int ranks) {
@@ -126,6 +145,7 @@ MemoryEstimate estimate_memory(const Job& job, const Hardware& hardware, int ran
   estimate.set_up = gpu ? 0 : set_up_bytes(job, hardware);
   estimate.slack = gpu ? kGpuFragmentation : kCpuFragmentation;
   for (const auto& entry : job.model.modules()) estimate.weights += nn::bytes_of(entry.second->named_parameters());
+  estimate.weights += nn::bytes_of(encoder.frozen());
   estimate.gradients = nn::bytes_of(job.task->trained_parameters());
   estimate.optimizer = 2 * estimate.gradients;
   estimate.queue = nn::bytes_of(job.task->state());
@@ -141,17 +161,11 @@ MemoryEstimate estimate_memory(const Job& job, const Hardware& hardware, int ran
   estimate.most_tokens = gpu ? kMostGpuTokens : estimate.fastest_tokens;
   estimate.caches_gradients = needs.caches_gradients;
 
-  // A parameter's gradient exists on its own before it is added; under autocast, a pass keeps 16-bit weights too.
-  int64_t largest = 0;
-  for (const auto& parameter : job.task->trained_parameters()) largest = std::max(largest, nn::bytes_of({parameter}));
-  const int64_t embedding = static_cast<int64_t>(encoder.embedding().nbytes());
-  const bool casts = compute.is_mixed() && (gpu || !job.config.model.family().is_recurrent);
-  estimate.step_buffers =
-      std::max(largest, estimate.footprint.per_pass) + needs.per_pass + needs.between_steps +
-      (gpu ? 0 : needs.between_steps_on_host) +
-      (casts ? ((job.config.task.freeze_encoder ? estimate.weights : estimate.gradients) - embedding) / 2 : 0) +
-      kernels::tile_bytes(gpu) + nn::kFloatBytes * job.config.model.width * job.config.data.max_length +
-      std::llround(job.batching.examples_per_step()) * needs.per_example;
+  estimate.step_buffers = std::max(largest_transient_bytes(job), estimate.footprint.per_pass) + needs.per_pass +
+                          needs.between_steps + (gpu ? 0 : needs.between_steps_on_host) +
+                          cast_bytes(job, compute, estimate) + kernels::tile_bytes(gpu) +
+                          nn::kFloatBytes * job.config.model.width * job.config.data.max_length +
+                          std::llround(job.batching.examples_per_step()) * needs.per_example;
   return estimate;
 }
 

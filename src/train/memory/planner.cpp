@@ -69,7 +69,7 @@ void Planner::refuse() const {
   const MemoryPlan leanest{estimate_.longest_sequence, most_worth_recomputing(estimate_)};
   const MemoryPlan allowed{tokens_.value_or(leanest.micro_batch_tokens),
                            recomputed_.value_or(leanest.recomputed_layers)};
-  std::string remedy = "lower data.max_length or objective.queue, or take a smaller model";
+  std::string remedy = "lower data.max_length or objective.queue, set lora.rank, or take a smaller model";
   if (estimate_.peak(leanest) < estimate_.peak(allowed)) {
     remedy = fmt::format("set train.micro_batch_tokens and train.gradient_checkpointing to auto, which needs {}",
                          as_budget(estimate_.peak(leanest)));
