@@ -54,8 +54,10 @@ dependencies:
   - pytest-xdist
   - pip
   - pip:  # these do not solve beside libtorch on conda-forge
+      - gguf==0.*
       - onnx==1.*
       - onnxruntime==1.*
+      - peft==0.*
       - safetensors==0.*
       - scikit-build-core>=0.11
       - scikit-learn==1.*

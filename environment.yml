@@ -45,9 +45,11 @@ dependencies:
   - ruff=0.16
   - pip
   - pip:  # these do not solve beside libtorch on conda-forge
+      - gguf==0.*
       - mypy==2.*
       - onnx==1.*
       - onnxruntime==1.*
+      - peft==0.*
       - safetensors==0.*
       - scikit-build-core>=0.11
       - scikit-learn==1.*

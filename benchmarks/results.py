@@ -69,7 +69,10 @@ class Bench:
 
 def rewrites(bench: Bench) -> None:
     """FUNCTIONS REWRITES"""
-    bench.score(bench.train("pretrain", "rewrites", bench.data[:1]), "clones", bench.data[1])
+    facts, rows = bench.train("pretrain", "rewrites", bench.data[:1]), read_rows(bench.data[1])
+    bench.score({**facts, "rows": "all"}, "clones", bench.data[1])
+    half = write_rows(bench.runs / "reported.jsonl", rows[len(rows) // 2 :])  # the first half chose the settings
+    bench.score({**facts, "rows": "reported"}, "clones", half)
 
 
 def score_problems(bench: Bench, facts: dict[str, Any]) -> None:

@@ -151,7 +151,7 @@ def test_the_smallest_budget_is_kept(tmp_path, quick, kind):
 
 
 def test_modernberts_masked_head_is_loaded(tmp_path):
-    model, library = rotary_model(tmp_path / "base", "modernbert", "ForMaskedLM")
+    model, _ = rotary_model(tmp_path / "base", "modernbert", "ForMaskedLM")
     settings = {**MLM, "init": tmp_path / "base", "model.width": None, "model.layers": None, "train.steps": 1}
     assert "new: nothing" in pretrain(tmp_path / "run", settings).stderr
     losses = []
