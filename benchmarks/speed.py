@@ -178,6 +178,7 @@ def main() -> None:
         metavar="'SCRIPT ARGUMENT...'",
         help="a Python script to run in place of baseline.py, with the same options and output",
     )
+    parser.add_argument("--skip", nargs="+", default=[], metavar="SIDE", help="baselines to leave out")
     parser.add_argument("--ranks", type=int, help="compare this many ranks, of --threads each, with one")
     args = parser.parse_args()
     if args.ranks and {"finetune", "embed"}.intersection(args.work):
@@ -185,7 +186,8 @@ def main() -> None:
 
     for work in args.work:
         with tempfile.TemporaryDirectory() as scratch:
-            result = compare(WORKS[work](args, Path(scratch)), args.rounds)
+            sides = WORKS[work](args, Path(scratch))
+            result = compare({name: run for name, run in sides.items() if name not in args.skip}, args.rounds)
         print(json.dumps({"work": work, **result}), flush=True)
         tokens = {side["tokens"] for side in result.values() if isinstance(side, dict) and "tokens" in side}
         if len(tokens) > 1 and work != "small":

@@ -75,8 +75,12 @@ class StockEncoder(nn.Module):
         pooled: Tensor = x if pooling == "states" else x[:, 0]
         if pooling == "max":
             pooled = x.masked_fill(unattended[..., None], -torch.inf).amax(1)
-        if pooling == "mean":
-            pooled = x.masked_fill(padding[..., None], 0).sum(1) / counts
+        if pooling in ("mean", "sqrt_mean"):
+            pooled = x.masked_fill(padding[..., None], 0).sum(1) / (counts if pooling == "mean" else counts.sqrt())
+        if pooling == "weighted_mean":
+            pooled = (x.masked_fill(padding[..., None], 0) * (places[:, None] + 1)).sum(1) / (counts * (counts + 1) / 2)
+        if pooling == "last":
+            pooled = x[torch.arange(len(x)), lengths - 1]
         return pooled
 
 

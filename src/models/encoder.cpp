@@ -9,7 +9,6 @@
 #include "kernels/autocast.h"
 #include "kernels/recompute.h"
 #include "models/stock/stock_options.h"
-#include "nn/pooling.h"
 
 namespace cognate::models {
 namespace {
@@ -53,12 +52,12 @@ void Encoder::require_fp32_embedding() const {
       "this run predicts tokens with the encoder's embedding, which must be in fp32; set lora.base_precision to fp32");
 }
 
-nn::States Encoder::states(const nn::Sequences& input) const {
+nn::States Encoder::states_of(const at::Tensor& rows, const nn::Sequences& input) const {
   kernels::Dropout dropout = input.dropout;
   dropout.rate = options_.dropout;
   kernels::Hidden x(kernels::dropout(body_.embedding->forward(input), dropout.at(0)));
   const kernels::Autocast autocast(input.compute.device, input.compute.precision);
-  const nn::States all = run_layers(std::move(x), input, dropout.at(1));
+  const nn::States all = run_layers(rows, std::move(x), input, dropout.at(1));
   if (input.compute.refuses_overflow && !all.tokens.isfinite().all().item<bool>()) {
     throw InputError("this model overflows {} on these inputs; use a wider precision",
                      kernels::precision_name(input.compute.precision));
@@ -66,11 +65,16 @@ nn::States Encoder::states(const nn::Sequences& input) const {
   return {all.tokens.to(at::kFloat), all.finals.defined() ? all.finals.to(at::kFloat) : all.finals};
 }
 
-nn::States Encoder::run_layers(kernels::Hidden x, const nn::Sequences& input, const kernels::Dropout& dropout) const {
+nn::States Encoder::run_layers(const at::Tensor& rows, kernels::Hidden x, const nn::Sequences& input,
+                               const kernels::Dropout& dropout) const {
   const auto pass = std::make_shared<const nn::Pass>(input, unattended_id_);
   nn::Tensors finals;
   for (size_t i = 0; i < body_.layers.size(); ++i) {
     const nn::Layer& layer = *body_.layers[i];
+    if (rows.defined() && i + 1 == body_.layers.size()) {
+      x = layer.forward_for(rows, std::move(x), *pass, dropout.at(i));
+      break;
+    }
     x = std::cmp_less(i, input.compute.recomputed_layers) ? run_for_recomputing(layer, x, pass, dropout.at(i))
                                                           : layer.forward(std::move(x), *pass, dropout.at(i));
     std::ranges::move(layer.final_states(x.fp32, *pass), std::back_inserter(finals));
@@ -78,23 +82,29 @@ nn::States Encoder::run_layers(kernels::Hidden x, const nn::Sequences& input, co
   return {body_.final_norm ? (*body_.final_norm)(x.fp32) : x.fp32, finals.empty() ? at::Tensor() : at::cat(finals, 1)};
 }
 
+const nn::Pooling& Encoder::mode_of(std::string_view pooling) const {
+  TORCH_CHECK(output_width(pooling) > 0, "a ", options_.kind, " has no pooling called ", pooling);
+  return *nn::find_pooling(pooling == kProjection ? options_.pooling : pooling);
+}
+
 at::Tensor Encoder::encode(const nn::Sequences& input, std::string_view pooling) const {
-  return pool(states(input), input, pooling);
+  const auto only_tokens = mode_of(pooling).only_tokens;
+  if (only_tokens == nullptr || !input.unpooled.empty() || input.compute.recomputed_layers >= std::ssize(body_.layers))
+    return pool(states(input), input, pooling);
+  return finish_pooling(states_of(only_tokens(input), input).tokens, input.compute, pooling);
 }
 
 at::Tensor Encoder::pool(const nn::States& all, const nn::Sequences& input, std::string_view pooling) const {
-  TORCH_CHECK(output_width(pooling) > 0, "a ", options_.kind, " has no pooling called ", pooling);
-  if (!input.unpooled.empty()) {
-    const auto [part, places] = input.pooled_part();
-    return pool({all.tokens.index_select(0, places), all.finals}, part, pooling);
-  }
-  if (pooling != kProjection) {
-    at::Tensor vectors = nn::find_pooling(pooling)->forward(all, input, unattended_id_);
-    for (const nn::Dense& layer : dense_) vectors = layer(vectors);
-    return vectors;
-  }
-  const at::Tensor pooled = pool(all, input, options_.pooling);
-  const kernels::Autocast autocast(input.compute.device, input.compute.precision);
+  if (input.unpooled.empty())
+    return finish_pooling(mode_of(pooling).forward(all, input, unattended_id_), input.compute, pooling);
+  const auto [part, places] = input.pooled_part();
+  return pool({all.tokens.index_select(0, places), all.finals}, part, pooling);
+}
+
+at::Tensor Encoder::finish_pooling(at::Tensor pooled, const nn::Compute& compute, std::string_view pooling) const {
+  for (const nn::Dense& layer : dense_) pooled = layer(pooled);
+  if (pooling != kProjection) return pooled;
+  const kernels::Autocast autocast(compute.device, compute.precision);
   return head_out_(head_in_(pooled).relu()).to(at::kFloat);
 }
 

@@ -5,6 +5,7 @@
 #include "models/model_options.h"
 #include "models/stored_weights.h"
 #include "nn/layers/dense.h"
+#include "nn/pooling.h"
 
 namespace cognate::models {
 
@@ -25,7 +26,7 @@ class Encoder final : public nn::Module {
   void require_fp32_embedding() const;
 
   /// In fp32, whatever the precision of `input`.
-  nn::States states(const nn::Sequences& input) const;
+  nn::States states(const nn::Sequences& input) const { return states_of({}, input); }
   /// [sequences, output_width(pooling)], not normalised. `pooling` is a mode of nn/pooling.h, or kProjection.
   at::Tensor encode(const nn::Sequences& input, std::string_view pooling) const;
   /// The same, from the states of `input`.
@@ -49,7 +50,13 @@ class Encoder final : public nn::Module {
   void onnx(nn::OnnxBuilder& graph) const;
 
  private:
-  nn::States run_layers(kernels::Hidden x, const nn::Sequences& input, const kernels::Dropout& dropout) const;
+  /// Of these tokens, or of all if `rows` is undefined.
+  nn::States states_of(const at::Tensor& rows, const nn::Sequences& input) const;
+  nn::States run_layers(const at::Tensor& rows, kernels::Hidden x, const nn::Sequences& input,
+                        const kernels::Dropout& dropout) const;
+  /// The dense layers, and the projection head if `pooling` asks for it.
+  at::Tensor finish_pooling(at::Tensor pooled, const nn::Compute& compute, std::string_view pooling) const;
+  const nn::Pooling& mode_of(std::string_view pooling) const;
   /// Of all layers, in a sequence of this length.
   int64_t pair_multiplications(int64_t tokens) const;
 

@@ -31,8 +31,10 @@ OnnxValue pool_max_in_onnx(OnnxBuilder& graph, const OnnxStates& states) {
   return graph("ReduceMax", {kept}, {{"axes", OnnxBuilder::Sizes{1}}, {"keepdims", 0L}});
 }
 
+at::Tensor first_tokens(const Sequences& input) { return input.starts.slice(0, 0, -1); }
+
 at::Tensor pool_first(const States& states, const Sequences& input, int64_t /*unattended_id*/) {
-  return states.tokens.index_select(0, input.starts.slice(0, 0, -1));
+  return states.tokens.index_select(0, first_tokens(input));
 }
 
 OnnxValue pool_first_in_onnx(OnnxBuilder& graph, const OnnxStates& states) {
@@ -58,8 +60,7 @@ OnnxValue pool_last_in_onnx(OnnxBuilder& graph, const OnnxStates& states) {
 
 at::Tensor pool_weighted(const States& states, const Sequences& input, int64_t /*unattended_id*/) {
   const at::Tensor weights = (input.positions + 1).to(at::kFloat).unsqueeze(1);
-  const at::Tensor ends =
-      weights.index_select(0, input.starts.slice(0, 0, -1)) + weights.index_select(0, last_tokens(input));
+  const at::Tensor ends = weights.index_select(0, first_tokens(input)) + weights.index_select(0, last_tokens(input));
   return kernels::mean_pool(states.tokens * weights, input.offsets) / (ends / 2);
 }
 
@@ -102,7 +103,8 @@ constexpr auto kPoolings = std::to_array<Pooling>({
      .forward = pool_first,
      .onnx = pool_first_in_onnx,
      .in_modeling_file = true,
-     .sentence_key = "pooling_mode_cls_token"},
+     .sentence_key = "pooling_mode_cls_token",
+     .only_tokens = first_tokens},
     {.name = "hidden",
      .help = "the LSTM's final states",
      .forward = pool_finals,
@@ -114,7 +116,8 @@ constexpr auto kPoolings = std::to_array<Pooling>({
      .forward = pool_last,
      .onnx = pool_last_in_onnx,
      .in_modeling_file = true,
-     .sentence_key = "pooling_mode_lasttoken"},
+     .sentence_key = "pooling_mode_lasttoken",
+     .only_tokens = last_tokens},
     {.name = "weighted_mean",
      .help = "their mean by position, from 1",
      .forward = pool_weighted,

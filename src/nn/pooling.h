@@ -28,6 +28,8 @@ struct Pooling {
   /// Its vector is as wide as the final states, which only recurrent layers have; otherwise as a token's state.
   bool uses_final_states = false;
   bool skips_unattended = false;
+  /// If its vector is one token's state: the place of that token in each sequence.
+  at::Tensor (*only_tokens)(const Sequences& input) = nullptr;
 };
 
 std::span<const Pooling> all_poolings();

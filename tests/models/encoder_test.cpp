@@ -60,6 +60,22 @@ TEST_P(Recomputation, ChangesNoGradientWithDropoutAndAutocast) {
   }
 }
 
+/// A last layer that is recomputed works on all tokens, and any other on the pooled ones alone.
+TEST_P(Recomputation, OfTheLastLayerChangesNoGradientOfOneTokensState) {
+  for (const char* kind : {"modernbert", "nomic_bert", "qwen3", "bert", "lstm"}) {
+    const auto gradients = [&](int64_t recomputed) {
+      ModelOptions options = shape(kind, 16, 2, 24, 0.3);
+      options.pooling = options.kind == "qwen3" ? "last" : "cls";
+      const auto encoder = make_encoder(options, device());
+      pass(*encoder, {30, 7, 7, 2}, {.device = device(), .recomputed_layers = recomputed});
+      std::vector<at::Tensor> all;
+      for (const at::Tensor& parameter : encoder->parameters()) all.push_back(parameter.grad().flatten());
+      return at::cat(all);
+    };
+    EXPECT_LE(((gradients(0) - gradients(2)).norm() / gradients(2).norm()).item<double>(), 1e-4) << kind;
+  }
+}
+
 COGNATE_ON_EACH_DEVICE(Recomputation);
 
 TEST(Flops, AreThoseOfTheProducts) {

@@ -41,8 +41,9 @@ void describe_bpe(const SortedJson& document, Json& keys) {
   keys["pre"] = name_pre_tokenizer(document);
   std::vector<std::string> merges;
   for (const SortedJson& merge : document.at("model").at("merges"))
-    merges.push_back(merge.is_string() ? merge.get<std::string>()
-                                       : merge.at(0).get<std::string>() + " " + merge.at(1).get<std::string>());
+    merges.push_back(merge.is_string()
+                         ? merge.get<std::string>()
+                         : fmt::format("{} {}", merge.at(0).get<std::string>(), merge.at(1).get<std::string>()));
   keys["merges"] = merges;
 }
 
@@ -54,7 +55,8 @@ void describe_word_piece(const SortedJson& document, Json& keys) {
   keys["model"] = "bert";
   for (size_t id = 0; id < keys["tokens"].size(); ++id) {
     auto& piece = keys["tokens"][id].get_ref<std::string&>();
-    if (keys["token_type"][id] == kNormalPiece) piece = piece.starts_with("##") ? piece.substr(2) : "\u2581" + piece;
+    if (keys["token_type"][id] == kNormalPiece)
+      piece.replace(0, piece.starts_with("##") ? 2 : 0, piece.starts_with("##") ? "" : "\u2581");
   }
 }
 

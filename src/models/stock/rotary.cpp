@@ -48,6 +48,7 @@ Family rotary_family(std::string_view name, const StockModel& stock) {
       .options = {AttentionOptions::declare, StockOptions::declare, RotaryOptions::declare},
       .default_layers = 12,
       .default_std = 0.02,
+      .micro_batch_tokens = 704,  // a token keeps about twice as much as in BERT
       .has_sinusoids = false,
       .has_text_models = true,
       .input_rules = rotary_input_rules,

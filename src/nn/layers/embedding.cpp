@@ -83,7 +83,11 @@ OnnxValue LearnedEmbedding::onnx(OnnxBuilder& graph) const {
 }
 
 at::Tensor TokenEmbedding::forward(const Sequences& input) const {
-  at::Tensor x = at::embedding(tokens_, input.ids).to(at::kFloat);
+  // These tables are large. A sparse gradient is added to the sum so far without a second table of zeros.
+  const bool sparse = tokens_.is_cpu() && tokens_.grad().defined();
+  at::Tensor x =
+      at::embedding(tokens_, input.ids.to(at::kLong), /*padding_idx=*/-1, /*scale_grad_by_freq=*/false, sparse)
+          .to(at::kFloat);
   if (token_types_.defined()) x = x + token_types_[0];
   return norm_ ? (*norm_)(x) : x;
 }

@@ -4,15 +4,31 @@
 
 namespace cognate::nn {
 
-kernels::Hidden GatedLayer::forward(kernels::Hidden x, const Pass& pass, const kernels::Dropout& dropout) const {
+at::Tensor GatedLayer::mix(const kernels::Hidden& x, const Pass& pass, const kernels::Dropout& dropout) const {
+  const bool is_normed = blocks_.norms_first && blocks_.first_norm;
+  return blocks_.attention.mix(is_normed ? (*blocks_.first_norm)(x.fp32) : x.for_matmul, pass, dropout.at(0));
+}
+
+kernels::Hidden GatedLayer::finish(const at::Tensor& mixed, const at::Tensor& residual,
+                                   const kernels::Dropout& dropout) const {
   const auto& [attention, feed_forward, first_norm, second_norm, norms_first] = blocks_;
   if (!norms_first) {
-    x = first_norm.value()(attention(x.for_matmul, pass, dropout.at(0)), x.fp32, dropout.at(1));
+    const kernels::Hidden x = first_norm.value()(attention.output(mixed), residual, dropout.at(1));
     return second_norm(feed_forward(x.for_matmul), x.fp32, dropout.at(2));
   }
-  const at::Tensor attended = kernels::dropout_add(
-      attention(first_norm ? (*first_norm)(x.fp32) : x.fp32, pass, dropout.at(0)), x.fp32, dropout.at(1));
-  return kernels::Hidden(kernels::dropout_add(feed_forward(second_norm(attended)), attended, dropout.at(2)));
+  const at::Tensor x = kernels::dropout_add(attention.output(mixed), residual, dropout.at(1));
+  return kernels::Hidden(kernels::dropout_add(feed_forward(second_norm(x)), x, dropout.at(2)));
+}
+
+kernels::Hidden GatedLayer::forward(kernels::Hidden x, const Pass& pass, const kernels::Dropout& dropout) const {
+  return finish(mix(x, pass, dropout), x.fp32, dropout);
+}
+
+kernels::Hidden GatedLayer::forward_for(const at::Tensor& rows, kernels::Hidden x, const Pass& pass,
+                                        const kernels::Dropout& dropout) const {
+  kernels::Dropout theirs = dropout;
+  if (dropout.active()) theirs.row_keys = dropout.row_keys.index_select(0, rows);
+  return finish(mix(x, pass, dropout).index_select(0, rows), x.fp32.index_select(0, rows), theirs);
 }
 
 Footprint GatedLayer::footprint(const Compute& compute, double dropout_rate) const {

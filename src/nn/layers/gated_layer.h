@@ -22,6 +22,8 @@ class GatedLayer final : public Layer {
   explicit GatedLayer(Blocks blocks) : blocks_(std::move(blocks)) {}
 
   kernels::Hidden forward(kernels::Hidden x, const Pass& pass, const kernels::Dropout& dropout) const override;
+  kernels::Hidden forward_for(const at::Tensor& rows, kernels::Hidden x, const Pass& pass,
+                              const kernels::Dropout& dropout) const override;
   Footprint footprint(const Compute& compute, double dropout_rate) const override;
   void onnx(OnnxBuilder& graph, OnnxStates& states) const override;
   Tensors parameters() const override;
@@ -30,6 +32,10 @@ class GatedLayer final : public Layer {
   int64_t attended_pairs(int64_t tokens) const override;
 
  private:
+  at::Tensor mix(const kernels::Hidden& x, const Pass& pass, const kernels::Dropout& dropout) const;
+  /// All that follows attention's mix, in which no token needs another.
+  kernels::Hidden finish(const at::Tensor& mixed, const at::Tensor& residual, const kernels::Dropout& dropout) const;
+
   Blocks blocks_;
 };
 

@@ -27,6 +27,11 @@ class Layer {
 
   /// x [tokens, width]. It must give the same result when it is called again. `dropout.at(n)` gives independent masks.
   virtual kernels::Hidden forward(kernels::Hidden x, const Pass& pass, const kernels::Dropout& dropout) const = 0;
+  /// The same for some `rows` alone, which a layer may do with less work.
+  virtual kernels::Hidden forward_for(const at::Tensor& rows, kernels::Hidden x, const Pass& pass,
+                                      const kernels::Dropout& dropout) const {
+    return kernels::Hidden(forward(std::move(x), pass, dropout).fp32.index_select(0, rows));
+  }
   /// For a stack of this one layer.
   virtual Footprint footprint(const Compute& compute, double dropout_rate) const = 0;
   /// Replaces `states.tokens` by its output.

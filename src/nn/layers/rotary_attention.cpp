@@ -24,7 +24,7 @@ OnnxValue rotate_in_onnx(OnnxBuilder& graph, const OnnxValue& x, const at::Tenso
 
 }  // namespace
 
-at::Tensor RotaryAttention::operator()(const at::Tensor& x, const Pass& pass, const kernels::Dropout& dropout) const {
+at::Tensor RotaryAttention::mix(const at::Tensor& x, const Pass& pass, const kernels::Dropout& dropout) const {
   Tensors qkv;
   for (const Linear& projection : projections) qkv.push_back(projection(x));
   if (qkv.size() == 1) qkv = qkv[0].chunk(3, 1);
@@ -32,7 +32,7 @@ at::Tensor RotaryAttention::operator()(const at::Tensor& x, const Pass& pass, co
     if (!head_norms.empty()) qkv[i] = head_norms[i](qkv[i].reshape({-1, head_width()})).view(qkv[i].sizes());
     qkv[i] = kernels::rotate(qkv[i], pass.rotation(head_width(), theta)).to(qkv[2].scalar_type());
   }
-  return output(kernels::attention(qkv[0], qkv[1], qkv[2], pass.attention_layout(heads, reach), dropout));
+  return kernels::attention(qkv[0], qkv[1], qkv[2], pass.attention_layout(heads, reach), dropout);
 }
 
 BlockBytes RotaryAttention::footprint(const Compute& compute, double dropout_rate) const {

@@ -11,8 +11,8 @@ namespace cognate::nn {
 
 /// Multi-head attention of each sequence to itself, in which queries and keys are turned by their positions.
 struct RotaryAttention {
-  /// x [tokens, width]. `dropout` is of the attention weights.
-  at::Tensor operator()(const at::Tensor& x, const Pass& pass, const kernels::Dropout& dropout) const;
+  /// From x [tokens, width] to the input of `output`. `dropout` is of the attention weights.
+  at::Tensor mix(const at::Tensor& x, const Pass& pass, const kernels::Dropout& dropout) const;
   BlockBytes footprint(const Compute& compute, double dropout_rate) const;
   OnnxValue onnx(OnnxBuilder& graph, const OnnxValue& x) const;
   Tensors parameters() const;
