@@ -33,6 +33,7 @@ ModelOptions shape(const std::string& kind, int64_t width, int64_t layers, int64
   options.layers = layers;
   options.own.get<AttentionOptions>() = {.heads = 2, .feed_forward = inner};
   options.dropout = dropout;
+  if (kind != "lstm") options.pooling = "mean";  // which needs every token of the last layer
   return options;
 }
 
