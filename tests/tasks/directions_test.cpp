@@ -23,5 +23,15 @@ TEST(Directions, PassOverWhatVariesInsideTheGroups) {
   EXPECT_GT(share_of_column(directions.between({groups.const_data_ptr<int32_t>(), 10 * kGroups}, 1), 1), 0.99);
 }
 
+TEST(Directions, TellGroupsOfCopiesApart) {
+  constexpr int64_t kRows = 16'384;
+  at::manual_seed(0);
+  const at::Tensor groups = at::arange(kRows, at::kInt) % 4;
+  const at::Tensor rows = at::randn({4, 64}).index_select(0, groups);
+  rows.sub_(rows.mean(0));
+  const at::Tensor found = Directions(rows).between({groups.const_data_ptr<int32_t>(), kRows}, 8);
+  EXPECT_EQ(at::linalg_matrix_rank(rows.slice(0, 0, 4).mm(found)).item<int64_t>(), 3);
+}
+
 }  // namespace
 }  // namespace cognate::tasks

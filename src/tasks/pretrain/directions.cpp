@@ -40,10 +40,13 @@ at::Tensor Directions::scatter_of_means(std::span<const int32_t> groups, int64_t
 at::Tensor Directions::between(std::span<const int32_t> groups, int64_t count) const {
   constexpr double kShrinkage = 0.5;  // towards the same spread in every direction
   constexpr double kLeastSpread = 1e-3;
+  constexpr double kRoundingShare = 5e-5;
   const int64_t group_count = std::ranges::max(groups) + 1;
   at::Tensor across = scatter_of_means(groups, group_count);
   at::Tensor within = scatter_ - across;
-  within.diagonal().add_(kShrinkage * within.diagonal().mean().item<double>() + kLeastSpread);
+  // In groups of copies, `within` is only the rounding error of the two others.
+  const double rounding = kRoundingShare * scatter_.trace().item<double>();
+  within.diagonal().add_(std::max(kShrinkage * within.diagonal().mean().item<double>(), rounding) + kLeastSpread);
   within = at::linalg_cholesky(within);
   // In these coordinates a group's members spread alike in every direction.
   for (int side = 0; side < 2; ++side) across = at::linalg_solve_triangular(within, across, /*upper=*/false).t();

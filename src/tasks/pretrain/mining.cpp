@@ -21,6 +21,7 @@ constexpr int64_t kSketchWidth = 1024;
 constexpr int64_t kComponents = 256;
 constexpr int64_t kDiscriminants = 128;
 constexpr int kRefinements = 2;
+constexpr int32_t kFewestRefinedGroups = 4;  // or there would be too few directions to take a cosine of
 constexpr int64_t kCounters = 1 << 21;
 constexpr int64_t kProgramsAtOnce = 256;
 constexpr int64_t kQueriesAtOnce = 128;
@@ -145,7 +146,7 @@ std::vector<int32_t> find_groups(const Pool& pool, double resolution, bool with_
   if (!is_refined(features.size(0))) return groups_of(features);
   const Directions directions(features);
   std::vector<int32_t> groups = groups_of(kernels::matmul(features, directions.of_all(kComponents)));
-  for (int round = 0; round < kRefinements && std::ranges::max(groups) > 0; ++round)
+  for (int round = 0; round < kRefinements && std::ranges::max(groups) + 1 >= kFewestRefinedGroups; ++round)
     groups = groups_of(kernels::matmul(features, directions.between(groups, kDiscriminants)));
   return groups;
 }
