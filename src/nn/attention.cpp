@@ -7,18 +7,12 @@
 #include "kernels/cuda/attention.h"
 
 namespace cognate::nn {
-namespace {
 
-/// With dropout, a GPU's memory-efficient kernel works on padded copies.
-bool pads_sequences(const Compute& compute, int64_t head_width, double dropout_rate) {
-  using kernels::cuda::AttentionKernel;
-  if (dropout_rate == 0) return false;
-  return !compute.allows_flash_attention ||
+bool runs_flash_attention(const Compute& compute, int64_t head_width) {
+  return compute.allows_flash_attention &&
          kernels::cuda::choose_attention_kernel(compute.gpu_capability, compute.precision, head_width) ==
-             AttentionKernel::kEfficient;
+             kernels::cuda::AttentionKernel::kFlash;
 }
-
-}  // namespace
 
 SelfAttention SelfAttention::add_to(Module& module, const std::string& name, int64_t width, int64_t heads) {
   const Init xavier = Init::uniform(std::sqrt(1.5 / static_cast<double>(width)));
@@ -54,7 +48,8 @@ BlockBytes SelfAttention::footprint(const Compute& compute, double dropout_rate)
     if (compute.is_mixed()) bytes.kept += (std::ssize(projections) - 1) * vector;
     const int64_t fp32_vectors = compute.is_mixed() ? 7 : 2;
     bytes.scratch = fp32_vectors * kFloatBytes * width();
-  } else if (pads_sequences(compute, width() / heads, dropout_rate)) {
+  } else if (dropout_rate > 0 && !runs_flash_attention(compute, width() / heads)) {
+    // With dropout, the memory-efficient kernel works on padded copies.
     // Padding adds about half to the queries, keys and values, and the mix is kept both with it and without.
     constexpr int64_t kKeptForPadding = 3;
     constexpr int64_t kPaddedScratch = 12;

@@ -8,6 +8,9 @@
 
 namespace cognate::nn {
 
+/// For a GPU's memory estimate. If not, it runs the memory-efficient kernel.
+bool runs_flash_attention(const Compute& compute, int64_t head_width);
+
 /// Multi-head attention of each sequence to itself.
 struct SelfAttention {
   /// Adds the parameters of PyTorch's MultiheadAttention, under their names there.

@@ -11,13 +11,19 @@
 namespace cognate::nn {
 namespace {
 
+/// [batch, width]: the sum of the states by `weights` [batch, length], without the padding; and the sum of those.
+std::array<OnnxValue, 2> weighted_sum(OnnxBuilder& graph, const OnnxStates& states, const OnnxValue& weights) {
+  const OnnxValue real = graph.unsqueeze(graph.cast(graph("Mul", {weights, graph.mask()}), "F32"), {2});
+  return {graph.sum_over_tokens(graph("Mul", {states.tokens, real})), graph.sum_over_tokens(real)};
+}
+
 at::Tensor pool_mean(const States& states, const Sequences& input, int64_t /*unattended_id*/) {
   return kernels::mean_pool(states.tokens, input.offsets);
 }
 
 OnnxValue pool_mean_in_onnx(OnnxBuilder& graph, const OnnxStates& states) {
-  const OnnxValue real = graph.unsqueeze(graph.cast(graph.mask(), "F32"), {2});
-  return graph("Div", {graph.sum_over_tokens(graph("Mul", {states.tokens, real})), graph.sum_over_tokens(real)});
+  const auto [sum, length] = weighted_sum(graph, states, graph.mask());
+  return graph("Div", {sum, length});
 }
 
 at::Tensor pool_max(const States& states, const Sequences& input, int64_t unattended_id) {
@@ -39,12 +45,6 @@ at::Tensor pool_first(const States& states, const Sequences& input, int64_t /*un
 
 OnnxValue pool_first_in_onnx(OnnxBuilder& graph, const OnnxStates& states) {
   return graph("Gather", {states.tokens, graph.integer(0)}, {{"axis", 1L}});
-}
-
-/// [batch, width]: the sum of the states by `weights` [batch, length], without the padding; and the sum of those.
-std::array<OnnxValue, 2> weighted_sum(OnnxBuilder& graph, const OnnxStates& states, const OnnxValue& weights) {
-  const OnnxValue real = graph.unsqueeze(graph.cast(graph("Mul", {weights, graph.mask()}), "F32"), {2});
-  return {graph.sum_over_tokens(graph("Mul", {states.tokens, real})), graph.sum_over_tokens(real)};
 }
 
 at::Tensor last_tokens(const Sequences& input) { return input.starts.slice(0, 1) - 1; }

@@ -10,11 +10,7 @@ from sentence_transformers import SentenceTransformer
 from sentence_transformers.sentence_transformer import modules
 
 from harness import checkpoints, cognate, metrics, pretrain, probe, write_rows
-from released import TEXTS, assert_same, embed, hugging_face_model, mean_states, scramble
-
-
-def edit(path, **changes):
-    path.write_text(json.dumps({**json.loads(path.read_text()), **changes}))
+from released import TEXTS, assert_same, edit, embed, hugging_face_model, mean_states, scramble
 
 
 @pytest.mark.parametrize(("family", "activation"), [("Roberta", "gelu"), ("Bert", "relu"), ("Bert", "gelu_new")])

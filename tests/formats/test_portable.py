@@ -19,6 +19,7 @@ from released import (
     contracode_model,
     embed,
     hugging_face_model,
+    padded,
     save_contracode,
 )
 from stock_pytorch import StockEncoder
@@ -63,13 +64,6 @@ def check(vectors, source, precision):
     if precision == "fp32":
         assert_same(vectors, source[1])
     assert torch.cosine_similarity(torch.as_tensor(vectors).float(), source[1]).min() > 0.999
-
-
-def padded(ids):
-    return {
-        "input_ids": torch.nn.utils.rnn.pad_sequence(ids, batch_first=True, padding_value=7),
-        "attention_mask": torch.nn.utils.rnn.pad_sequence([torch.ones_like(each) for each in ids], batch_first=True),
-    }
 
 
 def same_ids(theirs, source):

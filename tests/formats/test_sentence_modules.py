@@ -9,8 +9,8 @@ from sentence_transformers import SentenceTransformer
 from sentence_transformers.sentence_transformer import modules
 
 from harness import cognate, metrics, write_rows
-from released import TEXTS, assert_same, embed
-from rotary_models import LENGTH, edit, padded_ids, rotary_model
+from released import TEXTS, assert_same, edit, embed
+from rotary_models import LENGTH, padded_ids, rotary_model
 from tuning import SEARCH, evaluate, finetune
 
 PROMPTS = {"query": "Find this function: ", "document": "code\n"}

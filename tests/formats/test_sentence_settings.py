@@ -1,6 +1,5 @@
 """An export behaves in sentence-transformers as the model that it came from, or says where it does not."""
 
-import json
 import shutil
 
 import pytest
@@ -10,17 +9,13 @@ from sentence_transformers import SentenceTransformer
 from sentence_transformers.sentence_transformer import modules
 
 from harness import cognate
-from released import TEXTS, assert_same, embed, hugging_face_model
+from released import TEXTS, assert_same, edit, embed, hugging_face_model
 from tuning import SEARCH, finetune
 
 LENGTH = 40
 PROMPTS = {"query": "return the function: ", "document": "code: "}
 SETTINGS = {"prompts": PROMPTS, "default_prompt_name": "query", "similarity_fn_name": "manhattan", "truncate_dim": 12}
 MIXED_CASE = ["Return X", "FUNCTION F() {}", *TEXTS]
-
-
-def edit(path, **changes):
-    path.write_text(json.dumps({**json.loads(path.read_text()), **changes}))
 
 
 def load(folder):

@@ -24,8 +24,8 @@ from harness import (
     write_config,
     write_rows,
 )
-from released import TEXTS, assert_same, embed, mean_states
-from rotary_models import KINDS, edit, random_shape, rotary_model
+from released import TEXTS, assert_same, edit, embed, mean_states
+from rotary_models import KINDS, random_shape, rotary_model
 
 SEED = int(os.environ.get("COGNATE_TEST_SEED", 0))
 each_kind = pytest.mark.parametrize("kind", KINDS)

@@ -1,6 +1,7 @@
 """Tiny models with random weights, laid out and saved as other programs release theirs."""
 
 import copy
+import json
 import pathlib
 import re
 
@@ -25,6 +26,17 @@ def embed(model, folder, *options, texts=TEXTS):
 
 def assert_same(ours, theirs):
     torch.testing.assert_close(torch.as_tensor(ours), torch.as_tensor(theirs), atol=1e-4, rtol=0)
+
+
+def edit(path, **changes):
+    path.write_text(json.dumps({**json.loads(path.read_text()), **changes}))
+
+
+def padded(ids):
+    return {
+        "input_ids": torch.nn.utils.rnn.pad_sequence(ids, batch_first=True, padding_value=7),
+        "attention_mask": torch.nn.utils.rnn.pad_sequence([torch.ones_like(each) for each in ids], batch_first=True),
+    }
 
 
 def scramble(model):

@@ -7,7 +7,7 @@ import torch
 import transformers
 from tokenizers import Regex, normalizers, pre_tokenizers, processors
 
-from released import TEXTS, scramble
+from released import TEXTS, padded, scramble
 from tiny_tokenizers import byte_level, word_piece
 
 CLASSES = {"modernbert": "ModernBert", "nomic_bert": "NomicBert", "llama": "Llama", "qwen2": "Qwen2", "qwen3": "Qwen3"}
@@ -95,10 +95,4 @@ def rotary_model(folder, kind, head="Model", shape=None):
 
 
 def padded_ids(library, texts=TEXTS):
-    ids = [torch.tensor(each.ids) for each in library.encode_batch(texts)]
-    pad = torch.nn.utils.rnn.pad_sequence
-    return {"input_ids": pad(ids, True, 7), "attention_mask": pad([torch.ones_like(each) for each in ids], True)}
-
-
-def edit(path, **changes):
-    path.write_text(json.dumps({**json.loads(path.read_text()), **changes}))
+    return padded([torch.tensor(each.ids) for each in library.encode_batch(texts)])

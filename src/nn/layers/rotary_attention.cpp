@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "kernels/cuda/attention.h"
+#include "nn/attention.h"
 
 namespace cognate::nn {
 namespace {
@@ -51,13 +51,9 @@ BlockBytes RotaryAttention::footprint(const Compute& compute, double dropout_rat
     if (compute.is_mixed()) bytes.scratch = kFloatBytes * (2 * all + 3 * queries);  // its loops work on fp32 copies
     return bytes;
   }
-  using kernels::cuda::AttentionKernel;
-  const bool flash = compute.allows_flash_attention &&
-                     kernels::cuda::choose_attention_kernel(compute.gpu_capability, compute.precision, head_width()) ==
-                         AttentionKernel::kFlash;
   bytes.scratch += kFloatBytes * 2 * queries;
   if (!head_norms.empty()) bytes.kept += kFloatBytes * turned;
-  if (flash) return bytes;
+  if (runs_flash_attention(compute, head_width())) return bytes;
   // The memory-efficient kernel gets a key for each head: three times over for a window, and padded with dropout.
   const int64_t copies = reach.window > 0 ? 7 : dropout_rate > 0 ? 5 : 2;
   const int64_t extra = element * (copies * queries - 2 * key_width());
