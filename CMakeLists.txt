@@ -29,7 +29,8 @@ cognate_layer(tokenize UNITY LINKS cognate_base SentencePiece::SentencePiece PCR
 cognate_layer(pickle UNITY LEVEL O2 LINKS cognate_base)
 cognate_layer(archives UNITY LEVEL O2 LINKS cognate_pickle ZLIB::ZLIB)
 cognate_layer(hub UNITY LEVEL Og LINKS cognate_base ${CMAKE_DL_LIBS})
-cognate_layer(data UNITY LEVEL O2 LINKS cognate_syntax cognate_tokenize cognate_pickle simdjson::simdjson
+cognate_plugin(tables)
+cognate_layer(data UNITY LEVEL O2 LINKS cognate_syntax cognate_tokenize cognate_pickle cognate_hub simdjson::simdjson
               ZLIB::ZLIB Threads::Threads)
 cognate_layer(metrics UNITY LINKS cognate_tokenize hwy::hwy_contrib)
 cognate_layer(report UNITY LEVEL Og LINKS cognate_data cognate_metrics)

@@ -45,11 +45,15 @@ dependencies:
   - ruff=0.16
   - pip
   - pip:  # these do not solve beside libtorch on conda-forge
+      - datasets>=4
       - gguf==0.*
       - mypy==2.*
       - onnx==1.*
       - onnxruntime==1.*
       - peft==0.*
+      - polars==1.*
+      - pyarrow>=21  # built against; conda-forge's libarrow does not solve beside PHP
+      - pytrec-eval-terrier==0.*
       - safetensors==0.*
       - scikit-build-core>=0.11
       - scikit-learn==1.*

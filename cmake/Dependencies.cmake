@@ -21,3 +21,4 @@ find_package(SentencePiece MODULE REQUIRED)
 find_package(TreeSitter MODULE REQUIRED)
 find_package(Utf8proc MODULE REQUIRED)
 find_package(xxHash MODULE REQUIRED)
+find_package(ArrowLibraries MODULE) # without them, Parquet, Arrow and zstd are refused

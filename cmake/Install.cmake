@@ -29,6 +29,13 @@ if(SKBUILD) # a wheel's prefix is the package's own folder
 endif()
 install(TARGETS cognate)
 install(TARGETS cognate_shared EXPORT CognateTargets)
+if(TARGET cognate_tables) # it is looked for from the program's folder, and from the library's
+  add_dependencies(cognate_data cognate_tables)
+  install(TARGETS cognate_tables DESTINATION lib/cognate)
+  if(SKBUILD)
+    install(TARGETS cognate_tables DESTINATION ${SKBUILD_DATA_DIR}/lib/cognate)
+  endif()
+endif()
 install(DIRECTORY include/cognate TYPE INCLUDE)
 install(DIRECTORY configs data DESTINATION ${CMAKE_INSTALL_DATADIR}/cognate)
 

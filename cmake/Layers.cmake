@@ -68,6 +68,23 @@ function(cognate_layer name)
   endif()
 endfunction()
 
+# Makes lib/cognate/<name>.so from src/<name>, if Arrow was found. Programs load it when they need it.
+function(cognate_plugin name)
+  if(NOT ArrowLibraries_FOUND)
+    return()
+  endif()
+  set(target cognate_${name})
+  add_library(${target} MODULE src/${name}/plugin.cpp)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  target_include_directories(${target} SYSTEM PRIVATE ${ArrowLibraries_INCLUDE_DIR})
+  target_link_libraries(${target} PRIVATE ${ArrowLibraries_arrow} ${ArrowLibraries_parquet} nlohmann_json::nlohmann_json)
+  set_target_properties(${target} PROPERTIES PREFIX "" OUTPUT_NAME ${name} CXX_VISIBILITY_PRESET hidden
+                        LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/cognate INSTALL_RPATH "${CMAKE_BUILD_RPATH}"
+                        INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
+  cognate_warnings(${target})
+  cognate_optimise(${target} O1)
+endfunction()
+
 # Lets the target's sources include the text of a file as a string literal, under its name with .inc added.
 function(cognate_embed_text target file)
   file(READ ${PROJECT_SOURCE_DIR}/${file} text)

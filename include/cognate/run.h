@@ -45,16 +45,18 @@ struct RunResult {
   /// The rest is for a run that leaves more than a plain encoder, as fine-tuning does. Otherwise `task` is empty.
   std::string task;
   std::string main_score;  // the score that picks the best step
-  int64_t best_step = 0;   // 0 if nothing was scored
+  int64_t best_step = 0;   // 0 if nothing was scored, or if the start is the best
   Metrics best_scores;
   std::filesystem::path best_checkpoint;
+  /// By `validation.keep_start`, the starting model is among those that can be the best.
+  bool keeps_start = false;
 };
 
 /// One training run. Making it checks the config, and `execute` trains. Failures throw std::runtime_error.
 ///
-/// A run leaves the process alone: it handles no signal, starts no process and never exits. LibTorch's allocator and
-/// number of threads are the run's while it lasts, and are then put back, so runs in one process take turns. Messages
-/// go to spdlog's default logger.
+/// A run leaves the process alone: it handles no signal, starts no process but `git log` for `data.pairs`, and never
+/// exits. LibTorch's allocator and number of threads are the run's while it lasts, and are then put back, so runs in
+/// one process take turns. Messages go to spdlog's default logger.
 class Run {
  public:
   static Run pretrain(const RunConfig& config);

@@ -43,6 +43,7 @@ requirements:
     - pcre2 10.*
     - libutf8proc 2.*
     - libcurl 8.*
+    - libparquet >=24
   run:
     - python 3.13.*
     - numpy

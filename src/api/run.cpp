@@ -51,7 +51,8 @@ RunResult make_result(const train::RunSummary& summary, const train::Config& con
   result.main_score = config.spec().main_score;
   result.best_step = progress.best_step;
   result.best_scores = progress.best_validation;
-  if (progress.best_step > 0) result.best_checkpoint = train::RunFolder::best_link(result.folder);
+  result.keeps_start = config.validation.keep_start;
+  if (progress.best_step > 0 || result.keeps_start) result.best_checkpoint = train::RunFolder::best_link(result.folder);
   return result;
 }
 

@@ -32,6 +32,7 @@ class File {
 
  private:
   friend class Mapping;
+  friend class ProgramOutput;
   fs::path path_;
   int descriptor_;
 };

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "data/readers/columns.h"
 #include "nn/pooling.h"
 #include "tasks/task_model.h"
 
@@ -40,7 +41,7 @@ data::FileUses ModelArguments::uses(const formats::StoredModel& stored) const {
 }
 
 void InputArguments::declare(CLI::App& command, const char* name) {
-  command.add_option(name, paths, "Source folders or files, globs, JSON Lines or pickles")->required();
+  command.add_option(name, paths, "Source folders or files, globs, files of rows or hf: data sets")->required();
   declare_included(command);
 }
 
@@ -48,6 +49,32 @@ void InputArguments::declare_included(CLI::App& command) {
   command.add_flag("--include-ignored", include.ignored, "Also read source files that git ignores");
   command.add_flag("--include-vendored", include.vendored, "Also read folders such as node_modules");
   command.add_flag("--include-minified", include.minified, "Also read minified source files");
+}
+
+void InputArguments::declare_rows(CLI::App& command) {
+  command.add_option("--column", columns, "The rows' key for a role, as in text=query; may be repeated")
+      ->type_name("ROLE=KEY")
+      ->allow_extra_args(false);
+  command.add_option("--split", split, "Of a folder in BEIR's layout or of an hf: data set")->type_name("NAME");
+}
+
+data::CorpusReader InputArguments::open(data::ReadOptions options) const {
+  std::vector<std::string> roles;
+  for (const data::Role& role : data::kRoles) {
+    if (data::takes_role(options.task_format, role.name)) roles.emplace_back(role.name);
+  }
+  for (const std::string& column : columns) {
+    const std::string role = column.substr(0, column.find('='));
+    if (std::ranges::count(roles, role) == 0 || column.size() <= role.size() + 1) {
+      throw InputError(
+          "--column is {}; {}", printable(column),
+          roles.empty() ? "this task takes none" : "write ROLE=KEY, with the role " + list_alternatives(roles));
+    }
+    options.column_names[role].push_back(column.substr(role.size() + 1));
+  }
+  options.include = include;
+  options.split = split.empty() ? data::Split::for_use(options.task_format.use) : data::Split{{split}, true};
+  return {paths, std::move(options)};
 }
 
 CLI::Option* declare_output(CLI::App& command, std::string& output, const char* help) {
@@ -74,6 +101,10 @@ void declare_compute(CLI::App& command, infer::DeviceChoice& compute) {
   command.add_option("--precision", compute.precision, "Of the encoder's products; 16 bits use a GPU's tensor cores")
       ->default_val("fp32")
       ->check(CLI::IsMember({"fp32", "fp16", "bf16"}));
+  command
+      .add_option("--dimensions", compute.dimensions,
+                  "Keep only the first N of each vector, as Matryoshka training allows")
+      ->check(CLI::Range(1, INT32_MAX));
 }
 
 void declare_pooling(CLI::App& command, std::string& pooling, const char* help) {

@@ -29,10 +29,16 @@ struct ModelArguments {
 struct InputArguments {
   std::vector<std::string> paths;
   data::Included include;
+  std::vector<std::string> columns;  // each ROLE=KEY
+  std::string split;
 
   void declare(CLI::App& command, const char* name = "INPUT");
   /// The flags alone.
   void declare_included(CLI::App& command);
+  /// --column and --split.
+  void declare_rows(CLI::App& command);
+  /// Reads the paths with these options, and what the flags add.
+  data::CorpusReader open(data::ReadOptions options) const;
 };
 
 /// It is required, unless the caller says otherwise.

@@ -33,6 +33,8 @@ constexpr auto kExamples = std::to_array<Example>({
     {"evaluate runs/search --data test.jsonl"},
     {"predict runs/search test.jsonl -o predictions.jsonl"},
     {"score predictions.jsonl --task search --data test.jsonl"},
+    {"mine src -o pairs.jsonl"},
+    {"mine src --model runs/search --negatives 2 -o triplets.jsonl"},
     {"augment src --variants 4 --preserving -o variants.jsonl"},
     {"tokenizer src --vocab-size 8000 -o code.model"},
 });

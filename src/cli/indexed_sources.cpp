@@ -54,10 +54,12 @@ IndexedSources::IndexedSources(const formats::StoredModel& stored, const IndexAr
   const std::string place = hub::is_address(arguments.model.path)
                                 ? arguments.model.path
                                 : (fs::weakly_canonical(fs::absolute(arguments.model.path)) / "").string();
-  const infer::Indexer indexer(embedder,
-                               fmt::format("{} {} {}{}", place, arguments.model.encoder, arguments.pooling,
-                                           model.compute().is_mixed() ? " " + arguments.compute.precision : ""),
-                               arguments.index, arguments.input.include, text);
+  const infer::Indexer indexer(
+      embedder,
+      fmt::format("{} {} {}{}{}", place, arguments.model.encoder, arguments.pooling,
+                  model.compute().is_mixed() ? " " + arguments.compute.precision : "",
+                  arguments.compute.dimensions > 0 ? fmt::format(" {}", arguments.compute.dimensions) : ""),
+      arguments.index, arguments.input.include, text);
   indexes = indexer.update(arguments.input.paths);
   functions = infer::list_functions(indexes, arguments.min_lines);
   if (!functions.empty()) return;

@@ -17,6 +17,10 @@ Likeness likeness_to_variants(std::string_view start) {
   return start.starts_with(R"([")") ? Likeness::kPossible : Likeness::kNone;
 }
 
+Likeness likeness_to_pairs(std::string_view start) {
+  return sure_if(start.starts_with(R"({"docstring":")") && start.find(R"(,"mined_from":")") < start.find('\n'));
+}
+
 /// An index, a tab and text.
 Likeness likeness_to_summaries(std::string_view start) {
   const std::string_view index = start.substr(0, start.find('\t'));
@@ -31,6 +35,10 @@ const data::OutputKind kVectors{"vectors", ".npy",
 const data::OutputKind kRowPlaces{"places of rows", ".jsonl",
                                   [](std::string_view start) { return sure_if(data::starts_places_of_rows(start)); }};
 const data::OutputKind kVariants{"variants", ".jsonl .gz", likeness_to_variants, /*is_corpus=*/true};
+const data::OutputKind kPairs{"pairs", ".jsonl .gz", likeness_to_pairs, /*is_corpus=*/true};
+const data::OutputKind kTrecRun{"TREC run", ".trec .run", [](std::string_view start) {
+                                  return sure_if(start.substr(0, start.find('\n')).ends_with(" cognate"));
+                                }};
 const data::OutputKind kPredictions{"predictions", ".jsonl .csv",
                                     [](std::string_view start) { return sure_if(data::starts_predictions(start)); }};
 const data::OutputKind kSummaries{"summaries", ".tsv", likeness_to_summaries};

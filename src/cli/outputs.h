@@ -9,7 +9,9 @@ namespace cognate::cli {
 extern const data::OutputKind kVectors;
 extern const data::OutputKind kRowPlaces;
 extern const data::OutputKind kVariants;
+extern const data::OutputKind kPairs;
 extern const data::OutputKind kPredictions;
+extern const data::OutputKind kTrecRun;
 extern const data::OutputKind kSummaries;
 extern const data::OutputKind kTokenizer;
 extern const data::OutputKind kReport;

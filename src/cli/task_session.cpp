@@ -33,13 +33,16 @@ void refuse_idle_flags(const TaskArguments& arguments, const tasks::TaskSpec& ki
                        bool writes) {
   const bool has_head = kind.name == shape.kind && shape.has_head();
   for (const auto& [flag, is_idle] : {std::pair{"--pool", !arguments.pooling.empty() && has_head},
+                                      {"--dimensions", arguments.compute.dimensions > 0 && has_head},
+                                      {"--run", !arguments.trec_run.empty() && !kind.is_retrieval},
                                       {"--top", arguments.top > 0 && kind.predicts_singly},
                                       {"--beam", arguments.beam > 0 && !(has_head && kind.takes_beam)},
                                       {"--train", !arguments.known.empty() && !kind.predicts_singly},
                                       {"--adversarial", arguments.adversarial > 0 && !kind.takes_adversarial}}) {
     if (is_idle) throw InputError("{} does not apply to this model on the task {}; leave it out", flag, kind.name);
   }
-  if (arguments.top > 0 && !writes) throw InputError("--top changes only the predictions; add --predictions FILE");
+  if (arguments.top > 0 && !writes && arguments.trec_run.empty())
+    throw InputError("--top changes only the predictions; add --predictions FILE");
   data::check_language(arguments.language, "--language");
 }
 
@@ -56,6 +59,7 @@ void TaskArguments::declare_options(CLI::App& command) {
       ->check(CLI::Range(3, 65536));
   command.add_option("--language", language, "Of rows that name none; if left out, it is guessed");
   command.add_flag("--skip-broken", skip_broken, "Leave out broken rows and files, which are otherwise an error");
+  input.declare_rows(command);
   model.declare_types(command);
   declare_compute(command, compute);
 }
@@ -68,24 +72,24 @@ TaskSession::TaskSession(const TaskArguments& arguments, data::Use use)
       model_(load()) {
   kind_.check_tokenizer(model_.description().tokenizer);
   infer::move_to_device(model_, arguments.compute);
-  if (!arguments.pooling.empty()) infer::choose_pooling(model_, arguments.pooling);
+  infer::choose_pooling(model_, arguments.pooling.empty() ? stored_.task.pooling : arguments.pooling);
 }
 
-data::CorpusReader TaskSession::open(const std::vector<std::string>& inputs) const {
+data::CorpusReader TaskSession::open(const InputArguments& input) const {
   const std::string_view language = data::language_by_name(arguments_.language);
-  return {inputs,
-          {.strict = !arguments_.skip_broken,
-           .whole_files = kind_.layout == data::Layout::kTypedLines,
-           .language = std::string(language.empty() ? arguments_.language : language),
-           .include = arguments_.input.include,
-           .task_format = kind_.task_format(use_)}};
+  return input.open({.strict = !arguments_.skip_broken,
+                     .whole_files = kind_.layout == data::Layout::kTypedLines,
+                     .language = std::string(language.empty() ? arguments_.language : language),
+                     .task_format = kind_.task_format(use_)});
 }
 
 void TaskSession::open_output(std::initializer_list<const data::CorpusReader*> readers) {
   data::FileUses uses = arguments_.model.uses(stored_);
   for (const data::CorpusReader* reader : readers) uses.read(*reader);
   uses.write(arguments_.output, kind_.predicts_plain_text ? kSummaries : kPredictions);
+  if (!arguments_.trec_run.empty()) uses.write(arguments_.trec_run, kTrecRun);
   uses.check();
+  if (!arguments_.trec_run.empty()) trec_run_.emplace(arguments_.trec_run);
   if (arguments_.output.empty()) return;
   file_.emplace(staged_.emplace(arguments_.output).path(), O_WRONLY | O_CREAT | O_EXCL);
 }
@@ -94,6 +98,7 @@ tasks::Scores TaskSession::run(std::span<const data::Record> records, std::span<
   tasks::EvaluationCache cache;
   tasks::Evaluation evaluation{model_, records, alone_, tally_, cache, use_ == data::Use::kScoring};
   if (writes()) evaluation.write = [this](std::string_view line) { write(line); };
+  if (trec_run_) evaluation.write_run = [this](std::string_view lines) { trec_run_->write(lines); };
   evaluation.known = known;
   evaluation.pooling = arguments_.pooling;
   evaluation.adversarial = arguments_.adversarial;
@@ -111,6 +116,7 @@ void TaskSession::finish() {
     spdlog::warn("{} did not parse, and so got no transforms", counted(count, "program"));
   }
   if (staged_) staged_->commit();
+  if (trec_run_) trec_run_->finish();
 }
 
 models::Model TaskSession::load() {

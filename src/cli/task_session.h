@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "cli/arguments.h"
+#include "cli/line_output.h"
 #include "tasks/spec.h"
 
 namespace cognate::cli {
@@ -26,6 +27,7 @@ struct TaskArguments {
   // Only `evaluate` sets these.
   std::vector<std::string> known;  // --train
   int64_t adversarial = 0;
+  std::string trec_run;
 
   /// All but the model, the input and the output.
   void declare_options(CLI::App& command);
@@ -39,7 +41,7 @@ class TaskSession {
 
   const tasks::TaskSpec& kind() const { return kind_; }
 
-  data::CorpusReader open(const std::vector<std::string>& inputs) const;
+  data::CorpusReader open(const InputArguments& input) const;
   /// Comes before any of them is read.
   void open_output(std::initializer_list<const data::CorpusReader*> readers);
   tasks::Scores run(std::span<const data::Record> records, std::span<const data::Record> known = {});
@@ -59,6 +61,7 @@ class TaskSession {
   Tally tally_;
   std::optional<Staged> staged_;
   std::optional<File> file_;
+  std::optional<LineOutput> trec_run_;
 };
 
 std::vector<data::Record> read_records(data::CorpusReader& reader, size_t most = SIZE_MAX);

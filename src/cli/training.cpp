@@ -11,6 +11,7 @@
 #include "base/process/console.h"
 #include "base/text.h"
 #include "cli/arguments.h"
+#include "cli/printing/print_scores.h"
 #include "cli/run_program.h"
 #include "cli/stop_signal.h"
 #include "distributed/launcher.h"
@@ -41,6 +42,19 @@ void print_held_out_scores(const RunResult& result) {
   }
 }
 
+/// "After" is the best step, or the last if none beat the start.
+void print_gain(const RunResult& result) {
+  const std::string best = printable(result.best_checkpoint.string(), 4096);
+  const Metrics& after = result.best_step > 0 ? result.best_scores : result.last_scores;
+  print_comparison(result.first_scores, after);
+  if (result.best_step == 0) {
+    fmt::print("tuning did not help: no step had a higher {}, so {} is the starting model\n", result.main_score, best);
+    return;
+  }
+  fmt::print("tuning raised {} by {:.3f}; the best model, of step {}, is {}\n", result.main_score,
+             after.at(result.main_score) - result.first_scores.at(result.main_score), result.best_step, best);
+}
+
 int conclude(const RunResult& result) {
   const std::string folder = printable(result.folder.string(), 4096);
   if (result.end == RunResult::End::kCancelled) {
@@ -53,7 +67,7 @@ int conclude(const RunResult& result) {
     return 0;
   }
   fmt::print("{}: {}, {} tokens in {:.1f} s\n", folder, counted(result.steps, "step"), result.tokens, result.seconds);
-  print_held_out_scores(result);
+  (result.keeps_start && !result.first_scores.empty() ? print_gain : print_held_out_scores)(result);
   return 0;
 }
 

@@ -8,6 +8,8 @@
 #include "base/text.h"
 #include "data/discover/file_uses.h"
 #include "data/discover/languages.h"
+#include "data/pairs/pair_maker.h"
+#include "data/readers/columns.h"
 #include "data/sampling/held_out.h"
 #include "tokenize/trainer.h"
 
@@ -16,7 +18,9 @@ namespace cognate::data {
 constexpr double kWidestWeights = 1000;
 
 void DataOptions::declare_corpus(Section section) {
-  section.add("train", &train, "The corpus: source folders or files, globs, JSON Lines or pickles. Required.").path();
+  section
+      .add("train", &train, "The corpus: source folders or files, globs, files of rows or `hf:` data sets. Required.")
+      .path();
   section
       .add("weights", &weights,
            "One number for each entry of `train`: its share of the examples. Without them each example counts once.")
@@ -75,8 +79,34 @@ void DataOptions::declare_corpus(Section section) {
   });
 }
 
+void DataOptions::declare_pairs(Section section) {
+  section
+      .add("pairs", &pairs,
+           "For `search`: the kinds of text to pair with functions, as `cognate mine` does. Only `docs` are scored.")
+      .choices({kPairKinds.begin(), kPairKinds.end()})
+      .fixed();
+  section
+      .add("batch_by", &batch_by,
+           "For `search`: a batch has one `source`, or also neighbours by `file`, and no text twice. `auto` is "
+           "`source`.")
+      .choices({"auto", "source", "file", "nothing"})
+      .fixed();
+  for (const Role& role : kRoles) {
+    section
+        .add(fmt::format("columns.{}", role.name), &columns[std::string(role.name)],
+             fmt::format("The rows' keys for {}.", role.meaning))
+        .fixed();
+  }
+}
+
+BatchBy DataOptions::batches() const {
+  if (batch_by == "auto") return task_format.is_retrieval ? BatchBy::kSource : BatchBy::kNothing;
+  return batch_by == "source" ? BatchBy::kSource : batch_by == "file" ? BatchBy::kFile : BatchBy::kNothing;
+}
+
 void DataOptions::declare(Section section) {
   declare_corpus(section);
+  declare_pairs(section);
   section
       .add("tokenizer", &tokenizer,
            "A tokenizer's file, folder or `hf:` address. Without one, one is trained on the corpus.")
@@ -116,7 +146,9 @@ ReadOptions DataOptions::read_options(const fs::path& scratch) const {
           .task_format = task_format,
           .edition = static_cast<Edition>(edition),
           .longest_text = longest_text(),
-          .memory_room = memory_room};
+          .memory_room = memory_room,
+          .column_names = columns,
+          .pairs = pairs};
 }
 
 size_t DataOptions::longest_text() const {
@@ -146,11 +178,16 @@ std::vector<Record> DataOptions::read_held_out(size_t count) const {
   ReadOptions options = read_options({});
   options.held_out = valid.empty();
   // Only to drop duplicates must it read just as training does.
-  if (!options.held_out || !drop_duplicates) {
+  if (!options.held_out || (!drop_duplicates && pairs.empty())) {
     options.interleave = true;
     options.weights.clear();
   }
-  if (!options.held_out) options.task_format.use = Use::kScoring;
+  if (!options.held_out) {
+    options.task_format.use = Use::kScoring;
+    options.split = Split::for_validation();
+  }
+  options.requires_named_columns = false;
+  if (!pairs.empty()) options.pairs = {"docs"};
   CorpusReader reader(options.held_out ? train : valid, options);
   if (task_format.layout == Layout::kClasses) return sample_classes(reader, count);
   if (task_format.layout == Layout::kTraceTables) return sample_pairs(reader, count, "issue", "commit");

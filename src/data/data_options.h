@@ -6,6 +6,7 @@
 
 #include "base/config/options.h"
 #include "data/readers/corpus_reader.h"
+#include "data/sampling/arrangement.h"
 
 namespace cognate::data {
 
@@ -19,6 +20,9 @@ struct DataOptions {
   std::string split_by = "file";
   bool drop_duplicates = false;
   std::string language;
+  ColumnNames columns;
+  std::vector<std::string> pairs;
+  std::string batch_by = "auto";
   bool whole_files = false;
   Included include;
   std::string tokenizer;
@@ -37,6 +41,7 @@ struct DataOptions {
 
   std::vector<Source> sources() const { return make_sources(train, weights); }
   bool is_first_edition() const { return edition == 1; }
+  BatchBy batches() const;
   /// Of one example's code, in bytes.
   size_t longest_text() const;
 
@@ -51,6 +56,7 @@ struct DataOptions {
 
  private:
   void declare_corpus(Section section);
+  void declare_pairs(Section section);
   ReadOptions read_options(const fs::path& scratch) const;
 };
 

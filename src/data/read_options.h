@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include <map>
+#include <memory>
 #include "data/readers/item.h"
 
 namespace cognate::data {
@@ -34,9 +36,13 @@ enum class Use : uint8_t { kTraining, kScoring, kPredicting };
 /// A column of a row that a task reads. The row's record keeps it as the field `name`.
 struct Column {
   enum Type : uint8_t {
-    kText,  // under a key that ends in `_tokens`, a list that is joined by spaces
-    kTag,   // text or a number
-    kList,  // of texts
+    kText,   // under a key that ends in `_tokens`, a list that is joined by spaces
+    kTag,    // text or a number
+    kList,   // of texts
+    kTexts,  // a text, or a list of several
+    // These gather what all the keys hold, and the keys numbered from them, such as `negative_1`.
+    kAllTexts,
+    kAllNumbers,
   };
 
   std::string name;
@@ -45,7 +51,27 @@ struct Column {
   Type type = kText;
   /// A row without it is broken, except in predicting.
   bool is_label = false;
+  /// It is not read from a row that has one of these keys.
+  std::vector<std::string_view> unless{};
 };
+
+/// The keys that a user has named for each role; see data/readers/columns.h.
+using ColumnNames = std::map<std::string, std::vector<std::string>>;
+
+/// Which part to read of a data set that has several.
+struct Split {
+  static Split for_use(Use use) {
+    if (use == Use::kTraining) return {{"train"}};
+    return {{"test", "dev", "valid", "validation"}};
+  }
+  static Split for_validation() { return {{"dev", "valid", "validation", "test"}}; }
+
+  std::vector<std::string> names;  // the first that it has
+  bool is_asked_for = false;       // so an input without splits is an error
+};
+
+class NamedColumns;
+class Row;
 
 /// How a task reads a corpus.
 struct TaskFormat {
@@ -55,6 +81,8 @@ struct TaskFormat {
   /// Checks a record, and may change it or make several. Its id counts the records before they are refined.
   std::function<Items(Record record, Use use)> preprocess{};
   std::vector<Column> columns{};
+  /// Texts search for code. It reads folders in BEIR's layout too.
+  bool is_retrieval = false;
 };
 
 struct ReadOptions {
@@ -90,6 +118,14 @@ struct ReadOptions {
   size_t longest_text = SIZE_MAX;
   /// The memory that reading may take. Source code that would need more is an InputError, before it is parsed.
   int64_t memory_room = INT64_MAX;
+  ColumnNames column_names{};
+  /// One of those that no row has is an InputError.
+  bool requires_named_columns = true;
+  Split split = Split::for_use(Use::kTraining);
+  /// If not empty, the records are pairs of these kinds, without duplicates; see data/pairs/pair_maker.h.
+  std::vector<std::string> pairs{};
+  /// A `CorpusReader` makes it from `column_names`, for the readers of its files.
+  std::shared_ptr<NamedColumns> named_columns{};
 };
 
 }  // namespace cognate::data

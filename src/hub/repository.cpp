@@ -8,7 +8,9 @@
 #include <ranges>
 #include <thread>
 
+#include <set>
 #include "base/error.h"
+#include "base/json.h"
 #include "base/text.h"
 #include "hub/download.h"
 #include "hub/retries.h"
@@ -72,14 +74,19 @@ void link_to(const fs::path& blob, const fs::path& link) {
 
 }  // namespace
 
-Repository::Repository(std::string address) : address_(std::move(address)) {
+Repository::Repository(std::string address, bool is_data_set, std::string only_file)
+    : address_(std::move(address)), is_data_set_(is_data_set), only_file_(std::move(only_file)) {
   const size_t at = address_.find('@');
   id_ = address_.substr(0, at).substr(3);
   const std::string revision = at == std::string::npos ? "main" : address_.substr(at + 1);
   if (!is_plain_path(id_) || std::ranges::count(id_, '/') > 1 || !is_plain_path(revision)) {
-    throw InputError("{} is no address of a model; write hf:owner/name or hf:owner/name@revision", printable(address_));
+    throw InputError("{} is no address of a {}; write hf:owner/name or hf:owner/name@revision", printable(address_),
+                     is_data_set_ ? "data set" : "model");
   }
-  root_ = environment_.cache / ("models--" + with_slashes_as(id_, "--"));
+  if (!only_file_.empty() && !is_plain_path(only_file_))
+    throw InputError("{} is no plain path of a file; download it, and give its place", printable(only_file_));
+  if (is_data_set_) id_.insert(0, "datasets/");
+  root_ = environment_.cache / ((is_data_set_ ? "" : "models--") + with_slashes_as(id_, "--"));
   find_commit(revision);
 }
 
@@ -87,14 +94,41 @@ std::string Repository::url(const std::string& revision, const std::string& name
   return fmt::format("{}/{}/resolve/{}/{}", environment_.endpoint, id_, with_slashes_as(revision, "%2F"), name);
 }
 
+Response Repository::ask_for_list(const std::string& revision) const {
+  constexpr size_t kLongestList = 64 << 20;
+  const std::string address =
+      fmt::format("{}/api/{}/revision/{}", environment_.endpoint, id_, with_slashes_as(revision, "%2F"));
+  std::string body;
+  Response response = get(environment_, address, 0, [&](uint64_t /*place*/, std::string_view part) {
+    if (body.append(part).size() > kLongestList) throw InputError("{} has too many files to list; name one", address_);
+  });
+  if (response.status != 200 || !response.failure.empty()) return response;
+  with_json<SortedJson>(body, address, [&](const SortedJson& facts) {
+    const std::string commit = response.headers["x-repo-commit"] = facts.at("sha").get<std::string>();
+    std::set<std::string> paths;
+    for (const SortedJson& file : facts.at("siblings")) paths.insert(file.at("rfilename").get<std::string>());
+    if (is_commit(commit)) write_file_atomically(list_file(commit), SortedJson(paths).dump());
+  });
+  return response;
+}
+
+std::vector<std::string> Repository::list() const {
+  if (!fs::exists(list_file(commit_)))
+    throw InputError("the cache has no list of the files of {}; name a file, or read it once online", address_);
+  return with_json_file<SortedJson>(list_file(commit_),
+                                    [](const SortedJson& paths) { return paths.get<std::vector<std::string>>(); });
+}
+
 Response Repository::ask_for_commit(const std::string& revision, bool cached) const {
-  Response response;
   // The hub names the commit even of a file that is missing, but not every mirror does.
-  for (const char* name :
-       {"config.json", "modules.json", "tokenizer.json", "tokenizer.model", "vocab.json", "vocab.txt"}) {
+  std::vector<std::string> names{"config.json",     "modules.json", "tokenizer.json",
+                                 "tokenizer.model", "vocab.json",   "vocab.txt"};
+  if (is_data_set_) names = {only_file_};
+  Response response;
+  for (const std::string& name : names) {
     Retries retries(environment_, address_);
     do {
-      response = head(environment_, url(revision, name));
+      response = name.empty() ? ask_for_list(revision) : head(environment_, url(revision, name));
     } while (response.is_passing_fault() && !cached && !response.unreachable && retries.wait_after(response));
     const std::string code = response.header("x-error-code");
     if (response.status != 404 || response.headers.contains("x-repo-commit")) break;
@@ -126,7 +160,7 @@ void Repository::find_commit(const std::string& revision) {
   }
   if (refused || !is_commit(commit)) {
     throw InputError(
-        "{} does not give {} ({}); check the name and HF_ENDPOINT, and for a private or gated model set HF_TOKEN",
+        "{} does not give {} ({}); check the name and HF_ENDPOINT, and if it is private or gated set HF_TOKEN",
         printable(environment_.endpoint), address_, refused ? response.describe() : "it names no commit");
   }
   if (commit != commit_) write_file_atomically(reference, commit);

@@ -18,8 +18,11 @@ namespace cognate::infer {
 
 std::string choose_pooling(const models::Model& model, std::string_view asked) {
   const models::ModelOptions& options = model.description().options;
-  if (asked.empty()) return options.pooling;
-  if (model.encoder().output_width(asked) > 0) return std::string(asked);
+  if (asked.empty()) asked = options.pooling;
+  const int64_t width = model.encoder().full_width(asked);
+  if (const std::optional<int64_t> kept = model.encoder().kept_dimensions(); width > 0 && kept > width)
+    throw InputError("--dimensions is {}, but the model's vectors have {}; lower it", *kept, width);
+  if (width > 0) return std::string(asked);
   std::vector<std::string> others = nn::pooling_names();
   std::erase_if(others, [&](const std::string& name) { return nn::find_pooling(name)->uses_final_states; });
   if (asked == models::kProjection)
@@ -51,6 +54,9 @@ void move_to_device(models::Model& model, const DeviceChoice& choice) {
   }
   compute.refuses_overflow = compute.precision == at::kHalf;
   model.set_compute(compute);
+  if (choice.dimensions == 0) return;
+  model.encoder().keep_dimensions(choice.dimensions);
+  model.text_encoder().keep_dimensions(choice.dimensions);
 }
 
 models::Model load_encoder(const formats::StoredModel& stored, const DeviceChoice& choice, std::string_view pooling) {

@@ -9,12 +9,14 @@
 
 namespace cognate::infer {
 
-/// The model's own pooling if `asked` is empty. One that the model does not have is an InputError.
+/// The model's own pooling if `asked` is empty. One that the model does not have is an InputError, as is one with fewer
+/// dimensions than are to be kept.
 std::string choose_pooling(const models::Model& model, std::string_view asked);
 
 struct DeviceChoice {
   std::string device;              // "cpu", "cuda", or "auto" for a GPU if there is one
   std::string precision = "fp32";  // of the encoder's products; or "fp16" or "bf16"
+  int64_t dimensions = 0;          // the first ones of each vector; 0 for all
 };
 
 /// A precision that this model cannot have on that device is an InputError.

@@ -2,13 +2,17 @@
 
 #include <ATen/ATen.h>
 
+#include "kernels/l2_normalize.h"
 #include "kernels/losses/batch_loss.h"
 #include "kernels/losses/group_loss.h"
 
 namespace cognate::losses {
 
 Value QueueInfoNce::operator()(const TaggedVectors& queries, const TaggedVectors& candidates) const {
-  return kernels::queue_loss(queries.vectors, {candidates.vectors, candidates.tags}, queue_.slots(), temperature_);
+  kernels::Keys slots = queue_.slots();
+  if (const int64_t width = queries.vectors.size(1); width < slots.vectors.size(1))
+    slots.vectors = kernels::l2_normalize(slots.vectors.slice(1, 0, width));
+  return kernels::queue_loss(queries.vectors, {candidates.vectors, candidates.tags}, slots, temperature_);
 }
 
 Value BatchInfoNce::operator()(const TaggedVectors& queries, const TaggedVectors& candidates) const {

@@ -8,7 +8,8 @@
 namespace cognate::losses {
 
 /// MoCo's loss. Candidate i is query i's positive, and the queue holds the negatives. The candidates' tags are the
-/// identities of their examples; keys in the queue with the same identity are no negatives.
+/// identities of their examples; keys in the queue with the same identity are no negatives. Narrower vectors meet the
+/// first dimensions of the keys.
 class QueueInfoNce final : public Loss {
  public:
   /// `queue` must outlive it.

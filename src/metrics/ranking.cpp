@@ -51,6 +51,15 @@ int64_t hits_in_first(std::span<const int64_t> ranks, int64_t places) {
   return std::ranges::upper_bound(ranks, places) - ranks.begin();
 }
 
+double ndcg(std::span<const int64_t> ranks, std::span<const double> grades, std::vector<double> all, int64_t places) {
+  std::ranges::sort(all, std::greater());
+  double found = 0;
+  double ideal = 0;
+  for (int64_t i = 0; i < hits_in_first(ranks, places); ++i) found += grades[i] / std::log2(ranks[i] + 1);
+  for (int64_t i = 0; i < std::min(places, std::ssize(all)); ++i) ideal += all[i] / std::log2(i + 2);
+  return ideal > 0 ? found / ideal : 0;
+}
+
 std::vector<size_t> best_candidates(std::span<const float> scores, size_t count, const std::vector<bool>& excluded) {
   std::vector<size_t> order;
   for (size_t i = 0; i < scores.size(); ++i) {

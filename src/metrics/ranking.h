@@ -21,6 +21,8 @@ std::vector<int64_t> ranks_of_right(std::span<const float> scores, std::span<con
 double average_precision(std::span<const int64_t> ranks, size_t right, size_t depth = SIZE_MAX);
 double reciprocal_rank(std::span<const int64_t> ranks);
 int64_t hits_in_first(std::span<const int64_t> ranks, int64_t places);
+/// As trec_eval's `ndcg_cut`, in which a grade is the gain. `grades` go with the ranks; `all` are the query's.
+double ndcg(std::span<const int64_t> ranks, std::span<const double> grades, std::vector<double> all, int64_t places);
 
 /// The first `count` candidates that are not `excluded`, which is empty or has an entry for each. It needs no answer:
 /// of equal scores, the earlier candidate comes first.

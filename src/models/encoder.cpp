@@ -103,12 +103,14 @@ at::Tensor Encoder::pool(const nn::States& all, const nn::Sequences& input, std:
 
 at::Tensor Encoder::finish_pooling(at::Tensor pooled, const nn::Compute& compute, std::string_view pooling) const {
   for (const nn::Dense& layer : dense_) pooled = layer(pooled);
-  if (pooling != kProjection) return pooled;
-  const kernels::Autocast autocast(compute.device, compute.precision);
-  return head_out_(head_in_(pooled).relu()).to(at::kFloat);
+  if (pooling == kProjection) {
+    const kernels::Autocast autocast(compute.device, compute.precision);
+    pooled = head_out_(head_in_(pooled).relu()).to(at::kFloat);
+  }
+  return kept_dimensions_ ? pooled.slice(1, 0, kept_dimensions_).contiguous() : pooled;
 }
 
-int64_t Encoder::output_width(std::string_view pooling) const {
+int64_t Encoder::full_width(std::string_view pooling) const {
   if (pooling == kProjection) return options_.projection;
   const nn::Pooling* mode = nn::find_pooling(pooling);
   if (mode == nullptr) return 0;

@@ -37,7 +37,14 @@ class Encoder final : public nn::Module {
   /// Of a token's state.
   int64_t state_width() const { return body_.layers.back()->output_width(); }
   /// Zero if this encoder has no such pooling.
-  int64_t output_width(std::string_view pooling) const;
+  int64_t output_width(std::string_view pooling) const {
+    return std::min(full_width(pooling), kept_dimensions_.value_or(INT64_MAX));
+  }
+  /// From now on, each vector is cut to its first `count` dimensions.
+  void keep_dimensions(int64_t count) { kept_dimensions_ = count; }
+  std::optional<int64_t> kept_dimensions() const { return kept_dimensions_; }
+  /// Before that cut.
+  int64_t full_width(std::string_view pooling) const;
 
   /// Every layer counts as the largest.
   nn::Footprint footprint(const nn::Compute& compute) const;
@@ -62,6 +69,7 @@ class Encoder final : public nn::Module {
 
   ModelOptions options_;
   int64_t unattended_id_;
+  std::optional<int64_t> kept_dimensions_;
   at::Tensor tokens_;
   Body body_;
   std::vector<nn::Dense> dense_;

@@ -11,14 +11,16 @@ at::Tensor Encoding::encode(const nn::Sequences& input) const {
   return normalized ? kernels::l2_normalize(vectors) : vectors;
 }
 
-GradientCache::GradientCache(Step& step, std::vector<Encoding> encodings, int64_t rows)
+GradientCache::GradientCache(Step& step, std::vector<Encoding> encodings, int64_t rows, const ExtraColumns& extra)
     : step_(step), encodings_(std::move(encodings)) {
   for (const Encoding& encoding : encodings_) {
     // The first micro-batch is a full one, and so the best to keep.
     for (size_t left = encoding.inputs.size(); left > 0; --left) micro_batches_.push_back({&encoding, left - 1});
   }
   const int64_t width = encodings_.front().encoder.output_width(encodings_.front().pooling);
-  vectors_ = step.gather({rows, width}, [&](const at::Tensor& own) {
+  const at::Tensor all = step.gather({rows, width + extra.width}, [&](const at::Tensor& zeros) {
+    if (extra.width > 0) extra.fill(zeros.slice(1, width));
+    const at::Tensor own = zeros.slice(1, 0, width);
     for (const MicroBatch& one : micro_batches_) {
       const at::AutoGradMode keep_graph(&one == &micro_batches_.back());
       const nn::Sequences input = one.encoding->inputs[one.index];
@@ -26,7 +28,8 @@ GradientCache::GradientCache(Step& step, std::vector<Encoding> encodings, int64_
       own.index_copy_(0, input.rows, newest_output_.detach());
     }
   });
-  vectors_.requires_grad_();
+  vectors_ = all.slice(1, 0, width).contiguous().detach().requires_grad_();
+  extra_ = all.slice(1, width);
 }
 
 void GradientCache::backward(const losses::Value& loss, int64_t count) {

@@ -24,6 +24,13 @@ struct Encoding {
   bool normalized = false;
 };
 
+/// Further columns for each row, which need no gradient: a teacher's vectors. They reach all ranks with the vectors,
+/// since only one collective may follow work that can run out of memory.
+struct ExtraColumns {
+  int64_t width = 0;
+  std::function<void(const at::Tensor& rows)> fill{};  // this rank's
+};
+
 /// Gradient caching, for a loss that needs the vectors of the whole batch at once:
 ///
 ///   GradientCache cache(step, encodings, rows);  // encodes every micro-batch, without a graph
@@ -33,12 +40,13 @@ struct Encoding {
 class GradientCache {
  public:
   /// `rows` counts the vectors of all ranks.
-  GradientCache(Step& step, std::vector<Encoding> encodings, int64_t rows);
+  GradientCache(Step& step, std::vector<Encoding> encodings, int64_t rows, const ExtraColumns& extra = {});
   GradientCache(const GradientCache&) = delete;
   GradientCache& operator=(const GradientCache&) = delete;
 
   /// [rows, width], the same on every rank.
   const at::Tensor& vectors() const { return vectors_; }
+  const at::Tensor& extra() const { return extra_; }
 
   /// For a loss of the vectors alone, summed over `count` queries. Every rank works it out, and the first reports it.
   void backward(const losses::Value& loss, int64_t count);
@@ -56,6 +64,7 @@ class GradientCache {
   std::vector<MicroBatch> micro_batches_;  // the last keeps its graph
   at::Tensor newest_output_;
   at::Tensor vectors_;
+  at::Tensor extra_;
 };
 
 }  // namespace cognate::tasks

@@ -40,8 +40,12 @@ void TaskSpec::check_tokenizer(const tokenize::Tokenizer& tokenizer) const {
 
 data::TaskFormat TaskSpec::task_format(data::Use use, data::Edition edition) const {
   const bool as_first = edition == data::Edition::kFirst && preprocess_first_edition != nullptr;
-  return {leaves_plain_encoder() ? "" : std::string(name), layout, use,
-          as_first ? preprocess_first_edition : preprocess, columns};
+  return {leaves_plain_encoder() ? "" : std::string(name),
+          layout,
+          use,
+          as_first ? preprocess_first_edition : preprocess,
+          as_first && !columns_first_edition.empty() ? columns_first_edition : columns,
+          is_retrieval && !as_first};
 }
 
 std::vector<const TaskSpec*> all_specs() {

@@ -64,7 +64,10 @@ struct TaskSpec {
   std::vector<data::Column> columns{};
   /// Checks a record, and may change it or make several.
   data::Items (*preprocess)(data::Record record, data::Use use) = nullptr;
-  /// Instead of `preprocess`, if Edition::kFirst differs.
+  /// Texts search for code. It reads BEIR's layout, takes `data.pairs` and `data.batch_by`, and writes TREC runs.
+  bool is_retrieval = false;
+  /// Instead of `columns` and `preprocess`, if Edition::kFirst differs.
+  std::vector<data::Column> columns_first_edition{};
   data::Items (*preprocess_first_edition)(data::Record record, data::Use use) = nullptr;
   /// It reads only code and predicts no name, so a tokenizer that makes names alike will do.
   bool takes_names_alike = false;

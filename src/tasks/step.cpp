@@ -36,7 +36,9 @@ Step::Step(const data::Batch& batch, const Random& random, const nn::Compute& co
 std::vector<Step::Pick> Step::picks(size_t first, size_t end) const {
   std::vector<Pick> all;
   for (size_t view = first; view < end; ++view) {
-    for (size_t i = 0; i < batch_.examples.size(); ++i) all.push_back({i, view});
+    for (size_t i = 0; i < batch_.examples.size(); ++i) {
+      if (view < batch_.examples[i].views.size()) all.push_back({i, view});
+    }
   }
   return all;
 }
@@ -100,6 +102,17 @@ at::Tensor Step::gather_host_tags(size_t views) const {
     own[2 * row + 1] = static_cast<int64_t>(tags.content);
   }
   return sum_over_ranks(own).view({-1, 2});
+}
+
+at::Tensor Step::gather_host_scores(int64_t most) const {
+  at::Tensor all = make_buffer(group_, [&] { return at::zeros({batch_.size, most}); });
+  auto score = all.accessor<float, 2>();
+  for (size_t i = 0; i < batch_.examples.size(); ++i) {
+    const std::vector<float>& own = batch_.examples[i].scores;
+    for (int64_t j = 0; j < most; ++j) score[batch_.rows[i]][j] = j < std::ssize(own) ? own[j] : NAN;
+  }
+  group_.sum(all);
+  return all;
 }
 
 at::Tensor Step::gather_identities() const {

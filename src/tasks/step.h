@@ -30,7 +30,7 @@ class Step {
   double loss_scale() const { return loss_scale_; }
   at::TensorOptions options(at::ScalarType type) const { return at::device(compute_.device).dtype(type); }
 
-  /// The views [first, end) of each of this rank's examples.
+  /// The views [first, end) of each of this rank's examples, as far as it has them.
   std::vector<Pick> picks(size_t first, size_t end) const;
   /// One view of each of this rank's examples, with dropout on. Their rows are those of the logical batch.
   nn::MicroBatches micro_batches(size_t view) const;
@@ -45,13 +45,17 @@ class Step {
   std::vector<data::Label> labels_in(const nn::Sequences& input) const;
 
   // These take in all ranks, and come before any work that can run out of memory.
+  /// Of what all ranks have alike on the host.
+  at::Tensor to_device(const at::Tensor& tensor) const;
   /// The sum of each rank's own, but at least 1.
   at::Tensor count_all(int64_t own) const;
   /// The same for the number of the examples' labels.
   at::Tensor count_all_labels() const;
-  /// [views * batch size, 2] int64, by row.
+  /// [views * batch size, 2] int64, by row; zeros for a view that is not there.
   at::Tensor gather_tags(size_t views) const { return to_device(gather_host_tags(views)); }
   at::Tensor gather_host_tags(size_t views) const;
+  /// [batch size, most] fp32: the examples' scores, and NaN past the last of each.
+  at::Tensor gather_host_scores(int64_t most) const;
   /// [batch size] int64, never 0, from all ranks.
   at::Tensor gather_identities() const;
 
@@ -75,7 +79,6 @@ class Step {
   nn::MicroBatches cut(std::span<const Pick> picks, size_t first_view, std::span<const int64_t> sizes = {}) const;
   /// On the host.
   at::Tensor sum_over_ranks(const std::vector<int64_t>& own) const;
-  at::Tensor to_device(const at::Tensor& tensor) const;
 
   const data::Batch& batch_;
   Random random_;

@@ -21,6 +21,7 @@ struct MemoryNeeds {
   int64_t per_pass = 0;               // bytes during each backward pass
   int64_t between_steps = 0;          // bytes while it mines
   int64_t between_steps_on_host = 0;  // the same for tensors that stay on the host
+  int64_t other_weights = 0;          // bytes of a model that is not trained or saved
   int64_t on_host = 0;                // bytes that are no tensors, at any time
   /// The share of a batch's tokens that may be packed together for a backward pass.
   double largest_pass = 1;

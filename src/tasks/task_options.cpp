@@ -20,10 +20,27 @@ void declare_kind(Section section, std::string* field, const std::vector<const T
 
 const TaskSpec& TaskOptions::spec() const { return *find_spec(kind.empty() ? objective : kind); }
 
+std::vector<int64_t> TaskOptions::nested_widths(int64_t width) const {
+  std::set<int64_t> widths;
+  for (const double one : dimensions) {
+    if (one > static_cast<double>(width) || one != std::floor(one))
+      throw InputError("objective.dimensions has {}; give whole numbers up to the vectors' width, {}", one, width);
+    widths.insert(std::llround(one));
+  }
+  widths.erase(width);
+  return {widths.begin(), widths.end()};
+}
+
 void TaskOptions::declare(Options& table) {
   const std::vector<const TaskSpec*> objectives = specs_of(Stage::kPretraining);
   declare_kind(table.section("objective"), &objective, objectives, "What `cognate pretrain` trains for.");
   declare_own_options(objectives, *this, table.section("objective"));
+  table.section("objective")
+      .add("dimensions", &dimensions,
+           "Matryoshka training: the loss is also taken on each of these first parts of a vector. It applies to the "
+           "tasks `search` and `clones` too.")
+      .range(1)
+      .fixed();
 
   const std::vector<const TaskSpec*> tasks = specs_of(Stage::kFinetuning);
   Section section = table.section("task");

@@ -20,7 +20,9 @@ void Validator::before_run(Progress& progress) {
 /// A decoder or a type head at random has nothing to show, and a decoder would take long to show it.
 void Validator::score_at_step_zero(Progress& progress) {
   const tasks::TaskSpec& spec = job_.config.spec();
-  if (job_.held_out.empty() || (spec.predicts_singly && has_fresh_head(job_.config, job_.model))) return;
+  const bool keeps_start = job_.config.validation.keep_start;
+  if (job_.held_out.empty() || (!keeps_start && spec.predicts_singly && has_fresh_head(job_.config, job_.model)))
+    return;
   progress.first_validation = job_.task->evaluate(job_.held_out, group_, cache_);
   if (progress.first_validation.empty() && !spec.leaves_plain_encoder()) {
     throw InputError(
@@ -28,6 +30,9 @@ void Validator::score_at_step_zero(Progress& progress) {
         spec.scoring_requires);
   }
   spdlog::info("held-out at step 0: {}", tasks::describe_scores(progress.first_validation));
+  if (!keeps_start) return;
+  progress.best_score = progress.first_validation.at(std::string(spec.main_score));
+  progress.best_validation = progress.first_validation;
 }
 
 void Validator::forget_scores_of_other_examples(Progress& progress) const {

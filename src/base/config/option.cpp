@@ -160,7 +160,10 @@ std::string Option::expectation() const {
           [&](std::optional<int64_t>*) { return "auto or " + number("a whole number"); },
           [&](std::optional<double>*) { return "auto or " + number("a number"); },
           [&](std::string*) { return choices_.empty() ? (path_ ? "a path" : "text") : list_alternatives(choices_); },
-          [](std::vector<std::string>*) -> std::string { return "a path or a list of paths"; },
+          [&](std::vector<std::string>*) -> std::string {
+            if (!choices_.empty()) return "a list of " + list_alternatives(choices_);
+            return path_ ? "a path or a list of paths" : "a name or a list of names";
+          },
           [&](std::vector<double>*) { return number("a list of numbers"); },
       },
       field_);
@@ -205,30 +208,31 @@ bool Option::assign(const std::vector<std::string>& items) {
     if (word == "auto") place->reset();
     return word == "auto" || store(place, parsed);
   };
-  return std::visit(Overloads{
-                        [&](bool* flag) { return store(flag, parse_boolean(word)); },
-                        [&](int64_t* number) { return store(number, parse_integer(word)); },
-                        [&](double* number) { return store(number, parse_real(word)); },
-                        [&](std::optional<int64_t>* number) { return store_or_auto(number, parse_count(word)); },
-                        [&](std::optional<double>* number) { return store_or_auto(number, parse_real(word)); },
-                        [&](std::string* text) {
-                          if (!choices_.empty() && std::ranges::find(choices_, word) == choices_.end()) return false;
-                          *text = choices_.empty() ? resolve(items.front()) : word;
-                          return true;
-                        },
-                        [&](std::vector<std::string>* list) {
-                          list->clear();
-                          for (const std::string& item : items) list->push_back(resolve(item));
-                          return true;
-                        },
-                        [&](std::vector<double>* list) {
-                          list->clear();
-                          return std::ranges::all_of(items, [&](const std::string& item) {
-                            return store(&list->emplace_back(), parse_real(item));
-                          });
-                        },
-                    },
-                    field_);
+  return std::visit(
+      Overloads{
+          [&](bool* flag) { return store(flag, parse_boolean(word)); },
+          [&](int64_t* number) { return store(number, parse_integer(word)); },
+          [&](double* number) { return store(number, parse_real(word)); },
+          [&](std::optional<int64_t>* number) { return store_or_auto(number, parse_count(word)); },
+          [&](std::optional<double>* number) { return store_or_auto(number, parse_real(word)); },
+          [&](std::string* text) {
+            if (!choices_.empty() && std::ranges::find(choices_, word) == choices_.end()) return false;
+            *text = choices_.empty() ? resolve(items.front()) : word;
+            return true;
+          },
+          [&](std::vector<std::string>* list) {
+            list->clear();
+            for (const std::string& item : items) list->push_back(resolve(item));
+            const auto is_choice = [&](const std::string& item) { return std::ranges::count(choices_, item) > 0; };
+            return choices_.empty() || std::ranges::all_of(items, is_choice);
+          },
+          [&](std::vector<double>* list) {
+            list->clear();
+            return std::ranges::all_of(
+                items, [&](const std::string& item) { return store(&list->emplace_back(), parse_real(item)); });
+          },
+      },
+      field_);
 }
 
 }  // namespace cognate

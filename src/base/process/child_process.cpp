@@ -5,9 +5,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <csignal>
 #include <system_error>
 #include <thread>
+#include <utility>
+#include "base/text.h"
 
 namespace cognate {
 
@@ -41,6 +45,46 @@ std::optional<int> run_self(std::vector<std::string> arguments, const std::files
     std::this_thread::sleep_for(std::chrono::milliseconds(10));
   }
   return status;
+}
+
+ProgramOutput::ProgramOutput(std::vector<std::string> command, std::vector<std::string> variables)
+    : errors_(open_nameless_file({})) {
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view name(*entry, std::string_view(*entry).find('=') + 1);
+    if (std::ranges::none_of(variables, [&](const std::string& own) { return own.starts_with(name); }))
+      variables.emplace_back(*entry);
+  }
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) throw std::system_error(errno, std::generic_category(), "cannot make a pipe");
+  output_ = ends[0];
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, errors_.descriptor_, STDERR_FILENO);
+  const int error = posix_spawnp(&child_, command[0].c_str(), &actions, nullptr, as_c_list(command).data(),
+                                 as_c_list(variables).data());
+  posix_spawn_file_actions_destroy(&actions);
+  close(ends[1]);
+  if (error == 0) return;
+  child_ = 0;
+  failure_ = "it cannot be started: " + std::generic_category().message(error);
+}
+
+ProgramOutput::~ProgramOutput() {
+  close(output_);
+  if (child_ != 0 && kill(child_, SIGKILL) == 0) waitpid(child_, nullptr, 0);
+}
+
+std::string ProgramOutput::path() const { return "/proc/self/fd/" + std::to_string(output_); }
+
+std::string ProgramOutput::finish() {
+  constexpr uint64_t kShownBytes = 300;
+  int status = 0;
+  if (child_ != 0) waitpid(std::exchange(child_, 0), &status, 0);
+  if (status == 0) return failure_;
+  std::string message(std::min(errors_.size(), kShownBytes), ' ');
+  errors_.read_at(0, message.data(), message.size());
+  return message.empty() ? "it was ended" : printable(message.substr(0, message.find('\n')), kShownBytes);
 }
 
 }  // namespace cognate

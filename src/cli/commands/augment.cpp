@@ -1,10 +1,6 @@
-#include <fcntl.h>
 #include <spdlog/spdlog.h>
-#include <unistd.h>
-#include <zlib.h>
 
 #include <deque>
-#include <system_error>
 
 #include "augment/augmenter.h"
 #include "augment/preview.h"
@@ -12,6 +8,7 @@
 #include "base/text.h"
 #include "cli/arguments.h"
 #include "cli/command_line.h"
+#include "cli/line_output.h"
 #include "cli/outputs.h"
 #include "data/discover/languages.h"
 #include "data/readers/corpus_reader.h"
@@ -30,33 +27,6 @@ struct AugmentArguments {
   int64_t seed = 0;
   bool preserving = false;
   bool whole_files = false;
-};
-
-/// Standard output, a device, or a file that appears when it is whole. A name that ends in .gz asks for gzip.
-class LineOutput {
- public:
-  explicit LineOutput(const std::string& path) : name_(path.empty() ? "standard output" : printable(path)) {
-    if (!path.empty() && (fs::is_regular_file(path) || !fs::exists(path))) staged_.emplace(path);
-    const char* mode = path.ends_with(".gz") ? "wb" : "wT";
-    file_.reset(path.empty() ? gzdopen(::dup(STDOUT_FILENO), mode)
-                             : gzopen(staged_ ? staged_->path().c_str() : path.c_str(), mode));
-    if (!file_) throw InputError("cannot write to {}: {}; choose another output", name_, std::strerror(errno));
-  }
-
-  void write(const std::string& line) { check(gzfwrite(line.data(), 1, line.size(), file_.get()) == line.size()); }
-  void finish() {
-    check(gzclose(file_.release()) == Z_OK);
-    if (staged_) staged_->commit();
-  }
-
- private:
-  void check(bool written) const {
-    if (!written) throw std::system_error(errno, std::generic_category(), "cannot write to " + name_);
-  }
-
-  std::string name_;
-  std::optional<Staged> staged_;
-  std::unique_ptr<gzFile_s, decltype(&gzclose)> file_{nullptr, gzclose};
 };
 
 augment::AugmentOptions chosen_transforms(const AugmentArguments& arguments) {

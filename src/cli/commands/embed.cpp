@@ -50,8 +50,7 @@ infer::Prompt choose_prompt(const models::Description& description, const std::s
 
 int embed(const EmbedArguments& arguments) {
   const formats::StoredModel stored = arguments.model.open();
-  data::CorpusReader reader(arguments.input.paths,
-                            {.strict = !arguments.skip_broken, .whole_rows = true, .include = arguments.input.include});
+  data::CorpusReader reader = arguments.input.open({.strict = !arguments.skip_broken, .whole_rows = true});
   data::FileUses uses = arguments.model.uses(stored);
   uses.read(reader);
   uses.write(arguments.output, kVectors);
@@ -97,6 +96,7 @@ void declare_embed(CommandLine& line) {
       line.add("embed", embed, "Write one float32 vector for each function, in input order");
   arguments->model.declare(*command);
   arguments->input.declare(*command);
+  arguments->input.declare_rows(*command);
   declare_output(*command, arguments->output, "The .npy file to write");
   declare_pooling(*command, arguments->pooling);
   declare_compute(*command, arguments->compute);

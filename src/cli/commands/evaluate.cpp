@@ -12,8 +12,11 @@ struct EvaluateArguments : TaskArguments {
 
 int evaluate(const EvaluateArguments& arguments) {
   TaskSession session(arguments, data::Use::kScoring);
-  data::CorpusReader scored = session.open(arguments.input.paths);
-  data::CorpusReader known = session.open(arguments.known);
+  data::CorpusReader scored = session.open(arguments.input);
+  InputArguments training = arguments.input;
+  training.paths = arguments.known;
+  training.split.clear();
+  data::CorpusReader known = session.open(training);
   session.open_output({&scored, &known});
   const auto read_all = [&](data::CorpusReader& reader) {
     std::vector<data::Record> records = read_records(reader);
@@ -47,6 +50,8 @@ void declare_evaluate(CommandLine& line) {
                    "For clones: also the worst case over this many transformed copies")
       ->check(CLI::Range(1, 256));
   command->add_option("--predictions", arguments->output, "Also write the predictions to this file")->type_name("PATH");
+  command->add_option("--run", arguments->trec_run, "For search: also write the ranking to this file, as a TREC run")
+      ->type_name("PATH");
   command->add_flag("--json", arguments->json, "Print one JSON object");
 }
 

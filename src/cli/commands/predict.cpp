@@ -9,7 +9,7 @@ namespace {
 int predict(const TaskArguments& arguments) {
   constexpr size_t kChunkRecords = 512;
   TaskSession session(arguments, data::Use::kPredicting);
-  data::CorpusReader reader = session.open(arguments.input.paths);
+  data::CorpusReader reader = session.open(arguments.input);
   session.open_output({&reader});
   const size_t chunk = session.kind().predicts_singly ? kChunkRecords : SIZE_MAX;
   for (std::vector<data::Record> records; !(records = read_records(reader, chunk)).empty();) {

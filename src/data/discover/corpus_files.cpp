@@ -10,10 +10,14 @@
 #include "base/files.h"
 #include "base/hash.h"
 #include "base/text.h"
+#include "data/discover/benchmark_files.h"
 #include "data/discover/folder_walk.h"
+#include "data/discover/hub_files.h"
 #include "data/discover/languages.h"
+#include "data/readers/file_reader.h"
 #include "data/readers/other_formats.h"
 #include "data/readers/source/source_text.h"
+#include "hub/repository.h"
 
 namespace cognate::data {
 namespace {
@@ -51,8 +55,8 @@ bool is_mainly_source(const fs::path& root, const FolderListing& listing) {
   std::vector<FoundFile> scripts = listing.sources;
   std::erase_if(scripts, is_notebook);
   if (scripts.empty()) return false;
-  return scripts.size() > kMostScripts ||
-         total_bytes(root, listing.json_lines) <= kDataOverScripts * total_bytes(root, scripts);
+  return scripts.size() > kMostScripts || total_bytes(root, listing.json_lines) + total_bytes(root, listing.tables) <=
+                                              kDataOverScripts * total_bytes(root, scripts);
 }
 
 /// Takes one kind of file, and counts the other kinds as skipped.
@@ -64,18 +68,25 @@ std::vector<FoundFile> choose_files(const fs::path& root, const std::vector<Path
     if (count > 0) skipped[noun] = static_cast<int64_t>(count);
   };
   if (is_mainly_source(root, listing)) {
-    pass_over("data file", listing.json_lines.size() + listing.pickles.size());
+    pass_over("data file", listing.json_lines.size() + listing.pickles.size() + listing.tables.size());
     return std::move(listing.sources);
   }
   // Data sets are usually kept out of git.
   include.ignored = true;
   FolderListing all = skipped.contains("ignored folder") ? walk_folder(root, patterns, include, edition) : listing;
-  if (all.json_lines.empty() && all.pickles.empty() && !listing.sources.empty()) return std::move(listing.sources);
+  const bool has_rows = !all.json_lines.empty() || !all.pickles.empty() || !all.tables.empty();
+  if (!has_rows && !listing.sources.empty()) return std::move(listing.sources);
   pass_over("source file", listing.sources.size());
   if (!all.json_lines.empty()) pass_over("pickle", all.pickles.size());
+  if (!all.json_lines.empty() || !all.pickles.empty()) pass_over("table", all.tables.size());
   std::vector<FoundFile>& rows = !all.json_lines.empty() ? all.json_lines
                                  : !all.pickles.empty()  ? all.pickles
-                                                         : all.matched;
+                                 : !all.tables.empty()   ? all.tables
+                                 : !all.matched.empty()  ? all.matched
+                                                         : all.csv;
+  if (&rows == &all.csv) {
+    for (const FoundFile& file : rows) skipped.erase(unknown_kind(file.path));
+  }
   if (!rows.empty()) skipped.erase("ignored folder");
   if (&rows == &all.matched && !rows.empty()) {
     std::erase_if(skipped, [](const auto& entry) { return entry.first.starts_with(kUnknownKind); });
@@ -140,11 +151,22 @@ InputFiles list_input(const std::string& input, size_t number, Included include,
   InputFiles listed;
   std::vector<FoundFile> found = choose_files(root, patterns, include, edition, listed.skipped);
   if (found.empty()) {
-    throw InputError("{}: the corpus is empty: {} source code, JSON Lines or pickle; {}", printable(input),
+    throw InputError("{}: the corpus is empty: {} source code, JSON Lines, table or pickle; {}", printable(input),
                      glob ? "the pattern matches no" : "the folder holds no", advise_on_empty(listed.skipped));
   }
   listed.files = describe_found(root, std::move(found), number, include, edition);
   return listed;
+}
+
+InputFiles list_any_input(const std::string& input, size_t number, const ReadOptions& options) {
+  const TaskFormat& format = options.task_format;
+  if (format.layout == Layout::kTraceTables)
+    return {{list_trace_tables(input, number, format.use != Use::kPredicting)}, {}};
+  if (hub::is_address(input)) return list_hub_input(input, number, options);
+  const auto paths = format.is_retrieval ? list_benchmark_candidates(input) : std::vector<std::string>();
+  if (!has_benchmark_layout(paths)) return list_input(input, number, options.include, options.edition);
+  return {
+      {as_corpus_file(choose_benchmark_files(paths, options.split, input), input, number)}, {}, /*has_splits=*/true};
 }
 
 InputFiles list_sources(const fs::path& place, Included include) {

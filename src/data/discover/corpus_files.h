@@ -5,10 +5,18 @@
 #include <string_view>
 #include <vector>
 
+#include <optional>
 #include "base/tally.h"
 #include "data/read_options.h"
 
 namespace cognate::data {
+
+/// The files of a folder in BEIR's layout.
+struct BenchmarkFiles {
+  std::vector<std::string> corpus;
+  std::vector<std::string> queries;
+  std::vector<std::string> judgements;  // of one split
+};
 
 struct CorpusFile {
   std::string path;
@@ -25,11 +33,14 @@ struct CorpusFile {
   uint64_t repository_hash = 0;
   /// Other files that are read with it.
   std::vector<std::string> companions{};
+  /// If it stands for such a folder.
+  std::optional<BenchmarkFiles> benchmark{};
 };
 
 struct InputFiles {
   std::vector<CorpusFile> files;  // by name
   Tally skipped;
+  bool has_splits = false;
 };
 
 /// Whether the input has wildcards, and is not the name of something that exists.
@@ -38,6 +49,9 @@ bool is_glob(const std::string& input);
 /// The files of a corpus's input with this number. A folder or a glob gives its source files, or else its files of
 /// rows. An input that gives no file is an InputError.
 InputFiles list_input(const std::string& input, size_t number, Included include, Edition edition = Edition::kSecond);
+
+/// The same for any input, which may also be a data set on the hub, or a folder in a layout of the task's.
+InputFiles list_any_input(const std::string& input, size_t number, const ReadOptions& options);
 
 /// The source files under a folder, whatever else it holds; or one such file. None is an InputError.
 InputFiles list_sources(const std::filesystem::path& place, Included include);

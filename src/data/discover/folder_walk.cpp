@@ -120,12 +120,15 @@ class Walk {
       ++listing_.skipped[entry.is_symlink() ? "broken link" : "special file"];
     } else if (edition_ != Edition::kFirst && is_earlier_output(entry.path())) {
       ++listing_.skipped["earlier output"];
-    } else if (is_named_as_json_lines(name)) {
+    } else if (is_named_as_json_lines(name) && (edition_ != Edition::kFirst || !has_ending(name, {".zst"}))) {
       listing_.json_lines.push_back(std::move(file));
     } else if (is_named_as_pickle(name)) {
       listing_.pickles.push_back(std::move(file));
+    } else if (edition_ != Edition::kFirst && is_named_as_table(name)) {
+      listing_.tables.push_back(std::move(file));
     } else if (source_kind(name, edition_).empty()) {
-      ++listing_.skipped[std::string(kUnknownKind) + lower_case(entry.path().extension().string())];
+      ++listing_.skipped[unknown_kind(name)];
+      if (edition_ != Edition::kFirst && is_named_as_csv(name)) listing_.csv.push_back(file);
       if (matched) listing_.matched.push_back(std::move(file));
     } else if (folder.rules.ignores(name, false)) {
       ++listing_.skipped["ignored file"];
@@ -144,7 +147,21 @@ class Walk {
 }  // namespace
 
 bool is_named_as_json_lines(std::string_view name) {
-  return has_ending(name, {".jsonl", ".jsonl.gz", ".ndjson", ".json.gz"});
+  return has_ending(name, {".jsonl", ".jsonl.gz", ".ndjson", ".json.gz", ".jsonl.zst", ".json.zst"});
+}
+
+bool is_named_as_table(std::string_view name) { return has_ending(name, {".parquet", ".arrow", ".feather"}); }
+
+bool is_named_as_csv(std::string_view name) {
+  return has_ending(name, {".csv", ".csv.gz", ".csv.zst", ".tsv", ".tsv.gz", ".tsv.zst"});
+}
+
+bool is_named_as_rows(std::string_view name) {
+  return is_named_as_json_lines(name) || is_named_as_table(name) || is_named_as_csv(name);
+}
+
+std::string unknown_kind(const fs::path& file) {
+  return std::string(kUnknownKind) + lower_case(file.extension().string());
 }
 
 bool is_named_as_pickle(std::string_view name) {

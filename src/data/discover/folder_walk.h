@@ -21,6 +21,9 @@ struct FolderListing {
   std::vector<FoundFile> sources;
   std::vector<FoundFile> json_lines;
   std::vector<FoundFile> pickles;
+  std::vector<FoundFile> tables;  // Parquet and Arrow
+  /// They also count as of an unknown kind, since most are no corpus.
+  std::vector<FoundFile> csv;
   /// Files of no known kind that a pattern itself matches.
   std::vector<FoundFile> matched;
   /// By singular noun, such as "vendored folder".
@@ -36,7 +39,16 @@ FolderListing walk_folder(const std::filesystem::path& root, const std::vector<P
 /// What a key of `skipped` starts with if it counts the files of an unknown extension, which follows.
 constexpr std::string_view kUnknownKind = "unknown ";
 
+/// That key for a file.
+std::string unknown_kind(const std::filesystem::path& file);
+
 bool is_named_as_json_lines(std::string_view name);
+/// Parquet or Arrow.
+bool is_named_as_table(std::string_view name);
+/// Or TSV, either perhaps compressed.
+bool is_named_as_csv(std::string_view name);
+/// Any of those three.
+bool is_named_as_rows(std::string_view name);
 
 /// Whether the name ends in .pickle or .pkl, perhaps with .gz.
 bool is_named_as_pickle(std::string_view name);

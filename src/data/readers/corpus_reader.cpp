@@ -6,15 +6,20 @@
 #include <algorithm>
 #include <utility>
 
+#include <array>
 #include "base/error.h"
 #include "base/hash.h"
 #include "base/text.h"
+#include "data/readers/columns.h"
 #include "data/readers/source/reading_memory.h"
 
 namespace cognate::data {
 
 CorpusReader::CorpusReader(const std::vector<std::string>& inputs, ReadOptions options)
     : sources_(make_sources(inputs, options.weights)), options_(std::move(options)), duplicates_(options_.scratch) {
+  options_.drop_duplicates |= !options_.pairs.empty();
+  if (std::ranges::any_of(options_.column_names, [](const auto& role) { return !role.second.empty(); }))
+    options_.named_columns = std::make_shared<NamedColumns>(options_.column_names, options_.task_format);
   for (size_t input = 0; input < sources_.size(); ++input) {
     if (input == 0 || !options_.weights.empty()) parts_.emplace_back().reader = std::make_unique<InputReader>(options_);
     if (!options_.weights.empty()) parts_.back().weight = sources_[input].weight;
@@ -49,6 +54,7 @@ uint64_t CorpusReader::stamp() const {
                                           o.whole_files, o.whole_rows, o.language, o.include.minified, o.by_repository,
                                           o.drop_duplicates, fmt::join(o.weights, " ")));
   stamp = hash_bytes(fmt::format("{} {} {}", o.task_format.task, static_cast<int>(o.edition), o.longest_text), stamp);
+  stamp = hash_bytes(fmt::format("{} {}", o.pairs, o.column_names), stamp);
   for (const Part& part : parts_) {
     const uint64_t files = stamp_of(part.reader->files());
     if (files == 0) return 0;
@@ -79,9 +85,21 @@ std::optional<Record> CorpusReader::next() {
   return std::nullopt;
 }
 
+/// A pair needs a text of its own and code of its own. Each kind stands apart, so none depends on which others are
+/// made.
+bool CorpusReader::is_duplicate(const Record& record, uint64_t place) {
+  if (record.fields.contains("relevant")) return false;  // a benchmark's query
+  const uint64_t code = hash_without_layout(record.programs());
+  if (options_.pairs.empty()) return duplicates_.is_duplicate(code, place);
+  if (!record.fields.contains("kind")) return false;
+  const uint64_t kind = hash_bytes(record.text("kind"));
+  const uint64_t text = hash_without_layout(std::array{lower_case(record.text("docstring"))});
+  return duplicates_.is_duplicate(code ^ kind, place) || duplicates_.is_duplicate(text ^ ~kind, place);
+}
+
 bool CorpusReader::admit(size_t index, const InputReader::Found& found) {
   Part& part = parts_[index];
-  if (options_.drop_duplicates && duplicates_.is_duplicate(found.record, part.place++ * parts_.size() + index)) {
+  if (options_.drop_duplicates && is_duplicate(found.record, part.place++ * parts_.size() + index)) {
     if (part.passes == 0) ++dropped_;
     return false;
   }
@@ -116,7 +134,9 @@ void CorpusReader::finish_pass(size_t index) {
   part.taken_before = part.taken;
   part.place = 0;
   part.reader->rewind();
-  if (unfinished_ == 0 && !options_.held_out) report();
+  if (unfinished_ > 0 || options_.held_out) return;
+  part.reader->check_named_columns(sources_.size() == 1 ? sources_[0].input : "the corpus");
+  report();
 }
 
 void CorpusReader::report() const {

@@ -50,6 +50,7 @@ class CorpusReader {
 
   /// The part that is furthest behind its share.
   size_t choose_part() const;
+  bool is_duplicate(const Record& record, uint64_t place);
   /// Counts what a part has given, and says whether to yield it.
   bool admit(size_t index, const InputReader::Found& found);
   void check_group_is_whole(const InputReader::Found& found);

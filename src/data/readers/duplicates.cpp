@@ -7,14 +7,12 @@
 #include "base/hash.h"
 
 namespace cognate::data {
-namespace {
-
 constexpr uint64_t kFirstSlots = 1 << 12;
 
-uint64_t hash_without_layout(const Record& record) {
+uint64_t hash_without_layout(std::span<const std::string> texts) {
   uint64_t sum = 0;
   std::string text;
-  for (const std::string& program : record.programs()) {
+  for (const std::string& program : texts) {
     text = " ";
     for (const char letter : program) {
       const bool space = letter == ' ' || (letter >= '\t' && letter <= '\r');
@@ -23,16 +21,14 @@ uint64_t hash_without_layout(const Record& record) {
     if (text.back() == ' ') text.pop_back();
     sum += hash_bytes(text);
   }
-  return std::max<uint64_t>(sum, 1);
+  return sum;
 }
-
-}  // namespace
 
 Duplicates::Duplicates(fs::path scratch) : scratch_(std::move(scratch)) {}
 
-bool Duplicates::is_duplicate(const Record& record, uint64_t place) {
+bool Duplicates::is_duplicate(uint64_t hash, uint64_t place) {
   if (2 * used_ >= slots_) resize(std::max(kFirstSlots, 4 * slots_));
-  return claim({hash_without_layout(record), place}) != place;
+  return claim({std::max<uint64_t>(hash, 1), place}) != place;
 }
 
 void Duplicates::resize(uint64_t slots) {

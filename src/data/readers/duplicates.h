@@ -8,14 +8,16 @@
 
 namespace cognate::data {
 
-/// Finds the first of the records that differ only in the length and kind of their runs of white space, or in the
-/// order of their variants. It keeps a 64-bit hash of each in a table on disk, so memory does not grow.
+/// The same for texts that differ only in the length and kind of their runs of white space, or in their order.
+uint64_t hash_without_layout(std::span<const std::string> texts);
+
+/// Finds the first of the records with one hash. It keeps the hashes in a table on disk, so memory does not grow.
 class Duplicates {
  public:
   explicit Duplicates(fs::path scratch);
 
   /// Whether an equal record came before at another place. A record that is read again keeps its place.
-  bool is_duplicate(const Record& record, uint64_t place);
+  bool is_duplicate(uint64_t hash, uint64_t place);
 
  private:
   struct Slot {

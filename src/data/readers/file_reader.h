@@ -23,12 +23,20 @@ class FileReader {
   Items items_;
 };
 
-/// Source code is known by its name, and a pickle by its name or its first bytes. Unless the task says
-/// otherwise, all else is JSON Lines.
+/// What a row on a line gives.
+using ReadRow = std::function<Items(const Row& row, int64_t line)>;
+
+/// Source code and CSV are known by their names, Parquet and Arrow by their first bytes, and a pickle by either. Unless
+/// the task says otherwise, all else is JSON Lines.
 std::unique_ptr<FileReader> open_corpus_file(const CorpusFile& file, const ReadOptions& options);
 
 std::unique_ptr<FileReader> open_source_file(const CorpusFile& file, const ReadOptions& options);
-std::unique_ptr<FileReader> open_json_lines(InputStream stream, const ReadOptions& options);
+/// JSON Lines or any table, with rows of the caller's own.
+std::unique_ptr<FileReader> open_rows(const std::string& path, ReadRow read_row);
+/// `read_row`, if it is given, reads the objects.
+std::unique_ptr<FileReader> open_json_lines(InputStream stream, const ReadOptions& options, ReadRow read_row = {});
+std::unique_ptr<FileReader> open_csv(InputStream stream, ReadRow read_row);
+std::unique_ptr<FileReader> open_benchmark(const BenchmarkFiles& files, const ReadOptions& options);
 std::unique_ptr<FileReader> open_pickled_list(InputStream stream, const ReadOptions& options);
 std::unique_ptr<FileReader> open_trace_tables(const CorpusFile& file, const ReadOptions& options);
 std::unique_ptr<FileReader> open_solution_lists(InputStream stream, const ReadOptions& options);

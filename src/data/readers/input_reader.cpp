@@ -10,6 +10,7 @@
 #include "base/random.h"
 #include "base/text.h"
 #include "data/discover/languages.h"
+#include "data/readers/columns.h"
 #include "syntax/language.h"
 
 namespace cognate::data {
@@ -26,7 +27,7 @@ bool is_cut_into_pieces(std::string_view kind) {
 
 /// At the end of a line if there is one late enough, and else of a character.
 void cut_long_texts(Record& record, size_t longest) {
-  for (const char* field : {"code", "variants", "docstring"}) {
+  for (const char* field : {"code", "variants", "docstring", "negatives"}) {
     const auto found = record.fields.find(field);
     if (found == record.fields.end()) continue;
     for (std::string& text : found->second) {
@@ -51,10 +52,11 @@ const Column* find_missing_label(const Record& record, const TaskFormat& format)
 }  // namespace
 
 void InputReader::add_input(const std::string& input, size_t number) {
-  const TaskFormat& task_format = options_.task_format;
-  auto [files, skipped] = task_format.layout == Layout::kTraceTables
-                              ? InputFiles{{list_trace_tables(input, number, task_format.use != Use::kPredicting)}, {}}
-                              : list_input(input, number, options_.include, options_.edition);
+  auto [files, skipped, has_splits] = list_any_input(input, number, options_);
+  if (options_.split.is_asked_for && !has_splits) {
+    throw InputError("{} has no splits, as a folder in BEIR's layout or a data set on the hub has; leave out --split",
+                     printable(input));
+  }
   if (!skipped.empty() && !options_.held_out)
     spdlog::info("{}: skipped {}", printable(input), describe_skipped(skipped));
   Health& health = health_of(files.front());
@@ -108,7 +110,9 @@ void InputReader::open_files() {
       spdlog::info("there is no grammar for {}, so its files are cut at blank lines and not into functions",
                    file.language);
     }
-    open_.push_back({&file, open_corpus_file(file, options_)});
+    std::unique_ptr<FileReader> reader = open_corpus_file(file, options_);
+    const bool makes_pairs = !options_.pairs.empty() && !file.benchmark;
+    open_.push_back({&file, makes_pairs ? pair_maker_.open(file, std::move(reader)) : std::move(reader)});
   }
 }
 
@@ -121,7 +125,8 @@ std::optional<Item> InputReader::next_item(OpenFile& open) {
     if (const Column* missing = record == nullptr ? nullptr : find_missing_label(*record, task_format)) {
       return Broken{record->line, fmt::format("the row has no `{}`", missing->keys.front())};
     }
-    if (record == nullptr || !task_format.preprocess) return item;
+    const bool is_final = open.file->benchmark && task_format.use != Use::kTraining;
+    if (record == nullptr || !task_format.preprocess || is_final) return item;
     record->id = refined_++;
     open.refined = task_format.preprocess(std::move(*record), task_format.use);
   }
@@ -169,8 +174,10 @@ void InputReader::note_skipped(const CorpusFile& file, const Skipped& skipped) {
   const auto& [noun, count, fault] = skipped;
   health_of(file).skipped[noun] += count;
   skipped_[noun] += count;
-  const bool is_usual = fault.empty() && syntax::is_any(noun, {"empty file", "functionless file", "one-line callback",
-                                                               "nameless function", "undocumented function"});
+  const bool is_usual =
+      fault.empty() &&
+      syntax::is_any(noun, {"empty file", "functionless file", "one-line callback", "nameless function",
+                            "undocumented function", "boilerplate comment", "function with another kind of text"});
   if (is_usual || file.language.empty() || ++named_[noun] > kSkippedNamed) return;
   if (fault.empty()) {
     spdlog::info("{}: {}; skipped", printable(file.path), count == 1 ? with_article(noun) : counted(count, noun));
@@ -194,12 +201,19 @@ void InputReader::note_broken(const CorpusFile& file, const Broken& broken) {
 
 void InputReader::check_share_broken(const Health& health) const {
   if (options_.held_out || health.broken <= health.records) return;
-  throw InputError("{}: the corpus is mostly broken: {} of the {} rows, files or functions read. The first is {}. {}",
-                   printable(health.input), health.broken, health.broken + health.records, health.first_fault,
-                   options_.task_format.task.empty()
-                       ? "A corpus is source code; JSON Lines, with one object that has `code`, or one array of "
-                         "variants, on each line; or a pickled list of the same"
-                       : "Mend it, or check that this is data for the task " + options_.task_format.task);
+  if (health.records == 0 && health_.size() == 1) check_named_columns(health.input);
+  throw InputError(
+      "{}: the corpus is mostly broken: {} of the {} rows, files or functions read. The first is {}. {}",
+      printable(health.input), health.broken, health.broken + health.records, health.first_fault,
+      options_.task_format.task.empty()
+          ? "A corpus is source code; JSON Lines, with one object that has `code`, or one array of "
+            "variants, on each line; or a table or a pickled list of the same"
+          : "Mend it, name its columns with data.columns or --column, or check that this is data for the task " +
+                options_.task_format.task);
+}
+
+void InputReader::check_named_columns(std::string_view input) const {
+  if (options_.named_columns && options_.requires_named_columns) options_.named_columns->check(input);
 }
 
 void InputReader::close(const CorpusFile& file) {
@@ -207,6 +221,7 @@ void InputReader::close(const CorpusFile& file) {
   if (again_ || --health.files_left > 0) return;
   check_share_broken(health);
   if (health.records == 0 && !health.partly_unread && !options_.held_out) {
+    if (health_.size() == 1) check_named_columns(health.input);
     throw InputError("{}: the corpus is empty: it holds no {}{}; {}", printable(health.input),
                      file.language.empty() ? "rows" : "functions", health.skipped.empty() ? "" : " to use",
                      advise_on_empty(health.skipped));

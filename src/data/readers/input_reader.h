@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "data/pairs/pair_maker.h"
 #include "data/readers/file_reader.h"
 
 namespace cognate::data {
@@ -23,7 +24,7 @@ class InputReader {
 
   static constexpr size_t kFilesInterleaved = 16;
 
-  explicit InputReader(ReadOptions options) : options_(std::move(options)) {}
+  explicit InputReader(ReadOptions options) : options_(std::move(options)), pair_maker_(options_.pairs) {}
 
   /// Only before the first `next`.
   void add_input(const std::string& input, size_t number);
@@ -32,6 +33,9 @@ class InputReader {
   std::optional<Found> next();
   /// After the end, starts again. Nothing is reported or counted twice.
   void rewind();
+
+  /// Throws an InputError if no row so far has had a column that the user named.
+  void check_named_columns(std::string_view input) const;
 
   int64_t broken() const { return broken_; }
   /// What was skipped for its content.
@@ -67,6 +71,7 @@ class InputReader {
   bool draws_held_out(uint64_t hash) const;
 
   ReadOptions options_;
+  PairMaker pair_maker_;
   std::vector<CorpusFile> files_;
   size_t opened_ = 0;
   std::deque<OpenFile> open_;

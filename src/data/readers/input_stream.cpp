@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "data/readers/tables/arrow.h"
 
 namespace cognate::data {
 
@@ -21,10 +22,24 @@ InputStream::InputStream(const std::string& path) : path_(path), file_(gzopen(pa
   gzbuffer(file_.get(), kBlockBytes / 2);
 }
 
+InputStream InputStream::of_rows(const std::string& path) {
+  InputStream stream(path);
+  if (const std::optional<tables::Format> format = arrow_format_of(stream.peek())) {
+    stream.decoder_ = open_with_arrow(path, *format);
+    stream.file_.reset();
+    stream.block_.clear();
+  }
+  return stream;
+}
+
 std::string_view InputStream::peek(int64_t line) {
   if (used_ < block_.size()) return std::string_view(block_).substr(used_);
   block_.resize(kBlockBytes);
   used_ = 0;
+  if (decoder_) {
+    block_.resize(decoder_->read(block_.data(), kBlockBytes));
+    return block_;
+  }
   // The call that meets a fault may still give data, and the next call would forget the fault.
   int code = Z_OK;
   gzerror(file_.get(), &code);

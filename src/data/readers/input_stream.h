@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "pickle/source.h"
+#include "tables/plugin.h"
 
 struct gzFile_s;  // NOLINT(readability-identifier-naming)
 
@@ -15,6 +16,9 @@ namespace cognate::data {
 class InputStream final : public pickle::Source {
  public:
   explicit InputStream(const std::string& path);
+
+  /// The same, but zstd is unpacked too, and a Parquet or Arrow table comes as JSON Lines.
+  static InputStream of_rows(const std::string& path);
 
   const std::string& path() const { return path_; }
   /// The next bytes, which stay unread; empty only at the end. A message would name `line`, unless that is 0.
@@ -26,6 +30,7 @@ class InputStream final : public pickle::Source {
  private:
   std::string path_;
   std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
+  std::unique_ptr<tables::Decoder> decoder_;  // instead of the file
   std::string block_;
   size_t used_ = 0;
 };

@@ -44,6 +44,12 @@ class JsonRow final : public Row {
  public:
   explicit JsonRow(element object) : object_(object) {}
 
+  std::vector<std::string> keys() const override {
+    std::vector<std::string> all;
+    for (const auto member : simdjson::dom::object(object_)) all.emplace_back(member.key);
+    return all;
+  }
+
   bool has(std::string_view key) const override {
     const auto value = get<element>(key);
     return value && !value->is_null();
@@ -62,6 +68,17 @@ class JsonRow final : public Row {
     return list ? strings_of(*list) : std::nullopt;
   }
 
+  Numbers numbers(std::string_view key) const override {
+    if (const auto one = get<double>(key)) return std::vector{*one};
+    const auto list = get<simdjson::dom::array>(key);
+    if (!list) return std::nullopt;
+    std::vector<double> all;
+    for (const element item : *list) {
+      if (item.get(all.emplace_back()) != simdjson::SUCCESS) return std::nullopt;
+    }
+    return all;
+  }
+
  private:
   template <typename Type>
   std::optional<Type> get(std::string_view key) const {
@@ -74,8 +91,9 @@ class JsonRow final : public Row {
 
 class JsonLines final : public FileReader {
  public:
-  JsonLines(InputStream stream, const ReadOptions& options)
+  JsonLines(InputStream stream, const ReadOptions& options, ReadRow read_row)
       : rows_(stream.path(), options),
+        read_row_(std::move(read_row)),
         lines_(std::move(stream)),
         takes_typed_lines_(options.task_format.layout == Layout::kTypedLines),
         edition_(options.edition) {}
@@ -109,16 +127,19 @@ class JsonLines final : public FileReader {
     } else if (error != simdjson::SUCCESS) {
       const std::string why = takes_typed_lines_ ? "it does not start with <s>" : "not one valid JSON value";
       items.emplace_back(Broken{line, fmt::format("{}: {}{}", why, printable(text, 40), explain_json_error(error))});
+    } else if (read_row_ && !row.is_object()) {
+      items.emplace_back(Broken{line, "the row is not an object"});
     } else if (row.is_array()) {
       items.push_back(rows_.read_variants(strings_of(row), line));
     } else if (row.is_object()) {
-      items = rows_.read_object(JsonRow(row), line);
+      items = read_row_ ? read_row_(JsonRow(row), line) : rows_.read_object(JsonRow(row), line);
     } else {
       items.emplace_back(Broken{line, "the row is neither an object nor an array of variants"});
     }
   }
 
   RowReader rows_;
+  ReadRow read_row_;
   LineReader lines_;
   bool takes_typed_lines_;
   Edition edition_;
@@ -127,8 +148,8 @@ class JsonLines final : public FileReader {
 
 }  // namespace
 
-std::unique_ptr<FileReader> open_json_lines(InputStream stream, const ReadOptions& options) {
-  return std::make_unique<JsonLines>(std::move(stream), options);
+std::unique_ptr<FileReader> open_json_lines(InputStream stream, const ReadOptions& options, ReadRow read_row) {
+  return std::make_unique<JsonLines>(std::move(stream), options, std::move(read_row));
 }
 
 }  // namespace cognate::data

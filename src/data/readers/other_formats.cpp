@@ -21,17 +21,13 @@ constexpr std::string_view kWriteRows =
     "write its rows as JSON Lines, as pandas does with to_json(PATH, orient='records', lines=True)";
 
 constexpr auto kOtherFormats = std::to_array<OtherFormat>({
-    {"compressed with xz", ".xz", "\3757zXZ", "unpack it with `xz -dk`; only gzip is read"},
-    {"compressed with bzip2", ".bz2", "1AY&SY", "unpack it with `bzip2 -dk`; only gzip is read", 4},
-    {"compressed with zstd", ".zst", "\x28\xb5\x2f\xfd", "unpack it with `zstd -d`; only gzip is read"},
-    {"compressed with LZ4", ".lz4", "\x04\x22\x4d\x18", "unpack it with `lz4 -d`; only gzip is read"},
+    {"compressed with xz", ".xz", "\3757zXZ", "unpack it with `xz -dk`; only gzip and zstd are read"},
+    {"compressed with bzip2", ".bz2", "1AY&SY", "unpack it with `bzip2 -dk`; only gzip and zstd are read", 4},
+    {"compressed with LZ4", ".lz4", "\x04\x22\x4d\x18", "unpack it with `lz4 -d`; only gzip and zstd are read"},
     {"a zip archive", ".zip", "PK\3\4", "unpack it with `unzip`, and give the folder"},
     {"a 7-Zip archive", ".7z", "7z\xbc\xaf", "unpack it with `7z x`, and give the folder"},
     {"a tar archive", ".tar", {"ustar\0", 6}, "unpack it with `tar -xf`, and give the folder", 257},
     {"a tar archive", ".tgz", {"ustar  \0", 8}, "unpack it with `tar -xf`, and give the folder", 257},
-    {"a Parquet table", ".parquet", "PAR1", kWriteRows},
-    {"an Arrow table", ".feather", "ARROW1", kWriteRows},
-    {"an Arrow table", ".arrow", "\xff\xff\xff\xff", kWriteRows},
     {"an SQLite database", ".sqlite", "SQLite format 3", kWriteRows},
     {"a Git LFS pointer, not the file itself", "", "version https://git-lfs", "run `git lfs pull` in its repository"},
 });
@@ -44,8 +40,6 @@ bool is_pickled_data_frame(std::string_view start) {
          (start.starts_with('\x80') || start.starts_with('c')) && head.find(']') > module;
 }
 
-bool is_table(std::string_view extension) { return extension == ".csv" || extension == ".tsv"; }
-
 }  // namespace
 
 void refuse_other_format(std::string_view start, std::string_view path) {
@@ -56,18 +50,11 @@ void refuse_other_format(std::string_view start, std::string_view path) {
   if (is_pickled_data_frame(start)) throw InputError("{} is a pickled DataFrame; {}", printable(path), kWriteRows);
 }
 
-void refuse_table(std::string_view start, std::string_view path) {
-  const bool is_json = trimmed(decode_text(start.substr(0, 256))).find_first_of("{[") == 0;
-  if (!is_json && is_table(lower_case(std::filesystem::path(path).extension().string()))) {
-    throw InputError("{} is a table of separated values; {}", printable(path), kWriteRows);
-  }
-}
-
 std::string_view remedy_for_extension(std::string_view extension) {
   for (const OtherFormat& format : kOtherFormats) {
     if (!extension.empty() && format.extension == extension) return format.remedy;
   }
-  return is_table(extension) ? kWriteRows : "";
+  return "";
 }
 
 }  // namespace cognate::data

@@ -9,9 +9,6 @@ namespace cognate::data {
 /// Throws an InputError that names the format and what to do, if a file that starts so is in one of them.
 void refuse_other_format(std::string_view start, std::string_view path);
 
-/// The same for a file that is named as CSV, and holds no JSON.
-void refuse_table(std::string_view start, std::string_view path);
-
 /// What to do with a file of this extension, which is in lower case; empty if it is none of theirs.
 std::string_view remedy_for_extension(std::string_view extension);
 

@@ -40,6 +40,13 @@ class PickledRow final : public Row {
  public:
   explicit PickledRow(const Value& dict) : dict_(dict) {}
 
+  std::vector<std::string> keys() const override {
+    std::vector<std::string> all;
+    all.reserve(dict_.entries.size());
+    for (const auto& [key, value] : dict_.entries) all.push_back(text_of(key).value_or("?"));
+    return all;
+  }
+
   bool has(std::string_view key) const override {
     const Value* value = dict_.find(key);
     return value != nullptr && value->kind != Kind::kNone;
@@ -50,6 +57,18 @@ class PickledRow final : public Row {
     return value != nullptr && value->kind == Kind::kInteger ? std::optional(value->integer) : std::nullopt;
   }
   Texts texts(std::string_view key) const override { return texts_of(dict_.find(key)); }
+
+  Numbers numbers(std::string_view key) const override {
+    const Value* value = dict_.find(key);
+    if (value == nullptr) return std::nullopt;
+    const auto list = value->elements();
+    std::vector<double> all;
+    for (const Value* item : list ? std::vector(list->begin(), list->end()) : std::vector{value}) {
+      if (item->kind != Kind::kInteger && item->kind != Kind::kFloat) return std::nullopt;
+      all.push_back(item->kind == Kind::kFloat ? item->real : static_cast<double>(item->integer));
+    }
+    return all;
+  }
 
  private:
   const Value& dict_;

@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <utility>
 
+#include <spdlog/fmt/ranges.h>
 #include "base/text.h"
 #include "data/discover/languages.h"
+#include "data/readers/columns.h"
 #include "data/readers/source/reading_memory.h"
 #include "data/readers/source/source_text.h"
 #include "data/readers/source/split_source.h"
@@ -14,45 +16,6 @@
 
 namespace cognate::data {
 namespace {
-
-using Keys = const std::vector<std::string_view>&;
-
-/// Sets the field from the first of the keys that holds some text, and returns that key. A field is set only once.
-std::string_view take(const Row& row, Keys keys, Record& record, const char* field) {
-  if (record.fields.contains(field)) return "";
-  for (const std::string_view key : keys) {
-    std::string text;
-    if (!key.ends_with("_tokens")) {
-      text = row.text(key).value_or("");
-    } else if (const Row::Texts tokens = row.texts(key)) {
-      for (const std::string& token : *tokens) text.append(text.empty() ? "" : " ").append(token);
-    }
-    if (is_blank(text)) continue;
-    record.fields[field].push_back(std::move(text));
-    return key;
-  }
-  return "";
-}
-
-/// Labels and indices are written as strings or as numbers.
-void take_tag(const Row& row, Keys keys, Record& record, const char* field, Edition edition) {
-  if (!take(row, keys, record, field).empty()) return;
-  for (const std::string_view key : keys) {
-    if (const auto number = row.integer(key)) record.fields.insert({field, {std::to_string(*number)}});
-    if (const auto number = row.other_number(key); number && edition != Edition::kFirst) {
-      record.fields.insert({field, {*number}});
-    }
-  }
-}
-
-void take_column(const Row& row, const Column& column, Record& record, Edition edition) {
-  if (column.type == Column::kText) take(row, column.keys, record, column.name.c_str());
-  if (column.type == Column::kTag) take_tag(row, column.keys, record, column.name.c_str(), edition);
-  if (column.type != Column::kList) return;
-  for (const std::string_view key : column.keys) {
-    if (Row::Texts texts = row.texts(key)) record.fields.insert({column.name, std::move(*texts)});
-  }
-}
 
 std::string_view language_of_path(std::string_view path, Edition edition) {
   return source_kind(path, edition).empty() ? "" : language_by_extension(path);
@@ -101,22 +64,33 @@ RowReader::RowReader(const std::string& path, ReadOptions options)
       options_(std::move(options)),
       language_(options_.language.empty() ? language_of_table(path) : options_.language) {}
 
-Record RowReader::describe(const Row& row, int64_t line) const {
-  Record record;
-  record.line = line;
-  for (const Column& column : options_.task_format.columns) take_column(row, column, record, options_.edition);
-  take(row, {"func_name", "identifier"}, record, "name");
-  take(row, {"docstring", "func_documentation_string", "docstring_tokens"}, record, "docstring");
-  take(row, {"repo", "repo_name", "repository", "repository_name", "nwo"}, record, "repository");
-  take(row, {"path", "func_path_in_repository"}, record, "path");
-  take_tag(row, {"label"}, record, "label", options_.edition);
-  take_tag(row, {"index", "idx"}, record, "index", options_.edition);
-  const std::string named = row.text("language").value_or("");
+std::string RowReader::take_columns(const Row& row, Record& record) const {
+  const auto take_all = [&](const std::vector<Column>& columns) {
+    std::string fault;
+    for (size_t i = 0; i < columns.size() && fault.empty(); ++i)
+      fault = take_column(row, columns[i], record, options_.edition);
+    return fault;
+  };
+  if (options_.named_columns) {
+    options_.named_columns->note(row);
+    if (std::string fault = take_all(options_.named_columns->columns()); !fault.empty()) return fault;
+  }
+  return take_all(options_.task_format.columns);
+}
+
+void RowReader::describe(const Row& row, Record& record) const {
+  take_text(row, {"func_name", "identifier"}, record, "name");
+  take_text(row, {"docstring", "func_documentation_string", "docstring_tokens"}, record, "docstring");
+  take_text(row, {"repo", "repo_name", "repository", "repository_name", "nwo"}, record, "repository");
+  take_text(row, {"path", "func_path_in_repository"}, record, "path");
+  take_column(row, {"label", {"label"}, Column::kTag}, record, options_.edition);
+  take_column(row, {"index", {"index", "idx"}, Column::kTag}, record, options_.edition);
+  const auto from_column = record.fields.extract("language");
+  const std::string named = from_column ? from_column.mapped().front() : row.text("language").value_or("");
   std::string_view language = language_by_name(named);
   if (language.empty()) language = is_blank(named) ? language_of_path(record.text("path"), options_.edition) : named;
   if (language.empty()) language = language_;
   if (!language.empty()) record.fields["language"] = {std::string(language)};
-  return record;
 }
 
 Item RowReader::read_variants(Row::Texts variants, int64_t line) const {
@@ -127,7 +101,10 @@ Item RowReader::read_variants(Row::Texts variants, int64_t line) const {
 }
 
 Items RowReader::read_object(const Row& row, int64_t line) const {
-  Record record = describe(row, line);
+  Record record;
+  record.line = line;
+  if (std::string fault = take_columns(row, record); !fault.empty()) return {Broken{line, std::move(fault)}};
+  describe(row, record);
   Items items;
   if (row.has("variants")) {
     record.fields.erase("code");
@@ -136,10 +113,14 @@ Items RowReader::read_object(const Row& row, int64_t line) const {
   }
   if (record.fields.contains("code")) return {std::move(record)};  // from a column of the task's
   const std::string_view key =
-      take(row, {"code", "function", "func", "func_code_string", "content", "code_tokens"}, record, "code");
+      take_text(row, {"code", "function", "func", "func_code_string", "content", "code_tokens"}, record, "code");
   if (!options_.whole_rows && (key == "content" || (key.empty() && row.text("content")))) return read_content(record);
-  if (key.empty())
-    return {Broken{line, "the row has no `code`, `function`, `content` or `code_tokens` with text in it"}};
+  if (key.empty()) {
+    return {Broken{
+        line,
+        fmt::format("the row has no `code`, `function`, `content` or `code_tokens` with text in it (its keys are {})",
+                    printable(fmt::to_string(fmt::join(row.keys(), ", "))))}};
+  }
   if (key == "function") restore_function_keyword(record.fields["code"].front(), record.text("name"));
   // POJ-104 names no language, and each of its rows is a program in C or C++.
   if (row.has("label") && row.has("index")) {

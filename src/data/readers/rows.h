@@ -9,12 +9,16 @@
 
 namespace cognate::data {
 
-/// A JSON object or a pickled dict.
+/// A JSON object, a pickled dict or a row of a table.
 class Row {
  public:
   using Texts = std::optional<std::vector<std::string>>;
 
+  using Numbers = std::optional<std::vector<double>>;
+
   virtual ~Row() = default;
+
+  virtual std::vector<std::string> keys() const = 0;
   /// Whether the key is there, and not null.
   virtual bool has(std::string_view key) const = 0;
   /// These give nothing for a value of another type.
@@ -23,6 +27,8 @@ class Row {
   /// A number that is no `integer`, as text. The 1.0 that pandas makes of a 1 gives "1".
   virtual std::optional<std::string> other_number(std::string_view /*key*/) const { return std::nullopt; }
   virtual Texts texts(std::string_view key) const = 0;
+  /// Of a number, or a list of them.
+  virtual Numbers numbers(std::string_view key) const = 0;
 };
 
 /// Makes records of the rows of one file, under whichever keys their data set uses.
@@ -35,8 +41,10 @@ class RowReader {
   Item read_variants(Row::Texts variants, int64_t line) const;
 
  private:
-  /// The task's columns, and all usual fields but the code.
-  Record describe(const Row& row, int64_t line) const;
+  /// The columns of the user and of the task. Gives what is wrong with one, or nothing.
+  std::string take_columns(const Row& row, Record& record) const;
+  /// All usual fields but the code.
+  void describe(const Row& row, Record& record) const;
   Items read_content(const Record& file) const;
 
   std::string path_;

@@ -31,6 +31,9 @@ struct Example {
   Tally tally;                     // the loader moves it into the batch's
   std::vector<Tags> tags = {};     // for each view, in the tasks that rank
   std::vector<Label> labels = {};  // what to predict in the first view
+  // For distillation: the views in a teacher's tokens, or a teacher's score for each view after the first.
+  std::vector<Tokens> teacher_views = {};
+  std::vector<float> scores = {};
 };
 
 /// Called from several threads at once.

@@ -1,6 +1,7 @@
 #include "data/sampling/batching.h"
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 #include <numeric>
 
@@ -11,7 +12,24 @@ int64_t Batching::weight(uint64_t id) const {
   return size_.tokens > 0 ? std::min(size_.tokens, lengths_.tokens(id)) : 1;
 }
 
+/// The stretches lie at fixed positions, so that the cursor alone says where a run is.
+std::vector<ExampleOrder::Place> Batching::take_arranged(Cursor& cursor, uint64_t end) const {
+  constexpr uint64_t kLeastBatches = 64;
+  const auto examples = static_cast<uint64_t>(std::llround(examples_per_step()));
+  const uint64_t records = order_.store().wait_for(ExampleOrder::kFirstWindow);
+  const uint64_t length = std::max(kLeastBatches, (records + examples - 1) / examples) * examples;
+  const uint64_t first = cursor.position / length * length;
+  const uint64_t last = std::min(end, first + length);
+  const std::scoped_lock lock(mutex_);
+  if (arranged_.first != first || arranged_.end != last)
+    arranged_ = arrange(order_, first, last, by_, quota(), [this](uint64_t id) { return weight(id); });
+  const auto batch = std::ranges::upper_bound(arranged_.batches, cursor.position, {}, &Arrangement::Batch::end);
+  cursor.position = batch->end;
+  return batch->places;
+}
+
 std::vector<ExampleOrder::Place> Batching::take(Cursor& cursor, uint64_t end) const {
+  if (by_ != BatchBy::kNothing && cursor.position < end) return take_arranged(cursor, end);
   std::vector<ExampleOrder::Place> places;
   int64_t left = quota() - std::min(cursor.overdraft, size_.tokens > 0 ? quota() - 1 : 0);
   for (; left > 0 && cursor.position < end; ++cursor.position) {
@@ -40,6 +58,11 @@ int64_t Batching::steps_to_finish(int64_t epochs, const Cursor& from) const {
   const uint64_t records = order_.store().wait_for(UINT64_MAX);
   const uint64_t end = epochs * records;
   if (from.position >= end) return 0;
+  if (by_ != BatchBy::kNothing) {
+    int64_t steps = 0;
+    for (Cursor cursor = from; cursor.position < end; ++steps) take_arranged(cursor, end);
+    return steps;
+  }
   if (size_.tokens == 0) return (static_cast<int64_t>(end - from.position) + quota() - 1) / quota();
   uint64_t position = from.position;
   int64_t total = std::min(from.overdraft, quota() - 1);

@@ -3,6 +3,8 @@
 #include <span>
 #include <vector>
 
+#include <mutex>
+#include "data/sampling/arrangement.h"
 #include "data/sampling/batch.h"
 #include "data/sampling/length_estimate.h"
 
@@ -18,8 +20,8 @@ struct BatchSize {
 /// has too many is taken from the next, so that the mean is exact.
 class Batching {
  public:
-  Batching(const ExampleOrder& order, const LengthEstimate& lengths, BatchSize size)
-      : order_(order), lengths_(lengths), size_(size) {}
+  Batching(const ExampleOrder& order, const LengthEstimate& lengths, BatchSize size, BatchBy by = BatchBy::kNothing)
+      : order_(order), lengths_(lengths), size_(size), by_(by) {}
 
   const ExampleOrder& order() const { return order_; }
   const LengthEstimate& lengths() const { return lengths_; }
@@ -36,10 +38,14 @@ class Batching {
   int64_t quota() const { return size_.examples + size_.tokens; }
   int64_t weight(uint64_t id) const;
   int64_t epoch_weight() const;
+  std::vector<ExampleOrder::Place> take_arranged(Cursor& cursor, uint64_t end) const;
 
   const ExampleOrder& order_;
   const LengthEstimate& lengths_;
   BatchSize size_;
+  BatchBy by_;
+  mutable std::mutex mutex_;
+  mutable Arrangement arranged_;  // the stretch that was last used
 };
 
 /// The indices of `work` that fall to `rank`, in order. Each item, largest first, goes to the rank that has least.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include <set>
 #include "base/hash.h"
 
 namespace cognate::data {
@@ -37,10 +38,34 @@ std::vector<Record> sample_classes(CorpusReader& reader, size_t count) {
   return records;
 }
 
+namespace {
+
+/// The queries come first. Those kept and their documents take at most half of `count`, unless the first has more.
+std::vector<Record> sample_benchmark(CorpusReader& reader, std::optional<Record> record, size_t count) {
+  std::vector<Record> kept;
+  std::set<std::string, std::less<>> relevant;
+  size_t room = count;
+  for (; record; record = reader.next()) {
+    if (record->fields.contains("relevant")) {
+      if (kept.size() + relevant.size() >= count / 2) continue;
+      for (const std::string& id : record->values("relevant")) relevant.insert(id);
+      room = count - std::min(count, kept.size() + 1 + relevant.size());
+    } else if (!relevant.contains(record->text("index"))) {
+      if (room == 0) continue;
+      --room;
+    }
+    kept.push_back(std::move(*record));
+  }
+  return kept;
+}
+
+}  // namespace
+
 std::vector<Record> sample_pairs(CorpusReader& reader, size_t count, std::string_view query, std::string_view answer) {
   std::vector<Record> pairs;
   std::vector<Record> others;
   for (std::optional<Record> record; pairs.size() < count && (record = reader.next());) {
+    if (record->fields.contains("relevant")) return sample_benchmark(reader, std::move(record), count);
     std::vector<Record>& kind = record->fields.contains(query) && record->fields.contains(answer) ? pairs : others;
     if (kind.size() < count) kind.push_back(std::move(*record));
   }

@@ -12,7 +12,8 @@ namespace cognate::data {
 /// a corpus that is sorted by `label` gives many classes, and one of small classes gives whole ones.
 std::vector<Record> sample_classes(CorpusReader& reader, size_t count);
 
-/// The first records that have both fields, and if they are fewer than `count`, the first that lack one.
+/// The first records that have both fields, and if they are fewer than `count`, the first that lack one. Of a
+/// benchmark, the first queries with their documents, and others up to `count`.
 std::vector<Record> sample_pairs(CorpusReader& reader, size_t count, std::string_view query, std::string_view answer);
 
 }  // namespace cognate::data

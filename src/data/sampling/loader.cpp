@@ -40,7 +40,10 @@ void Loader::stop() {
 Loader::Pending Loader::cut_next() {
   Pending cut;
   try {
+    const uint64_t start = cursor_.position;
     const std::vector<ExampleOrder::Place> places = batching_.take(cursor_, options_.end);
+    if (const uint64_t repeats = cursor_.position - start - places.size(); repeats > 0 && options_.rank == 0)
+      cut.batch.tally["repeats"] = static_cast<int64_t>(repeats);
     const LengthEstimate& lengths = batching_.lengths();
     std::vector<double> costs(places.size());
     for (size_t i = 0; i < places.size() && options_.ranks > 1; ++i) {

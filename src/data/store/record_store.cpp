@@ -16,7 +16,7 @@ namespace cognate::data {
 namespace {
 
 /// Raise it when the layout of the files changes, or what the readers make of a corpus.
-constexpr int kCacheVersion = 5;
+constexpr int kCacheVersion = 6;
 constexpr size_t kFlushBytes = 1 << 18;
 
 void put(std::string& bytes, uint64_t number) { bytes.append(reinterpret_cast<const char*>(&number), sizeof number); }

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "losses/info_nce.h"
+#include "losses/wrappers.h"
 #include "tasks/clones/spec.h"
 #include "tasks/finetune/finetuning.h"
 #include "tasks/gradient_cache.h"
@@ -16,7 +17,8 @@ class Clones final : public Finetuning {
  public:
   explicit Clones(const TaskContext& given)
       : Finetuning(given),
-        loss_(given.options.own.get<RankingOptions>().temperature),
+        loss_(std::make_unique<losses::GroupInfoNce>(given.options.own.get<RankingOptions>().temperature),
+              given.options.nested_widths(vector_width())),
         members_(given.corpus.wait_for(UINT64_MAX)) {
     for (uint64_t id = 0; id < members_.size(); ++id)
       members_[id] = {hash_bytes(given.corpus.at(id).text("label")), id};
@@ -60,7 +62,7 @@ class Clones final : public Finetuning {
 
  private:
   using Member = std::pair<uint64_t, uint64_t>;  // the label's hash, and the record's id
-  losses::GroupInfoNce loss_;
+  losses::Matryoshka loss_;
   std::vector<Member> members_;
 };
 

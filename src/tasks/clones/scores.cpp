@@ -152,9 +152,9 @@ Scores lexical_clone_scores(const Classes& classes, std::span<const std::string>
                             std::span<const std::vector<std::string>> copies, const metrics::Terms& terms,
                             const std::string& prefix) {
   const metrics::TfIdf tfidf(programs, terms);
-  std::vector<ScoreRows> versions{tfidf_rows(tfidf, programs)};
+  std::vector<ScoreRows> versions{lexical_rows(tfidf, programs)};
   Scores scores = clone_scores(classes, versions[0], prefix);
-  for (const std::vector<std::string>& copy : copies) versions.push_back(tfidf_rows(tfidf, copy));
+  for (const std::vector<std::string>& copy : copies) versions.push_back(lexical_rows(tfidf, copy));
   if (!copies.empty()) scores.merge(clone_scores(classes, worst_of(classes, versions), prefix + "adversarial_"));
   return scores;
 }

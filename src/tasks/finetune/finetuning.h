@@ -1,5 +1,6 @@
 #pragma once
 
+#include <numeric>
 #include "tasks/spec.h"
 
 namespace cognate::tasks {
@@ -36,8 +37,10 @@ class Finetuning : public Task {
   /// Of one view's vector under gradient caching, with its gradient, the copies that a loss makes of both, and its
   /// tags.
   int64_t cached_vector_bytes() const {
-    constexpr int64_t kCopies = 5;
-    return kCopies * nn::kFloatBytes * vector_width() + kTagBytes;
+    constexpr int64_t kCopies = 7;
+    const std::vector<double>& parts = context_.options.dimensions;
+    return kCopies * nn::kFloatBytes * (vector_width() + std::llround(std::reduce(parts.begin(), parts.end()))) +
+           kTagBytes;
   }
 
  private:

@@ -42,12 +42,14 @@ std::vector<std::string> copy_from_nearest(const Evaluation& evaluation, std::sp
   const std::vector<std::string> programs = texts_of(known, "code");
   const metrics::TfIdf index(programs);
   std::vector<std::string> outputs;
-  for_each_row(sources.size(), known.size(), tfidf_rows(index, sources), [&](size_t query, std::span<const float> row) {
-    std::vector<bool> is_copy(known.size());
-    for (size_t i = 0; i < known.size() && evaluation.known.empty(); ++i) is_copy[i] = programs[i] == sources[query];
-    const std::vector<size_t> best = metrics::best_candidates(row, 1, is_copy);
-    outputs.emplace_back(best.empty() ? "" : known[best[0]].text(field));
-  });
+  for_each_row(sources.size(), known.size(), lexical_rows(index, sources),
+               [&](size_t query, std::span<const float> row) {
+                 std::vector<bool> is_copy(known.size());
+                 for (size_t i = 0; i < known.size() && evaluation.known.empty(); ++i)
+                   is_copy[i] = programs[i] == sources[query];
+                 const std::vector<size_t> best = metrics::best_candidates(row, 1, is_copy);
+                 outputs.emplace_back(best.empty() ? "" : known[best[0]].text(field));
+               });
   return outputs;
 }
 

@@ -1,6 +1,7 @@
 #include <ATen/ATen.h>
 
 #include "losses/info_nce.h"
+#include "losses/wrappers.h"
 #include "tasks/gradient_cache.h"
 #include "tasks/pretrain/contrastive.h"
 
@@ -16,7 +17,7 @@ class InBatch final : public Contrastive {
   MemoryNeeds memory_needs() const override {
     constexpr int64_t kCopies = 3;  // the vectors, their gradients, and a copy of those
     MemoryNeeds needs = Contrastive::memory_needs();
-    needs.per_example = kCopies * kViews * vector_bytes() + kIdentityBytes;
+    needs.per_example = kCopies * kViews * (vector_bytes() + 2 * nested_bytes()) + kIdentityBytes;
     needs.least_examples = 2;
     needs.caches_gradients = true;
     return needs;
@@ -35,10 +36,11 @@ class InBatch final : public Contrastive {
   losses::Value loss(const at::Tensor& vectors, const at::Tensor& identities) const {
     if (mines()) {
       const losses::TaggedVectors all{vectors, identities.unsqueeze(1).repeat({kViews, 2})};
-      return losses::GroupInfoNce(temperature_)(all, all);
+      return losses::Matryoshka(std::make_unique<losses::GroupInfoNce>(temperature_), nested_widths())(all, all);
     }
     const nn::Tensors views = vectors.chunk(kViews);
-    return losses::BatchInfoNce(temperature_)({views[0], identities}, {views[1], identities});
+    return losses::Matryoshka(std::make_unique<losses::BatchInfoNce>(temperature_), nested_widths())(
+        {views[0], identities}, {views[1], identities});
   }
 
   double temperature_;

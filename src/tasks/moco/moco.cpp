@@ -37,6 +37,7 @@ class Moco final : public Contrastive {
         queue_(options_.queue.value(), vector_width()),
         loss_(
             std::make_unique<losses::QueueInfoNce>(queue_, context.options.own.get<ContrastiveOptions>().temperature)) {
+    loss_ = std::make_unique<losses::Matryoshka>(std::move(loss_), nested_widths());
     if (!is_hybrid) return;
     masking_.emplace(context);
     loss_ = std::make_unique<losses::Weighted>(std::move(loss_),
@@ -63,6 +64,7 @@ class Moco final : public Contrastive {
     constexpr double kShareOfQueries = 0.5;  // the keys have no backward pass
     MemoryNeeds own = Contrastive::memory_needs();
     own.per_example = vector_bytes() + 2 * kIdentityBytes;
+    own.per_pass += options_.queue.value() * nested_bytes();
     own.largest_pass = kShareOfQueries;
     return masking_ ? masking_->with_memory_needs(own) : own;
   }

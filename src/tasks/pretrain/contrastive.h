@@ -1,5 +1,6 @@
 #pragma once
 
+#include <numeric>
 #include "tasks/pretrain/pairs.h"
 
 namespace cognate::tasks {
@@ -41,15 +42,22 @@ class Contrastive : public Task {
   void mine(const NextStep& next, const distributed::Group& group) override { pairs_.neighbours()->mine(next, group); }
 
  protected:
-  explicit Contrastive(const TaskContext& context) : encoder_(context.model.encoder()), pairs_(context) {}
+  explicit Contrastive(const TaskContext& context)
+      : encoder_(context.model.encoder()),
+        pairs_(context),
+        nested_widths_(context.options.nested_widths(vector_width())) {}
 
   const models::Encoder& encoder() const { return encoder_; }
   int64_t vector_width() const { return encoder_.output_width(encoder_.trained_output()); }
   int64_t vector_bytes() const { return nn::kFloatBytes * vector_width(); }
+  /// For Matryoshka training.
+  const std::vector<int64_t>& nested_widths() const { return nested_widths_; }
+  int64_t nested_bytes() const { return nn::kFloatBytes * std::reduce(nested_widths_.begin(), nested_widths_.end()); }
 
  private:
   const models::Encoder& encoder_;
   Pairs pairs_;
+  std::vector<int64_t> nested_widths_;
 };
 
 }  // namespace cognate::tasks

@@ -22,6 +22,8 @@ struct Evaluation {
   bool scored = true;
   /// If set, it takes the predictions, as lines with their ends.
   std::function<void(std::string_view)> write{};
+  /// The same for a ranking in TREC's format.
+  std::function<void(std::string_view)> write_run{};
   /// What a baseline learns from. With none, it learns from the records but for the one that it predicts.
   std::span<const data::Record> known{};
 

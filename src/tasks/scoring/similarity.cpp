@@ -43,19 +43,6 @@ ScoreRows cosine_rows(const at::Tensor& queries, const at::Tensor& candidates) {
   };
 }
 
-ScoreRows tfidf_rows(const metrics::TfIdf& candidates, std::span<const std::string> queries) {
-  return [&candidates, queries](int64_t first, int64_t end) {
-    const auto width = static_cast<int64_t>(candidates.documents());
-    at::Tensor rows = at::zeros({end - first, width});
-    const std::span all(rows.data_ptr<float>(), rows.numel());
-    at::parallel_for(0, end - first, 1, [&](int64_t from, int64_t to) {
-      candidates.add_similarities_to(queries.subspan(first + from, to - from),
-                                     all.subspan(from * width, (to - from) * width));
-    });
-    return rows;
-  };
-}
-
 void for_each_row(size_t queries, size_t candidates, const ScoreRows& rows,
                   const std::function<void(size_t, std::span<const float>)>& use) {
   const at::NoGradGuard no_grad;

@@ -12,7 +12,9 @@ Scores score_search_file(const TaskSpec& spec, const std::string& predictions, c
     if (record->text("docstring").empty()) continue;  // a candidate only
     const std::string index = index_of(*record);
     const std::string query = answers.has(record->text("url")) ? std::string(record->text("url")) : index;
-    sums["mrr"] += metrics::reciprocal_rank(ranks_among(answers.of(query), {index}));
+    const std::span<const std::string> right =
+        record->fields.contains("relevant") ? record->values("relevant") : std::span(&index, 1);
+    sums["mrr"] += metrics::reciprocal_rank(ranks_among(answers.of(query), {right.begin(), right.end()}));
     ++texts;
   }
   return averaged(sums, texts);

@@ -7,11 +7,27 @@
 namespace cognate::tasks {
 
 struct SearchOptions {
-  int64_t hard_negatives = 1;
+  static constexpr int64_t kMostNegatives = 32;
+
+  std::optional<int64_t> hard_negatives;
+  bool both_ways = true;
 
   static void declare(TaskOptions& options, Section section);
 };
 
+struct DistillOptions {
+  std::string teacher;
+  std::string loss = "auto";
+  double weight = 1;
+  double contrastive_weight = 1;
+  std::optional<double> temperature;
+
+  bool is_on() const { return !teacher.empty() || loss != "auto"; }
+  static void declare(TaskOptions& options, Section section);
+};
+
+std::vector<data::Column> search_columns();
+data::Items preprocess_search(data::Record record, data::Use use);
 std::unique_ptr<Task> make_search(const TaskContext& context);
 Scores evaluate_search(const Evaluation& evaluation);
 Scores score_search_file(const TaskSpec& spec, const std::string& predictions, const std::string& data);

@@ -140,7 +140,7 @@ Scores evaluate_trace(const Evaluation& evaluation) {
   if (!evaluation.scored) return {};
   Scores scores = link_scores(links, ours, "");
   evaluation.add_baselines(scores, [&] {
-    return link_scores(links, tfidf_rows(metrics::TfIdf(links.commits.texts), links.issues.texts), "tfidf_");
+    return link_scores(links, lexical_rows(metrics::TfIdf(links.commits.texts), links.issues.texts), "tfidf_");
   });
   return scores;
 }

@@ -36,6 +36,12 @@ Checkpointer::Checkpointer(const Job& job, const Optimizer& optimizer, RunFolder
   if (keeps_best()) folder.mark_best(start.best_step);
 }
 
+void Checkpointer::before_run(Progress& progress) {
+  if (progress.step > 0 || !job_.config.validation.keep_start) return;
+  saved_step_ = -1;
+  save(progress);
+}
+
 /// A step that fp16 skipped shows nothing about the weights, so a periodic checkpoint waits for the next one.
 void Checkpointer::after_step(const data::Batch& /*batch*/, StepReport& report, Progress& progress) {
   save_due_ |= report.is_due(job_.config.checkpoint.every);

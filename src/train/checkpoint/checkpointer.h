@@ -19,6 +19,7 @@ class Checkpointer final : public Hook {
   Checkpointer(const Job& job, const Optimizer& optimizer, RunFolder& folder, Reporter& reporter,
                const Progress& start);
 
+  void before_run(Progress& progress) override;
   void after_step(const data::Batch& batch, StepReport& report, Progress& progress) override;
   void on_data_error(const Progress& progress) override;
   void after_run(const StepReport& last, const Progress& progress) override;

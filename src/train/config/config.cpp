@@ -34,6 +34,9 @@ void TrainOptions::declare(Section section) {
   section.add("epochs", &epochs, "Instead of `steps`. The corpus is then read through before the first step.")
       .range(1, 1e6)
       .instead_of("steps");
+  section.add("max_epochs", &max_epochs, "On a small corpus, lowers `steps` to this many epochs. `auto` is no limit.")
+      .range(1, 1e6)
+      .instead_of("epochs");
   section
       .add("batch_size", &batch_size,
            "Examples in one step, over all ranks; `auto` is 96 unless `batch_tokens` is given.")
@@ -84,6 +87,10 @@ void ValidationOptions::declare(Section section) {
       .add("patience", &patience,
            "Ends the run after this many scores in a row that are no better than the best; 0 is never.")
       .range(0);
+  section
+      .add("keep_start", &keep_start,
+           "Saves the starting model as step 0, which is `best` until a step beats it. The run ends with a table.")
+      .fixed();
 }
 
 void CheckpointOptions::declare(Section section) {

@@ -29,6 +29,7 @@ struct RunOptions {
 struct TrainOptions {
   std::optional<int64_t> steps;
   std::optional<int64_t> epochs;
+  std::optional<int64_t> max_epochs;
   std::optional<int64_t> batch_size;
   std::optional<int64_t> batch_tokens;
   std::optional<int64_t> memory_budget;
@@ -45,6 +46,7 @@ struct ValidationOptions {
   int64_t every = 1000;
   int64_t examples = 500;
   int64_t patience = 0;
+  bool keep_start = false;
 
   void declare(Section section);
 };

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "hub/repository.h"
 #include "train/checkpoint/run_folder.h"
 #include "train/config/starting_point.h"
 
@@ -39,7 +40,7 @@ void check_model(const Config& config, Options& table) {
 void finish(Config& config, Options& table) {
   const auto check_exist = [&](const std::string& key, const std::vector<std::string>& paths) {
     for (const std::string& path : paths) {
-      if (std::error_code error; !fs::exists(path, error) && !data::is_glob(path)) {
+      if (std::error_code error; !fs::exists(path, error) && !data::is_glob(path) && !hub::is_address(path)) {
         table.report(key, fmt::format("{} names {}, which does not exist; paths are relative to the working folder",
                                       key, printable(path)));
       }
@@ -50,6 +51,10 @@ void finish(Config& config, Options& table) {
   if (config.validation.patience > 0 && config.data.valid.empty() && config.data.valid_fraction == 0) {
     table.report("validation.patience",
                  "validation.patience needs held-out examples; set data.valid or data.valid_fraction");
+  }
+  if (config.validation.keep_start && config.data.valid.empty() && config.data.valid_fraction == 0) {
+    table.report("validation.keep_start",
+                 "validation.keep_start needs held-out examples; set data.valid or data.valid_fraction");
   }
   check_model(config, table);
   check_task(config, table);

@@ -1,6 +1,7 @@
 #include "train/config/task_config.h"
 
 #include <spdlog/fmt/ranges.h>
+#include "data/readers/columns.h"
 
 namespace cognate::train {
 namespace {
@@ -18,11 +19,31 @@ std::string describe_users_of(std::string_view section) {
   return fmt::to_string(fmt::join(clauses, ", or "));
 }
 
+/// The keys that only some tasks have a use for. A list that is empty stays out of the run's config.
+void exclude_idle_keys(const Config& config, Options& table) {
+  const tasks::TaskSpec& spec = config.spec();
+  const data::TaskFormat format =
+      spec.task_format(data::Use::kTraining, static_cast<data::Edition>(config.data.edition));
+  const auto exclude_unless = [&](bool applies, const std::string& key) {
+    if (!applies || (table.at(key).value() == "[]" && !table.given(key)))
+      table.exclude(key, fmt::format("to the {} {}{}", spec.section_name(), spec.name,
+                                     config.data.is_first_edition() ? " in data.edition 1" : ""));
+  };
+  exclude_unless(format.is_retrieval, "data.pairs");
+  exclude_unless(format.is_retrieval, "data.batch_by");
+  for (const data::Role& role : data::kRoles)
+    exclude_unless(data::takes_role(format, role.name), fmt::format("data.columns.{}", role.name));
+  exclude_unless(spec.compares_vectors, "objective.dimensions");
+  exclude_unless(!spec.leaves_plain_encoder(), "validation.keep_start");
+}
+
 }  // namespace
 
 void choose_task(Config& config, Options& table, Command command) {
   if (command == Command::kEither) {
-    command = table.gave_any("task.") && !table.gave_any("objective.") ? Command::kFinetune : Command::kPretrain;
+    command = (table.given("task.kind") || (table.gave_any("task.") && !table.gave_any("objective.")))
+                  ? Command::kFinetune
+                  : Command::kPretrain;
   }
   if (command == Command::kPretrain) config.task.kind.clear();
   if (command == Command::kFinetune && config.task.kind.empty()) config.task.kind = tasks::default_task().name;
@@ -58,9 +79,13 @@ void exclude_unused(const Config& config, Options& table) {
     table.exclude(plain ? "task." : "task.kind", pretraining);
     if (plain) table.exclude("optimizer.encoder_lr", pretraining);
   } else {
-    for (const char* prefix : {"objective.", "resume_from"})
-      table.exclude(prefix, "to `cognate finetune`, but to `cognate pretrain`");
+    for (const Option& option : table.all()) {
+      const std::string& key = option.key();
+      if (key == "resume_from" || (key.starts_with("objective.") && key != "objective.dimensions"))
+        table.exclude(key, "to `cognate finetune`, but to `cognate pretrain`");
+    }
   }
+  exclude_idle_keys(config, table);
   for (const tasks::TaskSpec* other : tasks::all_specs()) {
     const std::string_view section = other->section.name;
     if (!section.empty() && section != spec.section.name)

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "data/readers/tables/arrow.h"
 #include "kernels/losses/tile.h"
 #include "kernels/matmul.h"
 #include "kernels/memory_pool.h"
@@ -93,8 +94,8 @@ int64_t host_bytes(const Job& job, const Hardware& hardware, double share, int r
   const int64_t input = kTokenizerBytesPerPiece * job.model.description().tokenizer.vocab_size() +
                         loader_bytes(job, hardware, share) + largest_example_bytes(job) +
                         (is_read_alongside(store) ? store.reading_bytes() : 0);
-  return program_bytes(hardware) + compute + input + validation_bytes(job) + job.task->memory_needs().on_host +
-         (ranks > 1 ? kProcessGroupBytes : 0);
+  return program_bytes(hardware) + data::arrow_library_bytes() + compute + input + validation_bytes(job) +
+         job.task->memory_needs().on_host + (ranks > 1 ? kProcessGroupBytes : 0);
 }
 
 /// The peak of reading the corpus's start and of training a tokenizer.
@@ -145,7 +146,7 @@ MemoryEstimate estimate_memory(const Job& job, const Hardware& hardware, int ran
   estimate.set_up = gpu ? 0 : set_up_bytes(job, hardware);
   estimate.slack = gpu ? kGpuFragmentation : kCpuFragmentation;
   for (const auto& entry : job.model.modules()) estimate.weights += nn::bytes_of(entry.second->named_parameters());
-  estimate.weights += nn::bytes_of(encoder.frozen());
+  estimate.weights += nn::bytes_of(encoder.frozen()) + needs.other_weights;
   estimate.gradients = nn::bytes_of(job.task->trained_parameters());
   estimate.optimizer = 2 * estimate.gradients;
   estimate.queue = nn::bytes_of(job.task->state());

@@ -10,6 +10,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "data/discover/folder_walk.h"
 #include "data/discover/languages.h"
 #include "data/readers/input_reader.h"
 #include "data/readers/source/source_text.h"
@@ -113,7 +114,10 @@ int64_t estimate_reading(std::span<const CorpusFile* const> files, const ReadOpt
     if (measured == kMostMeasured) break;
   }
   if (measured > 0) check_room(costliest.second->path, costliest.first, splitting + waiting, options);
-  return splitting + waiting;
+  constexpr int64_t kOpenTableBytes = 8'000'000;  // a page and a dictionary for each of a few columns
+  const auto tables =
+      std::ranges::count_if(files, [](const CorpusFile* file) { return is_named_as_table(file->path); });
+  return splitting + waiting + kOpenTableBytes * std::min<int64_t>(tables, static_cast<int64_t>(open_files));
 }
 
 }  // namespace cognate::data

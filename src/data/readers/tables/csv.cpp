@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "data/readers/other_formats.h"
+#include "data/readers/tables/arrow.h"
 
 namespace cognate::data {
 
@@ -15,6 +16,7 @@ namespace {
 InputStream open_table(const std::string& path) {
   InputStream stream(path);
   refuse_other_format(stream.peek(), path);
+  if (arrow_format_of(stream.peek())) throw InputError("{} is no plain table; save it as CSV", printable(path));
   return stream;
 }
 
@@ -27,12 +29,15 @@ bool starts_formula(std::string_view text) {
 }  // namespace
 
 CsvReader::CsvReader(const std::string& path, const std::vector<std::string>& required)
-    : path_(path), lines_(open_table(path)) {
+    : CsvReader(open_table(path), required) {}
+
+CsvReader::CsvReader(InputStream stream, const std::vector<std::string>& required)
+    : path_(stream.path()), lines_(std::move(stream)) {
   next();
   for (const std::string& cell : cells_) columns_.push_back(lower_case(trimmed(cell)));
   for (const std::string& name : required) {
     if (std::ranges::count(columns_, name) > 0) continue;
-    throw InputError("{}:{}: the header has no column {}; start the file with a line that names {}", printable(path),
+    throw InputError("{}:{}: the header has no column {}; start the file with a line that names {}", printable(path_),
                      std::max<int64_t>(1, line_), name, fmt::join(required, ", "));
   }
 }

@@ -13,6 +13,10 @@ class CsvReader {
  public:
   /// A header that lacks one of `required` is an InputError. Case and outer spaces do not matter there.
   CsvReader(const std::string& path, const std::vector<std::string>& required);
+  CsvReader(InputStream stream, const std::vector<std::string>& required);
+
+  /// In lower case.
+  const std::vector<std::string>& columns() const { return columns_; }
 
   /// Moves to the next row that has more than separators. A quote that is never closed is an InputError.
   bool next();

@@ -58,9 +58,9 @@ std::optional<std::vector<std::string>> parse_python_list(std::string_view text)
   for (text = trimmed(text.substr(1, text.size() - 2)); !text.empty();) {
     auto item = take_string(text);
     text = trimmed(text);
-    if (!item || !(text.empty() || text.starts_with(','))) return std::nullopt;
+    if (!item) return std::nullopt;
     items.push_back(std::move(*item));
-    if (!text.empty()) text = trimmed(text.substr(1));
+    if (text.starts_with(',')) text = trimmed(text.substr(1));
   }
   return items;
 }

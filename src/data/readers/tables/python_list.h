@@ -7,7 +7,8 @@
 
 namespace cognate::data {
 
-/// The strings of a list or set that Python's `repr` wrote. Nothing if `text` is anything else; none of it is run.
+/// The strings of a list or set that Python's `repr` wrote, or of an array as NumPy prints it. Nothing if `text` is
+/// anything else; none of it is run.
 std::optional<std::vector<std::string>> parse_python_list(std::string_view text);
 
 }  // namespace cognate::data
