@@ -4,11 +4,10 @@ run: {dir: runs/adapt}
 init: hf:ibm-granite/granite-embedding-30m-english
 task: {kind: search, hard_negatives: 0, temperature: 0.03}
 data:
-  train: [data/source]
   pairs: [docs, names, commits]
   batch_by: file
   valid_fraction: 0.15
-  max_length: 96
+  train_length: 96
 model: {dropout: 0}
 optimizer: {kind: adamw, lr: 1.0e-4, clip_norm: 1.0}
 train: {steps: 250, max_epochs: 4, batch_tokens: 3000, micro_batch_tokens: 4096, memory_budget: 2GB}

@@ -73,7 +73,8 @@ data::CorpusReader InputArguments::open(data::ReadOptions options) const {
     options.column_names[role].push_back(column.substr(role.size() + 1));
   }
   options.include = include;
-  options.split = split.empty() ? data::Split::for_use(options.task_format.use) : data::Split{{split}, true};
+  options.split = split.empty() ? data::Split::for_use(is_for_training ? data::Use::kTraining : options.task_format.use)
+                                : data::Split{{split}, true};
   return {paths, std::move(options)};
 }
 

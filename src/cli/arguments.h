@@ -31,6 +31,7 @@ struct InputArguments {
   data::Included include;
   std::vector<std::string> columns;  // each ROLE=KEY
   std::string split;
+  bool is_for_training = false;  // which decides the split if none is given
 
   void declare(CLI::App& command, const char* name = "INPUT");
   /// The flags alone.

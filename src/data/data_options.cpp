@@ -91,6 +91,10 @@ void DataOptions::declare_pairs(Section section) {
            "`source`.")
       .choices({"auto", "source", "file", "nothing"})
       .fixed();
+  section
+      .add("train_length", &train_length,
+           "For `search`: cuts views shorter than `max_length` in training alone, which is faster.")
+      .range(3, kMaxLength);
   for (const Role& role : kRoles) {
     section
         .add(fmt::format("columns.{}", role.name), &columns[std::string(role.name)],
@@ -99,9 +103,13 @@ void DataOptions::declare_pairs(Section section) {
   }
 }
 
-BatchBy DataOptions::batches() const {
-  if (batch_by == "auto") return task_format.is_retrieval ? BatchBy::kSource : BatchBy::kNothing;
-  return batch_by == "source" ? BatchBy::kSource : batch_by == "file" ? BatchBy::kFile : BatchBy::kNothing;
+BatchRules DataOptions::batches() const {
+  if (batch_by == "nothing" || !task_format.is_retrieval) return {};
+  const auto is_source_file = [](const std::string& input) {
+    return !source_kind(input).empty() && fs::is_regular_file(input);
+  };
+  const bool are_parts = train.size() > kMostSources || std::ranges::all_of(train, is_source_file);
+  return {.distinct = true, .by_source = !weights.empty() || !are_parts, .by_file = batch_by == "file"};
 }
 
 void DataOptions::declare(Section section) {
@@ -187,7 +195,7 @@ std::vector<Record> DataOptions::read_held_out(size_t count) const {
     options.split = Split::for_validation();
   }
   options.requires_named_columns = false;
-  if (!pairs.empty()) options.pairs = {"docs"};
+  if (!pairs.empty() && !options.held_out) options.pairs = {"docs"};
   CorpusReader reader(options.held_out ? train : valid, options);
   if (task_format.layout == Layout::kClasses) return sample_classes(reader, count);
   if (task_format.layout == Layout::kTraceTables) return sample_pairs(reader, count, "issue", "commit");

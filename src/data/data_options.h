@@ -11,6 +11,8 @@
 namespace cognate::data {
 
 constexpr int64_t kMaxLength = 65536;
+/// More inputs are the files of one data set.
+constexpr size_t kMostSources = 16;
 
 struct DataOptions {
   std::vector<std::string> train;
@@ -29,6 +31,7 @@ struct DataOptions {
   std::optional<int64_t> vocab_size;
   bool names_alike = false;
   int64_t max_length = 1024;
+  std::optional<int64_t> train_length;
   bool shuffle = true;
   double subword_alpha = 0.1;
   std::optional<int64_t> workers;
@@ -41,7 +44,9 @@ struct DataOptions {
 
   std::vector<Source> sources() const { return make_sources(train, weights); }
   bool is_first_edition() const { return edition == 1; }
-  BatchBy batches() const;
+  BatchRules batches() const;
+  /// The most tokens of a view in training.
+  int64_t view_length() const { return std::min(max_length, train_length.value_or(max_length)); }
   /// Of one example's code, in bytes.
   size_t longest_text() const;
 

@@ -50,6 +50,7 @@ NegativeMiner::NegativeMiner(const models::Model& model, const std::string& pool
       places_.push_back(names_place ? hash_bytes(fmt::format("{}/{}:{}", pair.text("repository"), pair.text("path"),
                                                              pair.text("line")))
                                     : hash_bytes(pair.file, pair.line));
+      questions_.push_back(hash_bytes(texts.back()));
       is_candidate_.push_back(!copies.is_duplicate(pair.programs_hash(), id));
     }
     append(texts_, model.text_encoder(), texts, query_prompt(description));
@@ -70,7 +71,8 @@ void NegativeMiner::offer(const at::Tensor& scores, int64_t first_text, int64_t 
     Best& own = best[text];
     for (int64_t i = 0; i < functions; ++i) {
       if (row[i] <= own.floor || row[i] > own.ceiling) continue;
-      if (is_candidate_[first + i] && places_[first + i] != places_[first_text + text])
+      const auto shares = [&](const std::vector<uint64_t>& keys) { return keys[first + i] == keys[first_text + text]; };
+      if (is_candidate_[first + i] && !shares(places_) && !shares(questions_))
         own.add({static_cast<uint64_t>(first + i), row[i]});
     }
   });

@@ -38,8 +38,9 @@ class NegativeMiner {
   int64_t width_;
   File texts_;
   File functions_;
-  std::vector<uint64_t> places_;    // for each pair, a hash of where its function stands
-  std::vector<bool> is_candidate_;  // its function is the first copy
+  std::vector<uint64_t> places_;     // for each pair, a hash of where its function stands
+  std::vector<uint64_t> questions_;  // and of its text
+  std::vector<bool> is_candidate_;   // its function is the first copy
 };
 
 }  // namespace cognate::infer

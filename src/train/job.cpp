@@ -51,10 +51,8 @@ std::unique_ptr<tasks::Task> make_task(const Config& config, models::Model& mode
   return task;
 }
 
-/// More are the files of one data set, and would fill the log.
 bool counts_sources(const Config& config) {
-  constexpr size_t kMostSources = 16;
-  return config.data.train.size() > 1 && config.data.train.size() <= kMostSources;
+  return config.data.train.size() > 1 && config.data.train.size() <= data::kMostSources;
 }
 
 std::string source_key(uint64_t source) { return fmt::format("source {}", source); }
@@ -69,7 +67,7 @@ Job::Job(const Config& settings, const std::optional<fs::path>& checkpoint, cons
       held_out(read_held_out(config, store)),
       model(tasks::make_model(describe_model(config, checkpoint, store, group))),
       task(make_task(config, model, store)),
-      lengths(store, prepare(), config.data.max_length),
+      lengths(store, prepare(), config.data.view_length()),
       batching(order, lengths, {config.train.batch_size.value_or(0), config.train.batch_tokens.value_or(0)},
                config.data.batches()) {}
 
@@ -144,6 +142,7 @@ Length Job::length(const Progress& start) const {
     const auto records = static_cast<double>(order.store().wait_for(enough));
     const auto steps =
         static_cast<int64_t>(std::ceil(records * static_cast<double>(*most) / batching.examples_per_step()));
+    if (steps < *config.train.steps) spdlog::info("train.max_epochs limits the run to {}", counted(steps, "step"));
     return {std::min(steps, *config.train.steps), UINT64_MAX};
   }
   if (config.train.steps) return {*config.train.steps, UINT64_MAX};

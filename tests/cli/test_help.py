@@ -22,7 +22,7 @@ def test_the_version_names_libtorch_cuda_and_the_backends():
 def test_every_command_has_examples_and_they_run(tmp_path):
     listed = re.findall(r"^  (\w+)  ", cognate("--help").stdout.split("SUBCOMMANDS")[1], re.MULTILINE)
     order = "plan pretrain resume report options inspect export embed clones finetune search evaluate predict score"
-    order = [*order.split(), "augment", "tokenizer", "doctor"]
+    order = [*order.split(), "mine", "augment", "tokenizer", "doctor"]
     assert sorted(listed) == sorted(order)
     for folder in ("configs", "data"):
         shutil.copytree(ROOT / folder, tmp_path / folder)

@@ -122,8 +122,7 @@ def as_tar(buffer, **options):
         ("a.zip", lambda: packed(zipfile.ZipFile, mode="w"), "unzip"),
         ("a.tar", lambda: packed(as_tar), "tar -x"),
         ("a.tgz", lambda: gzip.compress(packed(as_tar, format=tarfile.GNU_FORMAT)), "tar -x"),
-        ("a.parquet", lambda: b"PAR1\x15\x04", "to_json"),
-        ("a.csv", lambda: b"code,label\nf(),1\n", "to_json"),
+        ("a.sqlite", lambda: b"SQLite format 3\0", "to_json"),
     ],
 )
 def test_other_formats_are_named_with_a_remedy(tmp_path, name, make, advice):

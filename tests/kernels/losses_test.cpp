@@ -1,5 +1,6 @@
 #include "kernels/autocast.h"
 #include "kernels/losses/batch_loss.h"
+#include "kernels/losses/distillation_loss.h"
 #include "kernels/losses/group_loss.h"
 #include "kernels/losses/vocabulary_loss.h"
 #include "kernels/memory_pool.h"
@@ -28,6 +29,23 @@ TEST_P(Losses, Queue) {
       const Keys queue{unit(at::randn({slots, 8})), at::randint(identities, {slots}, at::kLong)};
       expect_same(queue_loss(there(queries), keys_there(positives), keys_there(queue), 0.07),
                   plain_queue_loss(queries, positives, queue, 0.07), {queries});
+    }
+  }
+}
+
+TEST_P(Losses, Distillation) {
+  for (const int64_t count : {1, 7, 400}) {
+    for (const Distance distance : {Distance::kKl, Distance::kMarginMse}) {
+      const at::Tensor queries = unit(at::randn({count, 8})).requires_grad_();
+      const at::Tensor candidates = unit(at::randn({2 * count, 8})).requires_grad_();
+      const at::Tensor teacher = at::randn({count, 2 * count});
+      teacher.masked_fill_(teacher.lt(0.5), -INFINITY).diagonal().fill_(1);
+      const auto rows_of = [](const at::Tensor& all) {
+        return [all](int64_t first, int64_t end) { return all.slice(0, first, end); };
+      };
+      test::expect_twins(distillation_loss(there(queries), there(candidates), rows_of(there(teacher)), distance, 0.5),
+                         plain_distillation_loss(queries, candidates, rows_of(teacher), distance, 0.5),
+                         {queries, candidates});
     }
   }
 }

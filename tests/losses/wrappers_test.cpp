@@ -36,6 +36,25 @@ TEST(Losses, WrapEachOther) {
   EXPECT_TRUE(at::allclose(candidates.vectors.grad(), gradient, 1e-4, 1e-4));
 }
 
+TEST(Losses, MatryoshkaCutsTheQueueToo) {
+  at::manual_seed(0);
+  const auto unit = [](const at::Tensor& x, int64_t width) { return kernels::l2_normalize(x.slice(1, 0, width)); };
+  const at::Tensor queries = unit(at::randn({5, 8}), 8);
+  const at::Tensor keys = unit(at::randn({5, 8}), 8);
+  const at::Tensor older = unit(at::randn({6, 8}), 8);
+  KeyQueue queue(10, 8);
+  queue.clear();
+  queue.push({older, at::arange(11, 17)});
+  double expected = 0;
+  for (const int64_t width : {8, 3}) {
+    const at::Tensor own = (unit(queries, width) * unit(keys, width)).sum(1, /*keepdim=*/true);
+    const at::Tensor logits = at::cat({own, unit(queries, width).mm(unit(older, width).t())}, 1) / kTemperature;
+    expected -= logits.log_softmax(1).select(1, 0).sum().item<double>();
+  }
+  const Matryoshka loss(std::make_unique<QueueInfoNce>(queue, kTemperature), {3});
+  EXPECT_NEAR(loss({queries}, {keys, at::arange(1, 6)}).sum.item<double>(), expected, 1e-4);
+}
+
 TEST(Losses, CrossEntropyScoresEachClassVector) {
   at::manual_seed(0);
   const at::Tensor states = at::randn({6, 8});

@@ -2,6 +2,7 @@
 
 import hashlib
 import http.server
+import json
 import os
 import threading
 
@@ -39,9 +40,13 @@ class Handler(http.server.BaseHTTPRequestHandler):
             return self.reply(status, headers) if status else None  # which closes the connection
         if self.path.startswith("/old/"):
             return self.reply(307, {"Location": self.path.replace("/old/", "/owner/")})
-        if hub.status or not (at_store or self.path.startswith("/owner/tiny/resolve/")):
+        if self.path.startswith("/api/datasets/owner/rows/revision/"):
+            self.reply(200, {})
+            facts = {"sha": hub.commit, "siblings": [{"rfilename": name} for name in hub.files]}
+            return self.wfile.write(json.dumps(facts).encode())
+        if hub.status or not (at_store or self.path.startswith(("/owner/tiny/resolve/", "/datasets/owner/rows/resolve/"))):
             return self.reply(hub.status or 401, {})
-        name = WEIGHTS if at_store else self.path.split("/", 5)[5]
+        name = WEIGHTS if at_store else self.path.removeprefix("/datasets").split("/", 5)[5]
         if name not in hub.files:
             return self.reply(404, {"X-Repo-Commit": hub.commit} if hub.names_commit_of_missing else {})
         content = hub.files[name]

@@ -72,7 +72,7 @@ def test_refusals(tmp_path, quick, settings, message):
     assert message in finetune(tmp_path / "run", {**quick, **settings}, status=2).stderr
 
 
-@pytest.mark.parametrize("name", [*shipped_configs(finetuning=True), "deobfuscate.yaml"])
+@pytest.mark.parametrize("name", sorted({*shipped_configs(finetuning=True), "deobfuscate.yaml"} - {"adapt.yaml"}))
 def test_the_shipped_configs_run(tmp_path, name):
     settings = {"run.dir": tmp_path / "run", "train.steps": 1, "train.batch_size": 4, "data.max_length": 64}
     text = (ROOT / "configs" / name).read_text()

@@ -68,7 +68,7 @@ def test_clones(tmp_path, step):
 
 
 def test_search(step):
-    start, views, check = step(SEARCH)
+    start, views, check = step({**SEARCH, "data.batch_by": "nothing"})
     encoder = StockEncoder.from_export(start)
     programs = [example[view] for view in (1, 2) for example in views]
     logits = functional.normalize(encoder([example[0] for example in views], "mean"))

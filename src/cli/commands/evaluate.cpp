@@ -16,6 +16,7 @@ int evaluate(const EvaluateArguments& arguments) {
   InputArguments training = arguments.input;
   training.paths = arguments.known;
   training.split.clear();
+  training.is_for_training = true;
   data::CorpusReader known = session.open(training);
   session.open_output({&scored, &known});
   const auto read_all = [&](data::CorpusReader& reader) {
@@ -30,7 +31,10 @@ int evaluate(const EvaluateArguments& arguments) {
                      session.kind().name, session.kind().scoring_requires);
   }
   session.finish();
-  print_scores({{"task", session.kind().name}, {"examples", records.size()}}, scores, arguments.json);
+  // A benchmark's examples are its queries.
+  const auto queries = std::ranges::count_if(records, [](const auto& one) { return one.fields.contains("relevant"); });
+  print_scores({{"task", session.kind().name}, {"examples", queries > 0 ? queries : std::ssize(records)}}, scores,
+               arguments.json);
   return 0;
 }
 

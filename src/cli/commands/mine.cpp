@@ -6,6 +6,7 @@
 #include "cli/command_line.h"
 #include "cli/line_output.h"
 #include "cli/outputs.h"
+#include "data/discover/languages.h"
 #include "data/pairs/pair_maker.h"
 #include "infer/negatives.h"
 #include "tasks/task_model.h"
@@ -28,8 +29,7 @@ data::CorpusReader open_pairs(const MineArguments& arguments) {
   data::ReadOptions options{.task_format = tasks::find_spec("search")->task_format(data::Use::kTraining),
                             .longest_text = data::DataOptions().longest_text(),
                             .pairs = arguments.kinds};
-  options.task_format.columns.insert(options.task_format.columns.end(),
-                                     {{"kind", {"mined_from"}}, {"line", {"line"}, data::Column::kTag}});
+  options.task_format.columns.push_back({"line", {"line"}, data::Column::kTag});
   return arguments.input.open(std::move(options));
 }
 
@@ -45,7 +45,7 @@ class PairWriter {
     Json row{{"docstring", pair.text("docstring")},
              {"code", pair.text("code")},
              {"language", pair.text("language")},
-             {"path", pair.text("path").empty() ? pair.file : pair.text("path")},
+             {"path", data::source_kind(pair.file).empty() ? pair.text("path") : pair.file},
              {"line", knows_line ? std::atoll(pair.values("line").front().c_str()) : pair.line},
              {"mined_from", kind}};
     if (!pair.text("repository").empty()) row["repo"] = pair.text("repository");

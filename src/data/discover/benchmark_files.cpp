@@ -21,7 +21,11 @@ std::vector<std::string> files_of_part(const std::vector<std::string>& paths, st
     if (path.substr(0, path.find_first_of("./")) == part) found.push_back(path);
   }
   // BEIR's own folders may hold a file and its copy in another format.
-  if (!found.empty() && found.front().find('/') == std::string::npos) found.resize(1);
+  const auto stem = [](const std::string& path) {
+    const fs::path name = fs::path(path).replace_extension();
+    return is_named_as_rows(name.native()) ? fs::path(name).replace_extension() : name;
+  };
+  found.erase(std::ranges::unique(found, {}, stem).begin(), found.end());
   return found;
 }
 
@@ -69,7 +73,13 @@ std::vector<std::string> choose_split(const std::vector<std::string>& paths, con
 
 BenchmarkFiles choose_benchmark_files(const std::vector<std::string>& paths, const Split& split,
                                       std::string_view name) {
-  return {files_of_part(paths, "corpus"), files_of_part(paths, "queries"),
+  const auto of_split = [&](const std::vector<std::string>& all) {
+    for (const std::string& wanted : split.names) {
+      if (std::vector<std::string> found = named_for(all, wanted); !found.empty()) return found;
+    }
+    return all;
+  };
+  return {of_split(files_of_part(paths, "corpus")), of_split(files_of_part(paths, "queries")),
           choose_split(files_of_judgements(paths), split, name)};
 }
 
@@ -86,10 +96,10 @@ std::vector<std::string> list_benchmark_candidates(const fs::path& folder) {
   return paths;
 }
 
-CorpusFile as_corpus_file(BenchmarkFiles files, const fs::path& root, size_t number) {
+CorpusFile as_corpus_file(BenchmarkFiles files, const std::string& prefix, size_t number) {
   CorpusFile file{.path = {}, .input = number, .language = {}, .name_hash = hash_bytes("", number)};
   for (std::vector<std::string>* part : {&files.corpus, &files.queries, &files.judgements}) {
-    for (std::string& path : *part) file.companions.push_back(path = (root / path).string());
+    for (std::string& path : *part) file.companions.push_back(path = prefix + path);
   }
   file.path = files.corpus.front();
   file.benchmark = std::move(files);

@@ -15,8 +15,8 @@ BenchmarkFiles choose_benchmark_files(const std::vector<std::string>& paths, con
 /// The paths of the tables and files of rows in a folder and its subfolders, from that folder.
 std::vector<std::string> list_benchmark_candidates(const std::filesystem::path& folder);
 
-/// The one file of a corpus that stands for them all. They lie under `root`.
-CorpusFile as_corpus_file(BenchmarkFiles files, const std::filesystem::path& root, size_t number);
+/// The one file of a corpus that stands for them all. `prefix` comes before each path.
+CorpusFile as_corpus_file(BenchmarkFiles files, const std::string& prefix, size_t number);
 
 /// Those of `paths` that are named for the split, as `data/test-00000-of-00002.parquet` is. If none is named for any
 /// split, all of them. A split that is not there is an InputError.

@@ -130,6 +130,19 @@ std::string describe_unknown(const Tally& skipped) {
                      kinds.size() > kMostNamed ? ", ..." : "");
 }
 
+/// A folder of tables is a saved or cloned data set, whose files may be named for its splits.
+InputFiles of_split(InputFiles listed, const std::string& input, const Split& split) {
+  const auto is_table = [](const CorpusFile& file) { return is_named_as_table(file.path); };
+  if (!fs::is_directory(input) || !std::ranges::all_of(listed.files, is_table)) return listed;
+  const auto within = [&](const CorpusFile& file) { return fs::path(file.path).lexically_relative(input).string(); };
+  std::vector<std::string> paths;
+  std::ranges::transform(listed.files, std::back_inserter(paths), within);
+  paths = choose_split(paths, split, input);
+  std::erase_if(listed.files, [&](const CorpusFile& file) { return std::ranges::count(paths, within(file)) == 0; });
+  listed.has_splits = true;
+  return listed;
+}
+
 }  // namespace
 
 bool is_glob(const std::string& input) {
@@ -164,9 +177,12 @@ InputFiles list_any_input(const std::string& input, size_t number, const ReadOpt
     return {{list_trace_tables(input, number, format.use != Use::kPredicting)}, {}};
   if (hub::is_address(input)) return list_hub_input(input, number, options);
   const auto paths = format.is_retrieval ? list_benchmark_candidates(input) : std::vector<std::string>();
-  if (!has_benchmark_layout(paths)) return list_input(input, number, options.include, options.edition);
+  if (!has_benchmark_layout(paths))
+    return of_split(list_input(input, number, options.include, options.edition), input, options.split);
   return {
-      {as_corpus_file(choose_benchmark_files(paths, options.split, input), input, number)}, {}, /*has_splits=*/true};
+      {as_corpus_file(choose_benchmark_files(paths, options.split, input), (fs::path(input) / "").string(), number)},
+      {},
+      /*has_splits=*/true};
 }
 
 InputFiles list_sources(const fs::path& place, Included include) {

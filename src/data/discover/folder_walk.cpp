@@ -125,7 +125,8 @@ class Walk {
     } else if (is_named_as_pickle(name)) {
       listing_.pickles.push_back(std::move(file));
     } else if (edition_ != Edition::kFirst && is_named_as_table(name)) {
-      listing_.tables.push_back(std::move(file));
+      // What `map` leaves beside a saved data set.
+      if (!name.starts_with("cache-") || !name.ends_with(".arrow")) listing_.tables.push_back(std::move(file));
     } else if (source_kind(name, edition_).empty()) {
       ++listing_.skipped[unknown_kind(name)];
       if (edition_ != Edition::kFirst && is_named_as_csv(name)) listing_.csv.push_back(file);

@@ -41,9 +41,8 @@ std::vector<std::string> matching(std::vector<std::string> paths, const std::str
   return paths;
 }
 
-/// From that folder.
-std::vector<std::string> paths_under(const std::vector<std::string>& paths, const fs::path& folder) {
-  const std::string prefix = (folder / "").string();
+/// Without it.
+std::vector<std::string> paths_after(const std::vector<std::string>& paths, const std::string& prefix) {
   std::vector<std::string> found;
   for (const std::string& path : paths) {
     if (path.starts_with(prefix)) found.push_back(path.substr(prefix.size()));
@@ -51,13 +50,20 @@ std::vector<std::string> paths_under(const std::vector<std::string>& paths, cons
   return found;
 }
 
+/// A folder; or the start of `python-corpus/`, `python-queries/` and `python-qrels/`, as MTEB keeps a subset.
+std::string prefix_of_subset(const std::vector<std::string>& paths, const std::string& subset) {
+  return has_benchmark_layout(paths_after(paths, subset + "-")) ? subset + "-" : (fs::path(subset) / "").string();
+}
+
 /// Each subset of a data set has a folder, and may have other columns or the same rows again.
 void require_one_subset(const std::vector<std::string>& paths, const std::string& address) {
   std::set<std::string> folders;
   for (const std::string& path : paths) folders.insert(fs::path(path).parent_path().string());
   if (folders.size() < 2) return;
+  std::string example = *folders.rbegin();
+  if (example.ends_with("-queries") || example.ends_with("-qrels")) example.erase(example.rfind('-'));
   throw InputError("{0} has files in {1} folders; choose one, as in {0}/{2}, or take several with a glob",
-                   printable(address), folders.size(), printable(*folders.rbegin()));
+                   printable(address), folders.size(), printable(example));
 }
 
 }  // namespace
@@ -66,16 +72,17 @@ InputFiles list_hub_input(const std::string& address, size_t number, const ReadO
   const DataSetAddress parts(address);
   const hub::Repository repository =
       hub::Repository::of_data_set(parts.repository, parts.names_file() ? parts.path : "");
-  const fs::path within = parts.names_file() || parts.has_wildcards() ? "" : parts.path;
+  const std::string within =
+      parts.names_file() || parts.has_wildcards() ? "" : prefix_of_subset(repository.list(), parts.path);
   const auto fetch = [&](const std::vector<std::string>& paths) {
     for (const std::string& path : paths) {
-      if (repository.fetch((within / path).string())) continue;
+      if (repository.fetch(within + path)) continue;
       throw InputError("{} has no file {}, or it is not in the cache; check the name, and HF_HUB_OFFLINE",
-                       printable(parts.repository), printable((within / path).string()));
+                       printable(parts.repository), printable(within + path));
     }
   };
   std::vector<std::string> paths =
-      parts.names_file() ? std::vector{parts.path} : paths_under(repository.list(), within);
+      parts.names_file() ? std::vector{parts.path} : paths_after(repository.list(), within);
   std::erase_if(paths, std::not_fn(is_named_as_rows));
   if (parts.has_wildcards()) paths = matching(paths, parts.path);
   if (paths.empty())
@@ -83,14 +90,14 @@ InputFiles list_hub_input(const std::string& address, size_t number, const ReadO
   if (options.task_format.is_retrieval && has_benchmark_layout(paths)) {
     const BenchmarkFiles files = choose_benchmark_files(paths, options.split, address);
     for (const auto& part : {files.corpus, files.queries, files.judgements}) fetch(part);
-    return {{as_corpus_file(files, repository.folder() / within, number)}, {}, /*has_splits=*/true};
+    return {{as_corpus_file(files, (repository.folder() / within).string(), number)}, {}, /*has_splits=*/true};
   }
   InputFiles listed{{}, {}, /*has_splits=*/!parts.names_file() && !parts.has_wildcards()};
   if (listed.has_splits) require_one_subset(paths = choose_split(paths, options.split, address), address);
   fetch(paths);
   for (const std::string& path : paths) {
     const uint64_t hash = hash_bytes(path, number);
-    listed.files.push_back({(repository.folder() / within / path).string(), number, "", true, false, hash, hash});
+    listed.files.push_back({(repository.folder() / (within + path)).string(), number, "", true, false, hash, hash});
   }
   return listed;
 }

@@ -28,7 +28,7 @@ std::vector<std::string> keys_in(const Row& row, const std::vector<std::string_v
   std::vector<std::string> found;
   for (const std::string_view key : keys) {
     if (row.has(key)) found.emplace_back(key);
-    for (int number = 1; row.has(fmt::format("{}_{}", key, number)); ++number)
+    for (int number = row.has(fmt::format("{}_0", key)) ? 0 : 1; row.has(fmt::format("{}_{}", key, number)); ++number)
       found.push_back(fmt::format("{}_{}", key, number));
   }
   return found;
@@ -39,9 +39,7 @@ std::string take_all_texts(const Row& row, const Column& column, Record& record)
     Row::Texts texts = row.texts(key);
     if (const auto one = texts ? std::nullopt : row.text(key)) texts = {*one};
     if (!texts) return fmt::format("`{}` must be a text or a list of texts", printable(key));
-    for (std::string& text : *texts) {
-      if (!is_blank(text)) record.fields[column.name].push_back(std::move(text));
-    }
+    for (std::string& text : *texts) record.fields[column.name].push_back(std::move(text));
   }
   return "";
 }

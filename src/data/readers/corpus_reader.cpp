@@ -85,16 +85,17 @@ std::optional<Record> CorpusReader::next() {
   return std::nullopt;
 }
 
-/// A pair needs a text of its own and code of its own. Each kind stands apart, so none depends on which others are
-/// made.
+/// A pair needs a text of its own and code of its own. Each kind stands apart, so that a name never displaces a doc
+/// comment.
 bool CorpusReader::is_duplicate(const Record& record, uint64_t place) {
   if (record.fields.contains("relevant")) return false;  // a benchmark's query
   const uint64_t code = hash_without_layout(record.programs());
   if (options_.pairs.empty()) return duplicates_.is_duplicate(code, place);
-  if (!record.fields.contains("kind")) return false;
+  if (!record.fields.contains("kind")) return false;  // or its document
   const uint64_t kind = hash_bytes(record.text("kind"));
   const uint64_t text = hash_without_layout(std::array{lower_case(record.text("docstring"))});
-  return duplicates_.is_duplicate(code ^ kind, place) || duplicates_.is_duplicate(text ^ ~kind, place);
+  return duplicates_.is_duplicate(code ^ kind, place) ||
+         (!record.fields.contains("shares_text") && duplicates_.is_duplicate(text ^ ~kind, place));
 }
 
 bool CorpusReader::admit(size_t index, const InputReader::Found& found) {
@@ -105,7 +106,8 @@ bool CorpusReader::admit(size_t index, const InputReader::Found& found) {
   }
   if (options_.by_repository && options_.edition != Edition::kFirst) check_group_is_whole(found);
   if (!found.held_out) ++part.taken;
-  return options_.held_out ? found.held_out && part.passes == 0 : !found.held_out;
+  const bool is_scored = options_.pairs.empty() || found.record.text("kind") == "docs";
+  return options_.held_out ? found.held_out && is_scored && part.passes == 0 : !found.held_out;
 }
 
 void CorpusReader::check_group_is_whole(const InputReader::Found& found) {

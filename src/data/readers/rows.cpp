@@ -103,7 +103,8 @@ Item RowReader::read_variants(Row::Texts variants, int64_t line) const {
 Items RowReader::read_object(const Row& row, int64_t line) const {
   Record record;
   record.line = line;
-  if (std::string fault = take_columns(row, record); !fault.empty()) return {Broken{line, std::move(fault)}};
+  if (std::string fault = take_columns(row, record); !fault.empty() && options_.task_format.use == Use::kTraining)
+    return {Broken{line, std::move(fault)}};  // only training reads the columns that can be at fault
   describe(row, record);
   Items items;
   if (row.has("variants")) {

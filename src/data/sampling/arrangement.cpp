@@ -87,7 +87,7 @@ void drop_short_hands(std::vector<Hand>& hands) {
 
 }  // namespace
 
-Arrangement arrange(const ExampleOrder& order, uint64_t first, uint64_t end, BatchBy by, int64_t quota,
+Arrangement arrange(const ExampleOrder& order, uint64_t first, uint64_t end, BatchRules rules, int64_t quota,
                     const std::function<int64_t(uint64_t id)>& weight) {
   std::unordered_map<uint64_t, Traits> known;
   std::map<uint64_t, std::vector<Card>> by_source;
@@ -95,12 +95,12 @@ Arrangement arrange(const ExampleOrder& order, uint64_t first, uint64_t end, Bat
     const ExampleOrder::Place place = order.at(position);
     if (!known.contains(place.id)) known.emplace(place.id, traits_of(order.store().at(place.id), weight(place.id)));
     const Traits& traits = known.at(place.id);
-    by_source[traits.source].push_back({place, &traits, position});
+    by_source[rules.by_source ? traits.source : 0].push_back({place, &traits, position});
   }
   // Each source's batches are spread evenly over the stretch.
   std::multimap<double, Hand> all;
   for (auto& [source, cards] : by_source) {
-    if (by == BatchBy::kFile) gather_neighbours(cards, quota);
+    if (rules.by_file) gather_neighbours(cards, quota);
     std::vector<Hand> hands = deal(cards, quota);
     drop_short_hands(hands);
     for (size_t i = 0; i < hands.size(); ++i)

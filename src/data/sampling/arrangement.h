@@ -6,11 +6,11 @@
 
 namespace cognate::data {
 
-/// What the examples of a batch have in common. Unless that is nothing, no two have the same text or the same code.
-enum class BatchBy : uint8_t {
-  kNothing,
-  kSource,
-  kFile,  // the source, and most come from neighbouring files, which makes them each other's hard negatives
+/// Which examples may share a batch.
+struct BatchRules {
+  bool distinct = false;  // no two have the same text or the same code; the other rules need it
+  bool by_source = false;
+  bool by_file = false;  // most come from neighbouring files, which makes them each other's hard negatives
 };
 
 /// A stretch of the order, dealt into batches.
@@ -28,7 +28,7 @@ struct Arrangement {
 
 /// Deals the positions [first, end). A batch is full once the weights of its examples reach `quota`. An example whose
 /// text is so common that it would be nearly alone in a batch is left out.
-Arrangement arrange(const ExampleOrder& order, uint64_t first, uint64_t end, BatchBy by, int64_t quota,
+Arrangement arrange(const ExampleOrder& order, uint64_t first, uint64_t end, BatchRules rules, int64_t quota,
                     const std::function<int64_t(uint64_t id)>& weight);
 
 }  // namespace cognate::data

@@ -22,14 +22,14 @@ std::vector<ExampleOrder::Place> Batching::take_arranged(Cursor& cursor, uint64_
   const uint64_t last = std::min(end, first + length);
   const std::scoped_lock lock(mutex_);
   if (arranged_.first != first || arranged_.end != last)
-    arranged_ = arrange(order_, first, last, by_, quota(), [this](uint64_t id) { return weight(id); });
+    arranged_ = arrange(order_, first, last, rules_, quota(), [this](uint64_t id) { return weight(id); });
   const auto batch = std::ranges::upper_bound(arranged_.batches, cursor.position, {}, &Arrangement::Batch::end);
   cursor.position = batch->end;
   return batch->places;
 }
 
 std::vector<ExampleOrder::Place> Batching::take(Cursor& cursor, uint64_t end) const {
-  if (by_ != BatchBy::kNothing && cursor.position < end) return take_arranged(cursor, end);
+  if (rules_.distinct && cursor.position < end) return take_arranged(cursor, end);
   std::vector<ExampleOrder::Place> places;
   int64_t left = quota() - std::min(cursor.overdraft, size_.tokens > 0 ? quota() - 1 : 0);
   for (; left > 0 && cursor.position < end; ++cursor.position) {
@@ -58,7 +58,7 @@ int64_t Batching::steps_to_finish(int64_t epochs, const Cursor& from) const {
   const uint64_t records = order_.store().wait_for(UINT64_MAX);
   const uint64_t end = epochs * records;
   if (from.position >= end) return 0;
-  if (by_ != BatchBy::kNothing) {
+  if (rules_.distinct) {
     int64_t steps = 0;
     for (Cursor cursor = from; cursor.position < end; ++steps) take_arranged(cursor, end);
     return steps;

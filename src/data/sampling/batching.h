@@ -20,8 +20,8 @@ struct BatchSize {
 /// has too many is taken from the next, so that the mean is exact.
 class Batching {
  public:
-  Batching(const ExampleOrder& order, const LengthEstimate& lengths, BatchSize size, BatchBy by = BatchBy::kNothing)
-      : order_(order), lengths_(lengths), size_(size), by_(by) {}
+  Batching(const ExampleOrder& order, const LengthEstimate& lengths, BatchSize size, BatchRules rules = {})
+      : order_(order), lengths_(lengths), size_(size), rules_(rules) {}
 
   const ExampleOrder& order() const { return order_; }
   const LengthEstimate& lengths() const { return lengths_; }
@@ -43,7 +43,7 @@ class Batching {
   const ExampleOrder& order_;
   const LengthEstimate& lengths_;
   BatchSize size_;
-  BatchBy by_;
+  BatchRules rules_;
   mutable std::mutex mutex_;
   mutable Arrangement arranged_;  // the stretch that was last used
 };

@@ -49,7 +49,7 @@ Scores Finetuning::evaluate(std::span<const data::Record> records, const distrib
 std::vector<std::string> Finetuning::describe(const Tally& tally) const {
   std::vector<std::string> lines = describe_augmentation(context_.augment, tally);
   lines.insert(lines.begin(), fmt::format("{} of {} inputs were truncated at {} tokens", count_of(tally, "truncated"),
-                                          count_of(tally, "inputs"), model().description().max_length));
+                                          count_of(tally, "inputs"), context_.data.view_length()));
   return lines;
 }
 
@@ -64,7 +64,7 @@ std::string Finetuning::maybe_augmented_code(const data::Record& record, const R
 
 void Finetuning::add_view(data::Example& example, std::string_view text, const Random& random) const {
   const models::Description& description = model().description();
-  auto encoded = description.tokenizer.sample(text, description.max_length, context_.data.subword_alpha,
+  auto encoded = description.tokenizer.sample(text, context_.data.view_length(), context_.data.subword_alpha,
                                               random.with("subwords").with(example.views.size()));
   ++example.tally["inputs"];
   if (encoded.truncated) ++example.tally["truncated"];

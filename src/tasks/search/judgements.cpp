@@ -6,8 +6,11 @@ namespace cognate::tasks {
 
 Judgements::Judgements(std::span<const data::Record> records) {
   std::unordered_map<uint64_t, int64_t> programs;
-  std::map<std::pair<uint64_t, std::string_view>, size_t> by_id;  // each source has ids of its own
+  std::map<std::pair<uint64_t, std::string_view>, size_t> by_id;     // each source has ids of its own
+  std::set<std::pair<std::string_view, std::string_view>> triplets;  // a pair comes once for each of its negatives
   for (const data::Record& record : records) {
+    if (record.fields.contains("negatives") && !triplets.emplace(record.text("docstring"), record.text("code")).second)
+      continue;
     if (!record.text("docstring").empty()) {
       texts.emplace_back(record.text("docstring"));
       queries.push_back({&record, {}, {}});

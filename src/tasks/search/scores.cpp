@@ -71,8 +71,11 @@ Scores lexical_search_scores(const Judgements& judged) {
   std::vector<std::string> code;
   code.reserve(judged.documents.size());
   for (const data::Record* document : judged.documents) code.emplace_back(document->text("code"));
-  if (std::ranges::any_of(judged.documents, [](const data::Record* row) { return row->fields.contains("negatives"); }))
-    spdlog::info("each text is ranked against the rows' answers, and their negatives are no candidates");
+  const auto has_more = [](const data::Record* row) {
+    return row->fields.contains("negatives") || row->values("code").size() > 1;
+  };
+  if (std::ranges::any_of(judged.documents, has_more))
+    spdlog::info("only each row's first positive is a candidate, and its negatives are none");
   Scores scores = search_scores(judged, lexical_rows(metrics::TfIdf(code), judged.texts), "tfidf_");
   scores.merge(search_scores(judged, lexical_rows(metrics::Bm25(code), judged.texts), "bm25_"));
   return scores;

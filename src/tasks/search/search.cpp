@@ -39,12 +39,13 @@ class Search final : public Finetuning {
         options_(given.options.own.get<SearchOptions>()),
         distill_(given.options.own.get<DistillOptions>()),
         temperature_(given.options.own.get<RankingOptions>().temperature),
+        distinct_(given.data.batches().distinct),
         dimensions_(given.options.nested_widths(vector_width())) {
     const RowSurvey rows(given.corpus);
     views_ = 2 + options_.hard_negatives.value_or(
                      std::clamp<int64_t>(rows.most_negatives, 1, SearchOptions::kMostNegatives));
     if (views_ > 2 && rows.some_lack_negatives) hard_negatives_.emplace(given.corpus);
-    if (!distill_.teacher.empty()) teacher_.emplace(distill_.teacher, given.data.max_length);
+    if (!distill_.teacher.empty()) teacher_.emplace(distill_.teacher, given.data.view_length());
     check_use_of(rows);
     if (given.data.is_first_edition()) return;  // whose runs began without prompts
     infer::warn_of_unused_prompts(model().description());
@@ -79,7 +80,7 @@ class Search final : public Finetuning {
 
   void compute_gradients(Step& step) override {
     const int64_t size = step.batch().size;
-    const BatchCandidates candidates(step, views_, /*distinct=*/context().data.batches() != data::BatchBy::kNothing);
+    const BatchCandidates candidates(step, views_, distinct_);
     kernels::TeacherLogits targets;
     if (distill_.is_on() && !teacher_) targets = candidates.gather_scores(step, teacher_temperature());
     nn::MicroBatches inputs = step.micro_batches_of(candidates.picks());
@@ -110,6 +111,8 @@ class Search final : public Finetuning {
       spdlog::info("rows have up to {}, of which a step draws {}; see task.hard_negatives",
                    counted(rows.most_negatives, "negative"), views_ - 2);
     }
+    if (rows.most_negatives > 0 && views_ > 2 && context().data.valid_fraction > 0)
+      spdlog::warn("held-out functions may be other rows' negatives; for a clean score, mine data.valid apart");
     const bool uses_scores = distill_.is_on() && !teacher_;
     if (rows.some_have_scores && !uses_scores)
       spdlog::info("the rows' scores are not used; to learn from them, set distill.loss and no distill.teacher");
@@ -160,6 +163,7 @@ class Search final : public Finetuning {
   SearchOptions options_;
   DistillOptions distill_;
   double temperature_;
+  bool distinct_;
   std::vector<int64_t> dimensions_;
   int64_t views_ = 2;  // at most
   std::optional<HardNegatives> hard_negatives_;

@@ -35,7 +35,8 @@ MemoryNeeds Teacher::with_memory_needs(MemoryNeeds needs, int64_t views) const {
 
 /// Nothing would recover from an overflow of fp16 in the teacher, so it takes fp32 instead.
 void Teacher::load(const nn::Compute& compute) {
-  if (!std::exchange(is_loaded_, true)) formats::WeightReader(stored_).read(models::kMainModule, model_.encoder());
+  if (!is_loaded_) formats::WeightReader(stored_).read(models::kMainModule, model_.encoder());
+  is_loaded_ = true;
   nn::Compute own = compute;
   own.recomputed_layers = 0;
   if (own.precision == at::kHalf || !stored_.options.family().runs_in(own.device, own.precision))

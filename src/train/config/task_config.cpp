@@ -31,6 +31,7 @@ void exclude_idle_keys(const Config& config, Options& table) {
   };
   exclude_unless(format.is_retrieval, "data.pairs");
   exclude_unless(format.is_retrieval, "data.batch_by");
+  exclude_unless(format.is_retrieval, "data.train_length");
   for (const data::Role& role : data::kRoles)
     exclude_unless(data::takes_role(format, role.name), fmt::format("data.columns.{}", role.name));
   exclude_unless(spec.compares_vectors, "objective.dimensions");
