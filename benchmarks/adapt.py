@@ -46,10 +46,17 @@ def evaluate(model: str | Path, data: Path, *flags: str) -> dict[str, Any]:
 def adapt(work: Path, name: str, settings: dict[str, str]) -> dict[str, Any]:
     run = work / name
     finished = measure(training_command("finetune", "adapt.yaml", run, {"data.train": work / "train", **settings}))
-    before, after = (evaluate(model, work / "test.jsonl") for model in (settings.get("init", CONFIG["init"]), run / "best"))
+    before, after = (
+        evaluate(model, work / "test.jsonl") for model in (settings.get("init", CONFIG["init"]), run / "best")
+    )
     result = {"seconds": round(finished.seconds), "peak_mib": finished.peak_mib, "steps": read_metrics(run)[-1]["step"]}
     result["its_table"] = re.findall(r"^mrr +(\S+) +(\S+)", finished.output, re.MULTILINE)[0]
-    result |= {"test_pairs": after["examples"], "bm25": after["bm25"]["mrr"], "before": before["mrr"], "after": after["mrr"]}
+    result |= {
+        "test_pairs": after["examples"],
+        "bm25": after["bm25"]["mrr"],
+        "before": before["mrr"],
+        "after": after["mrr"],
+    }
     if "objective.dimensions" in settings:
         width = str(min(json.loads(settings["objective.dimensions"])))
         result[f"after_at_{width}"] = evaluate(run / "best", work / "test.jsonl", "--dimensions", width)["mrr"]

@@ -18,7 +18,9 @@ def main() -> None:
 
     library, losses = load("sentence_transformers"), load("sentence_transformers.sentence_transformer.losses")
     no_dropout = {"hidden_dropout_prob": 0, "attention_probs_dropout_prob": 0}
-    model = library.SentenceTransformer(CONFIG["init"].removeprefix("hf:"), device="cpu", config_kwargs=no_dropout).float()
+    model = library.SentenceTransformer(
+        CONFIG["init"].removeprefix("hf:"), device="cpu", config_kwargs=no_dropout
+    ).float()
     own_length, model.max_seq_length = model.max_seq_length, CONFIG["data"]["train_length"]
     rows = [{"anchor": row["docstring"], "positive": row["code"]} for row in read_rows(args.pairs)]
     settings = library.SentenceTransformerTrainingArguments(

@@ -42,7 +42,9 @@ def main() -> None:
             settings = {"data.train": table(count), "init": args.model, "task.hard_negatives": 0}
             command = training_command("plan", "search.yaml", Path(scratch, "plan"), settings)
             finished = measure(command)
-            print(json.dumps({"parquet_rows": count, "seconds": round(finished.seconds), "peak_mib": finished.peak_mib}))
+            print(
+                json.dumps({"parquet_rows": count, "seconds": round(finished.seconds), "peak_mib": finished.peak_mib})
+            )
         flags = ["--model", args.model, "--max-length", args.max_length, "-o", f"{scratch}/mined.jsonl"]
         finished = measure([COGNATE, "mine", table(args.count), *flags])
         print(json.dumps({"mined": args.count, "seconds": round(finished.seconds), "peak_mib": finished.peak_mib}))

@@ -9,7 +9,7 @@ data:
   valid_fraction: 0.15
   train_length: 96
 model: {dropout: 0}
-optimizer: {kind: adamw, lr: 1.0e-4, clip_norm: 1.0}
-train: {steps: 250, max_epochs: 4, batch_tokens: 3000, micro_batch_tokens: 4096, memory_budget: 2GB}
-validation: {every: 100, examples: 600, keep_start: true}
+optimizer: {kind: adamw, lr: 1.5e-4, warmup_steps: 10, clip_norm: 1.0}
+train: {steps: 260, max_epochs: 3, batch_tokens: 3000, micro_batch_tokens: 4096, memory_budget: 2GB}
+validation: {every: 130, examples: 600, keep_start: true}
 checkpoint: {keep: 1}

@@ -9,7 +9,9 @@ TORCH_HEADERS = {"ATen", "c10", "torch"}
 
 
 def find_faults(root: Path) -> Iterator[str]:
-    declared = re.findall(r"^cognate_(?:layer|plugin)\((\w+)( TORCH)?", (root / "CMakeLists.txt").read_text(), re.MULTILINE)
+    declared = re.findall(
+        r"^cognate_(?:layer|plugin)\((\w+)( TORCH)?", (root / "CMakeLists.txt").read_text(), re.MULTILINE
+    )
     order = [name for name, _ in declared]
     with_torch = {name for name, torch in declared if torch}
     for path in sorted(path for path in (root / "src").rglob("*") if path.suffix in (".cpp", ".h")):

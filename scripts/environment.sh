@@ -12,7 +12,7 @@ if [ "${COGNATE_CUDA:-0}" = 1 ]; then
 elif [ "${COGNATE_CUDA:-0}" = wheel ]; then
   environment_file=environment-bundle.yml environment_size="7 GB" COGNATE_BUILD=$COGNATE_ROOT/build-bundle
 else
-  environment_file=environment.yml environment_size="5.5 GB" COGNATE_BUILD=$COGNATE_ROOT/build
+  environment_file=environment.yml environment_size="6 GB" COGNATE_BUILD=$COGNATE_ROOT/build
 fi
 COGNATE_ENV=$COGNATE_CACHE/envs/$(sha256sum <"$COGNATE_ROOT/$environment_file" | cut -c1-12)
 

@@ -98,7 +98,14 @@ def test_a_commit_describes_the_function_that_still_holds_its_lines(tmp_path, re
 
 def test_no_program_that_a_repository_names_is_run(tmp_path, repository):
     (tmp_path / ".git" / "info" / "attributes").write_text("*.py diff=own filter=own\n")
-    for key in ("diff.external", "diff.own.textconv", "diff.own.command", "core.fsmonitor", "core.pager", "filter.own.clean"):
+    for key in (
+        "diff.external",
+        "diff.own.textconv",
+        "diff.own.command",
+        "core.fsmonitor",
+        "core.pager",
+        "filter.own.clean",
+    ):
         repository("config", key, f"touch {tmp_path}/ran; cat")
     assert len(mined(tmp_path)) == 1 and not (tmp_path / "ran").exists()
 

@@ -68,7 +68,12 @@ def test_every_writers_files_give_the_run_of_json_lines(tmp_path, quick, from_js
 @pytest.mark.parametrize(
     "rename",
     [
-        lambda row: {"anchor": row["Ask"], "positive": row["answer"], "negatives": row["wrong"], "scores": row["teacher"]},
+        lambda row: {
+            "anchor": row["Ask"],
+            "positive": row["answer"],
+            "negatives": row["wrong"],
+            "scores": row["teacher"],
+        },
         lambda row: {
             "question": row["Ask"],
             "answer": row["answer"],
@@ -94,7 +99,9 @@ def test_a_saved_data_set_gives_one_split(tmp_path):
     import datasets
 
     splits = {"train": PAIRS[:5], "test": PAIRS[5:8]}
-    datasets.DatasetDict({name: datasets.Dataset.from_list(rows) for name, rows in splits.items()}).save_to_disk(tmp_path)
+    datasets.DatasetDict({name: datasets.Dataset.from_list(rows) for name, rows in splits.items()}).save_to_disk(
+        tmp_path
+    )
     datasets.load_from_disk(tmp_path).map(lambda row: {"docstring": "cached " + row["docstring"]})
     for flags, count in (([], 5), (["--split", "test"], 3)):
         done = cognate("mine", tmp_path, *flags)
@@ -117,7 +124,9 @@ def test_rows_that_are_more_or_less_than_a_pair(tmp_path):
 
 def test_a_pair_is_scored_once_however_many_triplets_repeat_it(tmp_path, trained):
     triplets = [{**pair, "negative": code, "scores": {"bleu": 1}} for pair in PAIRS for code in ("f()", "g()")]
-    scores = [evaluate(trained, rows, "--task", "search") for rows in (DOCSTRINGS, write_rows(tmp_path / "a.jsonl", triplets))]
+    scores = [
+        evaluate(trained, rows, "--task", "search") for rows in (DOCSTRINGS, write_rows(tmp_path / "a.jsonl", triplets))
+    ]
     assert scores[0]["mrr"] == scores[1]["mrr"]
 
 
@@ -126,7 +135,10 @@ def test_evaluate_takes_named_columns(tmp_path, trained):
     named = evaluate(trained, rows, "--task", "search", "--column", "text=q", "--column", "code=f")
     assert named == evaluate(trained, DOCSTRINGS, "--task", "search")
     for column, message in {"text=qq": "column `qq`; name one of q, f, code", "label=q": "with the role text"}.items():
-        assert message in cognate("evaluate", trained, "--task=search", "--data", rows, "--column", column, status=2).stderr
+        assert (
+            message
+            in cognate("evaluate", trained, "--task=search", "--data", rows, "--column", column, status=2).stderr
+        )
 
 
 @pytest.mark.parametrize(
@@ -135,7 +147,10 @@ def test_evaluate_takes_named_columns(tmp_path, trained):
         ({"text": "ask"}, "no row has a value in the column `ask`; name one of Ask, answer"),
         ({"text": "Ask", "negatives": "wrongs"}, "no row has a value in the column `wrongs`"),
         ({"text": "Ask", "negatives": "number"}, "rows.jsonl:1: `number` must be a text or a list of texts"),
-        ({"text": "Ask", "negatives": "wrong", "scores": "number"}, "rows.jsonl:1: the row has 1 score and 2 negatives"),
+        (
+            {"text": "Ask", "negatives": "wrong", "scores": "number"},
+            "rows.jsonl:1: the row has 1 score and 2 negatives",
+        ),
         ({"label": "number"}, "data.columns.label does not apply to the task search"),
     ],
 )
@@ -171,7 +186,11 @@ def test_data_sets_of_the_hub(tmp_path):
     def lines(rows):
         return write_rows(tmp_path / "rows.jsonl", rows).read_bytes()
 
-    files = {"README.md": b"", "pair/test.jsonl": lines(PAIRS[:2]), "pair/train-00000-of-00002.jsonl": lines(PAIRS[2:5])}
+    files = {
+        "README.md": b"",
+        "pair/test.jsonl": lines(PAIRS[:2]),
+        "pair/train-00000-of-00002.jsonl": lines(PAIRS[2:5]),
+    }
     files |= {"pair/train-00001-of-00002.jsonl": lines(PAIRS[5:9]), "other/train.jsonl": lines(PAIRS[9:])}
     with Hub(files, tmp_path / "home") as hub:
 

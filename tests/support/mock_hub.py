@@ -44,7 +44,9 @@ class Handler(http.server.BaseHTTPRequestHandler):
             self.reply(200, {})
             facts = {"sha": hub.commit, "siblings": [{"rfilename": name} for name in hub.files]}
             return self.wfile.write(json.dumps(facts).encode())
-        if hub.status or not (at_store or self.path.startswith(("/owner/tiny/resolve/", "/datasets/owner/rows/resolve/"))):
+        if hub.status or not (
+            at_store or self.path.startswith(("/owner/tiny/resolve/", "/datasets/owner/rows/resolve/"))
+        ):
             return self.reply(hub.status or 401, {})
         name = WEIGHTS if at_store else self.path.removeprefix("/datasets").split("/", 5)[5]
         if name not in hub.files:

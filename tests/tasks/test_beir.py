@@ -24,7 +24,9 @@ class Benchmark:
         self.corpus = {f"d{n}": " ".join(draw.choices(WORDS, k=4 + n)) for n in range(40)}
         self.queries = {f"q{n}": " ".join(draw.choices(WORDS, k=5)) for n in range(15)}
         self.qrels = {
-            query: {document: draw.randrange(4) for document in draw.sample([*self.corpus, "gone"], draw.randint(1, 14))}
+            query: {
+                document: draw.randrange(4) for document in draw.sample([*self.corpus, "gone"], draw.randint(1, 14))
+            }
             for query in list(self.queries)[:12]
         }
         self.documents = [
@@ -130,10 +132,14 @@ def test_the_parquet_layouts_of_coir_and_mteb(tmp_path, trained, benchmark):
 
 
 def test_a_run_trains_on_one_split_and_validates_on_another(tmp_path, quick, benchmark):
-    (benchmark.folder / "qrels" / "train.tsv").write_text("query-id\tcorpus-id\tscore\nq12\td1\t1\nq13\td2\t2\nq13\td3\t0\n")
+    (benchmark.folder / "qrels" / "train.tsv").write_text(
+        "query-id\tcorpus-id\tscore\nq12\td1\t1\nq13\td2\t2\nq13\td3\t0\n"
+    )
     settings = {**quick, **SEARCH, "data.train": benchmark.folder, "data.valid": benchmark.folder, "train.steps": 1}
     assert "holds 2 examples" in finetune(tmp_path / "run", settings).stderr
-    assert metrics(tmp_path / "run", "valid_mrr") == [(pytest.approx(search(tmp_path / "run", benchmark.folder)["mrr"]),)]
+    assert metrics(tmp_path / "run", "valid_mrr") == [
+        (pytest.approx(search(tmp_path / "run", benchmark.folder)["mrr"]),)
+    ]
     assert "scored on 30 held-out" in finetune(tmp_path / "few", {**settings, "validation.examples": 30}).stderr
 
 

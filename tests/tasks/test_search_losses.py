@@ -7,7 +7,18 @@ import safetensors.torch
 import torch
 from torch.nn import functional
 
-from harness import IN_BATCH, checkpoints, cognate, metrics, pretrain, probe, read_rows, token_ids, write_config, write_rows
+from harness import (
+    IN_BATCH,
+    checkpoints,
+    cognate,
+    metrics,
+    pretrain,
+    probe,
+    read_rows,
+    token_ids,
+    write_config,
+    write_rows,
+)
 from stock_pytorch import StockEncoder
 from tuning import CLONES, DOCSTRINGS, SEARCH, finetune
 
@@ -58,7 +69,7 @@ def models(tmp_path_factory, quick):
     """A student, and a wider teacher with another tokenizer."""
     folder = tmp_path_factory.mktemp("models")
     finetune(folder / "student", {**quick, **SEARCH, "model.dropout": 0, "optimizer.lr": 1e-2})
-    finetune(folder / "teacher", {**SEARCH, "model.dropout": 0, "model.width": 24, "data.vocab_size": 400})
+    finetune(folder / "teacher", {**SEARCH, "model.dropout": 0, "model.width": 24, "data.vocab_size": 500})
     return [checkpoints(folder / name)[-1] for name in ("student", "teacher")]
 
 

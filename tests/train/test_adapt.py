@@ -41,7 +41,9 @@ def mrr_row(output):
 
 
 def test_it_learns_and_ends_with_a_table(tmp_path, trained, device):
-    done = adapt(tmp_path, trained, **{"optimizer.lr": 1e-2, "run.device": device["run.device"], "train.precision": "fp32"})
+    done = adapt(
+        tmp_path, trained, **{"optimizer.lr": 1e-2, "run.device": device["run.device"], "train.precision": "fp32"}
+    )
     row = mrr_row(done.stdout)
     assert list(row) == ["before", "after", "tfidf", "bm25"] and row["after"] > row["before"] + 0.05
     assert f"tuning raised mrr by {row['after'] - row['before']:.2f}"[:-1] in done.stdout
@@ -57,13 +59,16 @@ def test_the_start_stays_best_if_tuning_does_not_help(tmp_path, trained):
     assert "tuning did not help" in cognate("resume", tmp_path / "run", "--set", "train.steps=6").stdout
     assert (tmp_path / "run" / "best").resolve().name == "step-00000000" and len(checkpoints(tmp_path / "run")) == 2
     best, start = (
-        safetensors.torch.load_file(one / "model.safetensors") for one in (tmp_path / "run/best", checkpoints(trained)[-1])
+        safetensors.torch.load_file(one / "model.safetensors")
+        for one in (tmp_path / "run/best", checkpoints(trained)[-1])
     )
     assert best and all(tensor.equal(start[name]) for name, tensor in best.items())
 
 
 def test_only_training_is_cut_short_and_only_docs_are_scored(tmp_path, trained):
-    rows = [{"docstring": f"text {n}", "code": f"f({n});" * 9, "mined_from": ["docs", "names"][n % 2]} for n in range(200)]
+    rows = [
+        {"docstring": f"text {n}", "code": f"f({n});" * 9, "mined_from": ["docs", "names"][n % 2]} for n in range(200)
+    ]
     settings = {"data.train": write_rows(tmp_path / "rows.jsonl", rows), "data.train_length": 20, "train.steps": 1}
     done = adapt(tmp_path, trained, **{**settings, "data.valid_fraction": 0.5})
     assert "truncated at 20 tokens" in done.stderr and 30 < int(re.search(r"scored on (\d+)", done.stderr)[1]) < 70
