@@ -2,7 +2,7 @@
 #   cognate finetune configs/adapt.yaml --set data.train=path/to/repository
 run: {dir: runs/adapt}
 init: hf:ibm-granite/granite-embedding-30m-english
-task: {kind: search, hard_negatives: 0, temperature: 0.03}
+task: {kind: search, hard_negatives: 0, temperature: 0.03, rotate: true}
 data:
   pairs: [docs, names, commits]
   batch_by: file

@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "formats/stored_tensors.h"
+#include "models/stock/stock_options.h"
 
 namespace cognate::formats {
 namespace {
@@ -65,11 +66,18 @@ void WeightReader::read(const std::string& name, const nn::Module& module) {
   const bool has_head = std::ranges::any_of(module.named_parameters(), in_head, &nn::NamedTensor::name);
   if (has_head && !had_head) note_fresh(std::string(kProjectionHead));
 
+  const bool is_encoder = dynamic_cast<const models::Encoder*>(&module) != nullptr;
+  const bool had_dense = !is_encoder || !stored_.options.own.get<models::StockOptions>().dense.empty();
   nn::NamedTensors weights = module.frozen();
   weights.insert(weights.end(), module.named_parameters().begin(), module.named_parameters().end());
   nn::NamedTensors targets;
   for (const auto& [parameter, tensor] : weights) {
     if ((in_head(parameter) && !had_head) || nn::is_adapter(parameter)) continue;
+    if (parameter.starts_with(models::kDenseLayers) && !had_dense) {
+      tensor.detach().copy_(at::eye(tensor.size(0)));
+      note_fresh(parameter);
+      continue;
+    }
     if (!names.contains(parameter)) stored_.refuse(fmt::format("the {}'s tensor {} is missing", name, parameter));
     const std::string source = names.extract(parameter).mapped();
     check_fits(stored_.contents.tensors.at(source), source, tensor);

@@ -57,7 +57,8 @@ class WeightReader {
 
   /// The file must have every parameter of `module`, and no more. The exception is a projection head that only one of
   /// them has: that is left out, or is reported as fresh and keeps the values that it has. The file's adapters are
-  /// merged into a module that has none. A module's own adapters are left alone.
+  /// merged into a module that has none. A module's own adapters are left alone. A dense layer that the file does not
+  /// describe starts as the identity.
   void read(const std::string& name, const nn::Module& module);
   void read_adapters(const std::string& name, const nn::Module& module);
   /// One tensor, by its name in the file.

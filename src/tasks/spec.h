@@ -58,6 +58,9 @@ struct TaskSpec {
   /// Replaces each `auto` that depends on the number of examples that the run takes.
   void (*fit_to_run)(TaskOptions& options, const std::function<int64_t()>& count_examples) = nullptr;
 
+  /// Adds to the architecture that `init` gives. A new dense layer starts as the identity.
+  void (*extend_model)(const TaskOptions& options, models::ModelOptions& model) = nullptr;
+
   // Its data.
   data::Layout layout = data::Layout::kCode;
   /// What it reads of a row, besides the usual fields of a `Record`.

@@ -9,7 +9,8 @@ import pytest
 import safetensors.torch
 
 from harness import ROOT, checkpoints, cognate, final_tensors, metrics, probe, write_config, write_rows
-from tuning import SEARCH, finetune
+from released import assert_same, embed, hugging_face_model
+from tuning import DOCSTRINGS, SEARCH, finetune
 
 VERBS = {"grow": "+", "shrink": "-", "scale": "*", "share": "/", "wrap": "%", "raise": "**"}
 NOUNS = ["width", "price", "speed", "count", "depth", "score", "delay", "angle"]
@@ -73,6 +74,24 @@ def test_only_training_is_cut_short_and_only_docs_are_scored(tmp_path, trained):
     done = adapt(tmp_path, trained, **{**settings, "data.valid_fraction": 0.5})
     assert "truncated at 20 tokens" in done.stderr and 30 < int(re.search(r"scored on (\d+)", done.stderr)[1]) < 70
     assert json.loads((tmp_path / "run/best/config.json").read_text())["max_length"] == 96
+
+
+def test_the_rotation_keeps_cosines_and_puts_the_agreement_first(tmp_path, device):
+    hugging_face_model(tmp_path / "bert", "Bert")
+    settings = {**device, **SEARCH, "data.tokenizer": None, "init": tmp_path / "bert", "data.max_length": 64}
+    settings |= {"task.rotate": True, "objective.dimensions": [4], "optimizer.lr": 0, "train.precision": "fp32"}
+    finetune(tmp_path / "run", settings)
+    cognate("resume", tmp_path / "run", "--set", "train.steps=4")
+    pairs = [json.loads(line) for line in cognate("mine", DOCSTRINGS, "--pairs", "docs").stdout.splitlines()]
+    texts = [pair[key] for key in ("docstring", "code") for pair in pairs]
+    cognate("export", tmp_path / "run", "--format", "huggingface", "-o", tmp_path / "out")
+    after = embed(tmp_path / "out", tmp_path, "--normalize", texts=texts)
+    cognate("export", tmp_path / "bert", "--format", "safetensors", "--max-length", 64, "-o", tmp_path / "start")
+    before = embed(tmp_path / "start", tmp_path, "--normalize", texts=texts)
+    assert_same(after @ after.T, before @ before.T)
+    agreement = after[: len(pairs)].T @ after[len(pairs) :]
+    agreement = agreement + agreement.T
+    assert_same(agreement, agreement.diagonal().sort(descending=True).values.diag())
 
 
 def test_too_few_pairs(tmp_path, trained):

@@ -8,6 +8,7 @@
 #include "tasks/gradient_cache.h"
 #include "tasks/search/candidates.h"
 #include "tasks/search/hard_negatives.h"
+#include "tasks/search/rotation.h"
 #include "tasks/search/spec.h"
 #include "tasks/search/teacher.h"
 
@@ -77,6 +78,8 @@ class Search final : public Finetuning {
                           .caches_gradients = true};
     return teacher_ ? teacher_->with_memory_needs(own, views_) : own;
   }
+
+  void initialize() override { rotate_for_nesting(context()); }
 
   void compute_gradients(Step& step) override {
     const int64_t size = step.batch().size;

@@ -2,6 +2,7 @@
 
 #include "tasks/finetune/documented.h"
 #include "tasks/finetune/finetuning.h"
+#include "tasks/search/rotation.h"
 
 namespace cognate::tasks {
 
@@ -13,6 +14,10 @@ void SearchOptions::declare(TaskOptions& options, Section section) {
            "the row's, or else 1.")
       .range(0, kMostNegatives);
   section.add("both_ways", &own.both_ways, "Each function must also pick its text.");
+  section
+      .add("rotate", &own.rotate,
+           "If `objective.dimensions` is set, adds a dense layer to `init` that puts the most useful directions first.")
+      .fixed();
 }
 
 void DistillOptions::declare(TaskOptions& options, Section section) {
@@ -43,6 +48,7 @@ TaskSpec search_spec() {
       .name = "search",
       .options = {RankingOptions::declare, SearchOptions::declare},
       .section = {"distill", DistillOptions::declare},
+      .extend_model = add_rotation_layer,
       .layout = data::Layout::kDocumented,
       .columns = search_columns(),
       .preprocess = preprocess_search,

@@ -11,6 +11,7 @@ struct SearchOptions {
 
   std::optional<int64_t> hard_negatives;
   bool both_ways = true;
+  bool rotate = false;
 
   static void declare(TaskOptions& options, Section section);
 };

@@ -36,6 +36,7 @@ void adopt_architecture(Config& config, Options& table, const std::string& sourc
   }
   theirs.model.lora = config.model.lora;
   if (table.given("model.dropout")) theirs.model.dropout = config.model.dropout;
+  if (config.spec().extend_model != nullptr) config.spec().extend_model(config.task, theirs.model);
   const Options their_table = theirs.table();
   for (const Option& option : their_table.all()) {
     if (option.key().starts_with("model.") && their_table.applies(option)) {
