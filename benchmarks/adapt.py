@@ -65,7 +65,8 @@ def adapt(work: Path, name: str, settings: dict[str, str]) -> dict[str, Any]:
 
 def adapt_in_library(work: Path, name: str) -> dict[str, Any]:
     progress = json.loads((sorted((work / name / "checkpoints").iterdir())[-1] / "progress.json").read_text())
-    job = [work / "train.jsonl", work / "library", str(progress["step"]), str(progress["position"] // progress["step"])]
+    steps, batch_size = progress["step"], round(progress["position"] / progress["step"])
+    job = map(str, [work / "train.jsonl", work / "library", steps, batch_size])
     finished = measure([sys.executable, ROOT / "benchmarks" / "adapt_in_library.py", *job])
     after = evaluate(work / "library", work / "test.jsonl")["mrr"]
     return {"seconds": round(finished.seconds), "peak_mib": finished.peak_mib, "after": after}

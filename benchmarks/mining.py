@@ -1,4 +1,4 @@
-"""The memory of mining negatives, and of reading Parquet for a run as the file grows. Prints one JSON object for each."""
+"""The memory of reading Parquet for a run as the file grows, and of mining negatives. Prints JSON Lines."""
 
 import argparse
 import json

@@ -56,7 +56,9 @@ def test_resume_is_exact_and_an_export_scores_the_same(tmp_path, name):
     cognate("export", run / "best", "-o", tmp_path / "export")
     scores = evaluate(tmp_path / "export", TASKS[name]["data.train"])
     baselines = {
-        f"{kind}_{key}": value for kind in ("tfidf", "ngram", "majority") for key, value in scores.pop(kind, {}).items()
+        f"{kind}_{key}": value
+        for kind in ("tfidf", "bm25", "ngram", "majority")
+        for key, value in scores.pop(kind, {}).items()
     }
     assert baselines
     del scores["task"], scores["examples"]

@@ -46,7 +46,7 @@ class PairWriter {
              {"code", pair.text("code")},
              {"language", pair.text("language")},
              {"path", data::source_kind(pair.file).empty() ? pair.text("path") : pair.file},
-             {"line", knows_line ? std::atoll(pair.values("line").front().c_str()) : pair.line},
+             {"line", knows_line ? std::strtoll(pair.values("line").front().c_str(), nullptr, 10) : pair.line},
              {"mined_from", kind}};
     if (!pair.text("repository").empty()) row["repo"] = pair.text("repository");
     if (pair.fields.contains("negatives")) row["negatives"] = pair.fields.at("negatives");

@@ -99,7 +99,7 @@ std::vector<std::string> list_benchmark_candidates(const fs::path& folder) {
 CorpusFile as_corpus_file(BenchmarkFiles files, const std::string& prefix, size_t number) {
   CorpusFile file{.path = {}, .input = number, .language = {}, .name_hash = hash_bytes("", number)};
   for (std::vector<std::string>* part : {&files.corpus, &files.queries, &files.judgements}) {
-    for (std::string& path : *part) file.companions.push_back(path = prefix + path);
+    for (std::string& path : *part) file.companions.push_back(path.insert(0, prefix));
   }
   file.path = files.corpus.front();
   file.benchmark = std::move(files);

@@ -46,7 +46,10 @@ std::vector<int64_t> ranks_among(const std::vector<std::string>& answers, std::s
 }
 
 data::CorpusReader read_true_rows(const TaskSpec& spec, const std::string& data) {
-  return {{data}, {.strict = true, .task_format = spec.task_format(data::Use::kScoring), .split = data::Split::for_use(data::Use::kScoring)}};
+  return {{data},
+          {.strict = true,
+           .task_format = spec.task_format(data::Use::kScoring),
+           .split = data::Split::for_use(data::Use::kScoring)}};
 }
 
 }  // namespace cognate::tasks

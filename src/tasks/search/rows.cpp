@@ -16,7 +16,8 @@ std::string complete_scores(data::Record& record) {
                        counted(std::ssize(scores->second), "score"),
                        counted(static_cast<int64_t>(negatives), "negative"));
   }
-  for (std::string& margin : scores->second) margin = margin.starts_with('-') ? margin.substr(1) : "-" + margin;
+  for (std::string& margin : scores->second)
+    margin = margin.starts_with('-') ? margin.substr(1) : fmt::format("-{}", margin);
   scores->second.insert(scores->second.begin(), "0");
   return "";
 }

@@ -28,7 +28,8 @@ class CsvRow final : public Row {
     if (!list.starts_with('[')) return std::nullopt;
     const auto is_flat = [](int depth, auto&&...) { return depth <= 1; };
     const SortedJson items = SortedJson::parse(list, is_flat, /*allow_exceptions=*/false);
-    if (items.is_array() && std::ranges::all_of(items, &SortedJson::is_string)) return items;
+    if (items.is_array() && std::ranges::all_of(items, &SortedJson::is_string))
+      return items.get<std::vector<std::string>>();
     return parse_python_list(list);
   }
 
