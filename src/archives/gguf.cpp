@@ -49,7 +49,7 @@ void GgufWriter::add_tensor(const std::string& name, const ElementType& type, st
                             std::string_view data) {
   tensor_list_ += gguf_text(name) + gguf_number(static_cast<uint32_t>(shape.size()));
   for (size_t left = shape.size(); left > 0; --left) tensor_list_ += gguf_number(shape[left - 1]);
-  tensor_list_ += gguf_number<uint32_t>(type.name == "F16" ? 1 : 0) + gguf_number(data_bytes_);
+  tensor_list_ += gguf_number<uint32_t>(type.name == "I8" ? 8 : type.name == "F16" ? 1 : 0) + gguf_number(data_bytes_);
   data_.push_back(data);
   data_bytes_ += data.size() + gguf_padding(data.size()).size();
 }

@@ -13,11 +13,14 @@ namespace cognate::archives {
 /// Writes version 3 of llama.cpp's format.
 class GgufWriter {
  public:
+  static constexpr int64_t kInt8Block = 32;
+
   /// Each value is a flag, text, a whole number (as uint32), another number (as float32), or a list of texts or of
   /// whole numbers (as int32).
   explicit GgufWriter(const Json& keys);
 
-  /// In F32 or F16. `data` must outlive the writer.
+  /// In F32, in F16, or for I8 as Q8_0, where each block of a row is its step in fp16 and then its numbers. `data` must
+  /// outlive the writer.
   void add_tensor(const std::string& name, const ElementType& type, std::span<const int64_t> shape,
                   std::string_view data);
   void write(const fs::path& path) const;

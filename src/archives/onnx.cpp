@@ -69,7 +69,22 @@ void read_initializer(const SharedFile& file, std::string_view whole, std::strin
     }
   }
   if (!tensor.fit_into(size) || tensor.extent != size) refuse(*file, "the data of " + name + " has the wrong size");
+  if (const std::string_view suffix = OnnxGraph::kTransposed; name.ends_with(suffix)) {
+    name.resize(name.size() - suffix.size());
+    std::ranges::reverse(tensor.shape);
+    std::ranges::reverse(tensor.strides);
+  }
   into.add(name, std::move(tensor));
+}
+
+void attach_steps(TensorFile& contents) {
+  for (auto& [name, tensor] : contents.tensors) {
+    if (tensor.type != element_type("I8") || tensor.shape.size() != 2) continue;
+    const auto steps = contents.tensors.extract(name + OnnxGraph::kSteps);
+    if (!steps) continue;
+    std::erase(contents.order, steps.key());
+    tensor.row_steps = std::make_shared<const StoredTensor>(steps.mapped());
+  }
 }
 
 }  // namespace
@@ -96,6 +111,10 @@ OnnxGraph::Name OnnxGraph::constant(const ElementType& type, const std::vector<i
   const std::string tensor = tensor_header(name, type, shape, data.size()).append(data);
   add_node("Constant", {}, {name}, attribute("value", kTensor, protobuf::bytes(kTensor, tensor)));
   return name;
+}
+
+OnnxGraph::Name OnnxGraph::byte(uint8_t value) {
+  return constant(*element_type("U8"), {}, bytes_of_array<uint8_t>({&value, 1}));
 }
 
 OnnxGraph::Name OnnxGraph::integer(int64_t value) {
@@ -198,6 +217,7 @@ TensorFile read_onnx(const SharedFile& file) {
       if (part->number == kInitializer) read_initializer(file, whole, part->bytes, contents);
     }
   }
+  attach_steps(contents);
   return contents;
 }
 

@@ -21,12 +21,18 @@ class OnnxGraph {
   /// Each is a size, or the name of one that varies.
   using Dimensions = std::vector<std::variant<int64_t, std::string>>;
 
+  /// After a matrix's name, these are the names of its transpose, and of the step of each of its rows if it is in int8.
+  /// `read_tensor_file` gives the matrix under its own name.
+  static constexpr const char* kTransposed = ".T";
+  static constexpr const char* kSteps = ".steps";
+
   Name input(const Name& name, const ElementType& type, const Dimensions& dimensions);
   void output(const Name& name, const Name& value, const ElementType& type, const Dimensions& dimensions);
   /// `data` must outlive the graph.
   Name weight(const Name& name, const ElementType& type, std::span<const int64_t> shape, std::string_view data);
 
   // Constants.
+  Name byte(uint8_t value);
   Name integer(int64_t value);
   Name integers(const std::vector<int64_t>& values);
   Name real(float value);

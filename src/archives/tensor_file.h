@@ -31,10 +31,11 @@ struct StoredTensor {
   std::shared_ptr<const File> file;
   const ElementType* type = nullptr;  // null for one that cannot be read, such as a complex or 8-bit float
   std::vector<int64_t> shape;
-  std::vector<int64_t> strides;  // in elements
-  uint64_t offset = 0;           // of the first element, in the file
-  uint64_t extent = 0;           // bytes from there to the end of the last element
-  uint32_t checksum = 0;         // the CRC-32 of those bytes, if the file has one
+  std::vector<int64_t> strides;                     // in elements
+  uint64_t offset = 0;                              // of the first element, in the file
+  uint64_t extent = 0;                              // bytes from there to the end of the last element
+  uint32_t checksum = 0;                            // the CRC-32 of those bytes, if the file has one
+  std::shared_ptr<const StoredTensor> row_steps{};  // of a matrix in int8: what to multiply each row by
 
   /// Fills `extent` bytes.
   void read(void* into) const;

@@ -168,6 +168,12 @@ void NamePool::add(std::string_view code, std::string_view language, const Augme
   if (!lender.is_damaged()) std::ranges::move(lender.variable_names(), std::back_inserter(names_));
 }
 
+void NamePool::add(NamePool other) {
+  programs_ += other.programs_;
+  bytes_ += other.bytes_;
+  std::ranges::move(other.names_, std::back_inserter(names_));
+}
+
 bool NamePool::is_full() const {
   constexpr size_t kMostBytes = 4 << 20;
   return programs_ >= kPrograms || bytes_ >= kMostBytes;

@@ -75,6 +75,8 @@ class NamePool {
   static constexpr size_t kPrograms = 2000;
 
   void add(std::string_view code, std::string_view language, const AugmentOptions& options = {});
+  /// The same for a pool that was filled elsewhere, such as on another thread.
+  void add(NamePool other);
   bool is_full() const;
   std::span<const std::string> names() const { return names_; }
 

@@ -99,9 +99,11 @@ void declare_device(CLI::App& command, std::string& device) {
 
 void declare_compute(CLI::App& command, infer::DeviceChoice& compute) {
   declare_device(command, compute.device);
-  command.add_option("--precision", compute.precision, "Of the encoder's products; 16 bits use a GPU's tensor cores")
+  command
+      .add_option("--precision", compute.precision,
+                  "Of the encoder's products; int8 is fastest on a CPU, and 16 bits on a GPU")
       ->default_val("fp32")
-      ->check(CLI::IsMember({"fp32", "fp16", "bf16"}));
+      ->check(CLI::IsMember({"fp32", "fp16", "bf16", "int8"}));
   command
       .add_option("--dimensions", compute.dimensions,
                   "Keep only the first N of each vector, as Matryoshka training allows")

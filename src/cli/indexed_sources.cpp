@@ -57,7 +57,7 @@ IndexedSources::IndexedSources(const formats::StoredModel& stored, const IndexAr
   const infer::Indexer indexer(
       embedder,
       fmt::format("{} {} {}{}{}", place, arguments.model.encoder, arguments.pooling,
-                  model.compute().is_mixed() ? " " + arguments.compute.precision : "",
+                  arguments.compute.precision == "fp32" ? "" : " " + arguments.compute.precision,
                   arguments.compute.dimensions > 0 ? fmt::format(" {}", arguments.compute.dimensions) : ""),
       arguments.index, arguments.input.include, text);
   indexes = indexer.update(arguments.input.paths);

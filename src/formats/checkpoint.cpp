@@ -64,7 +64,8 @@ std::vector<fs::path> list_checkpoints(const fs::path& run) {
 bool is_checkpoint(const fs::path& folder) { return fs::exists(folder / kManifest); }
 
 fs::path write_checkpoint(const fs::path& run, int64_t step, const TensorFiles& tensors,
-                          const std::function<void(const fs::path&)>& add_others) {
+                          const std::function<void(const fs::path&)>& add_others,
+                          const std::function<void()>& when_read) {
   fs::path target = checkpoint_folder(run, step);
   Staged staged(target);
   make_folder(staged.path());
@@ -74,6 +75,7 @@ fs::path write_checkpoint(const fs::path& run, int64_t step, const TensorFiles& 
     checksums[entry.path().filename().string()] = to_hex(hash_file(entry.path()));
   }
   for (const auto& [name, named] : tensors) checksums[name] = to_hex(write_safetensors(staged.path() / name, named));
+  when_read();
   Json manifest = format_header(kCheckpointFormat, kCheckpointVersion);
   manifest["step"] = step;
   manifest["xxh3"] = checksums;

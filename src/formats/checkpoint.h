@@ -21,9 +21,11 @@ bool is_checkpoint(const fs::path& folder);
 using TensorFiles = std::map<std::string, nn::NamedTensors>;  // by name
 
 /// Writes `tensors` into an empty folder, and has `add_others` write the small files. Then it adds the manifest and
-/// makes the checkpoint appear whole.
+/// makes the checkpoint appear whole. It calls `when_read` once it is done with the tensors, before it waits for the
+/// disk.
 fs::path write_checkpoint(const fs::path& run, int64_t step, const TensorFiles& tensors,
-                          const std::function<void(const fs::path&)>& add_others);
+                          const std::function<void(const fs::path&)>& add_others,
+                          const std::function<void()>& when_read);
 
 /// The step at which it was saved.
 int64_t checkpoint_step(const fs::path& checkpoint);

@@ -17,6 +17,7 @@ constexpr std::array kTypes{TypeName{at::kFloat, "F32"}, TypeName{at::kHalf, "F1
                             TypeName{at::kDouble, "F64"}, TypeName{at::kLong, "I64"}};
 
 std::optional<at::ScalarType> scalar_type_of(const archives::StoredTensor& stored) {
+  if (stored.row_steps) return at::kChar;
   const auto* found = std::ranges::find(kTypes, stored.type == nullptr ? "" : stored.type->name, &TypeName::second);
   return found == kTypes.end() ? std::nullopt : std::optional(found->first);
 }
@@ -52,15 +53,15 @@ void check_fits(const archives::StoredTensor& stored, const std::string& name, c
                      stored.shape, target.sizes().vec());
   }
   const auto type = scalar_type_of(stored);
-  if (!type || at::isFloatingType(*type) != target.is_floating_point()) {
+  if (!type || (at::isFloatingType(*type) || stored.row_steps) != target.is_floating_point()) {
     throw InputError("{} has type {}, which does not fit the model; use weights that are not quantised", place,
                      stored.type == nullptr ? "unknown" : stored.type->name);
   }
 }
 
-void read_into(const archives::StoredTensor& stored, const std::string& name, const at::Tensor& target) {
-  check_fits(stored, name, target);
-  const at::NoGradGuard no_grad;
+namespace {
+
+void read_numbers(const archives::StoredTensor& stored, const at::Tensor& target) {
   const at::ScalarType type = *scalar_type_of(stored);
   if (type == target.scalar_type() && target.is_cpu() && target.is_contiguous() && stored.strides == target.strides()) {
     stored.read(target.data_ptr());
@@ -73,6 +74,18 @@ void read_into(const archives::StoredTensor& stored, const std::string& name, co
   const at::Tensor buffer = at::empty({static_cast<int64_t>(stored.extent / stored.type->bytes)}, type);
   stored.read(buffer.data_ptr());
   target.copy_(buffer.as_strided(stored.shape, stored.strides));
+}
+
+}  // namespace
+
+void read_into(const archives::StoredTensor& stored, const std::string& name, const at::Tensor& target) {
+  check_fits(stored, name, target);
+  const at::NoGradGuard no_grad;
+  read_numbers(stored, target);
+  if (!stored.row_steps) return;
+  const at::Tensor steps = at::empty({target.size(0)}, target.options().dtype(at::kFloat));
+  read_into(*stored.row_steps, "the steps of " + name, steps);
+  target.mul_(steps.unsqueeze(1));
 }
 
 }  // namespace cognate::formats

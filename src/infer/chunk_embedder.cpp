@@ -94,6 +94,7 @@ uint64_t ChunkEmbedder::fingerprint() const {
   uint64_t hash = hash_bytes(describe_for_fingerprint(description, pooling_));
   hash = hash_bytes(description.tokenizer.serialized(), hash);
   if (model_.compute().is_mixed()) hash = hash_bytes(kernels::precision_name(model_.compute().precision), hash);
+  if (row_format().int8) hash = hash_bytes(kInt8, hash);
   if (width() < model_.encoder().full_width(pooling_)) hash = hash_bytes(std::to_string(width()), hash);
   std::map<std::string, at::Tensor> weights;
   for (const auto& [name, tensor] : model_.encoder().named_parameters()) {

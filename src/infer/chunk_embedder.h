@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "infer/prompts.h"
+#include "infer/row_format.h"
 
 namespace cognate::infer {
 
@@ -26,6 +27,8 @@ class ChunkEmbedder {
   ChunkEmbedder(const models::Model& model, std::string pooling) : model_(model), pooling_(std::move(pooling)) {}
 
   int64_t width() const { return model_.encoder().output_width(pooling_); }
+  /// An index is as precise as the model.
+  RowFormat row_format() const { return {width(), model_.encoder().fixed_type() == at::kChar}; }
   Vectors embed_code(std::span<const std::string> programs) const {
     return embed(model_.encoder(), programs, document_prompt(model_.description()));
   }

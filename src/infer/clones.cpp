@@ -29,15 +29,13 @@ std::vector<Copies> group_by_text(std::span<const Place> functions) {
 }
 
 /// [texts, width], each of length 1.
-at::Tensor mean_vectors(std::span<const Copies> texts, int64_t width) {
-  const at::Tensor means = at::zeros({std::ssize(texts), width});
+at::Tensor mean_vectors(std::span<const Copies> texts, const RowFormat& format) {
+  const at::Tensor means = at::zeros({std::ssize(texts), format.width});
   float* row = means.data_ptr<float>();
   for (const Copies& copies : texts) {
-    const std::span<const float> chunks = copies.front().function->vectors;
-    for (size_t start = 0; start < chunks.size(); start += width) {
-      for (int64_t i = 0; i < width; ++i) row[i] += chunks[start + i];
-    }
-    row += width;
+    const std::string_view chunks = copies.front().function->vectors;
+    for (size_t start = 0; start < chunks.size(); start += format.bytes()) format.add(&chunks[start], row);
+    row += format.width;
   }
   require_finite(means);  // an index may hold such vectors
   for (const at::Tensor& part : means.split(kTile)) part.copy_(kernels::l2_normalize(part));
@@ -104,9 +102,9 @@ class Partners {
 
 }  // namespace
 
-std::vector<Match> find_clones(std::span<const Place> functions, int64_t width, float threshold) {
+std::vector<Match> find_clones(std::span<const Place> functions, const RowFormat& format, float threshold) {
   const std::vector<Copies> texts = group_by_text(functions);
-  const at::Tensor vectors = mean_vectors(texts, width);
+  const at::Tensor vectors = mean_vectors(texts, format);
   const int64_t count = std::ssize(texts);
   Partners partners(texts, threshold);
   for (int64_t row = 0; row < count; row += kTile) {

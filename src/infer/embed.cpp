@@ -6,15 +6,49 @@
 
 #include <algorithm>
 
+#include <set>
+
 #include "base/error.h"
 #include "base/text.h"
 #include "formats/load_model.h"
 #include "infer/finite.h"
 #include "kernels/autocast.h"
 #include "kernels/device.h"
+#include "kernels/matmul.h"
+#include "kernels/tasks.h"
 #include "nn/pooling.h"
 
 namespace cognate::infer {
+
+namespace {
+
+/// In fp32 that is a second copy, which only a small model gets; and BLAS has no use for it.
+void fix_weights_if_useful(models::Encoder& encoder, const nn::Compute& compute, bool int8) {
+  constexpr int64_t kMostCopiedWeights = 128 << 20;
+  int64_t count = 0;
+  for (const at::Tensor& weight : encoder.layer_weights()) count += weight.numel();
+  if (int8 && count == 0) throw InputError("the precision is int8, which an LSTM does not have; use fp32");
+  const bool own_loops = compute.device.is_cpu() && !compute.is_mixed() && !kernels::prefers_blas();
+  if (int8 || (own_loops && count > 0 && count <= kMostCopiedWeights)) encoder.fix_weights(int8);
+}
+
+/// Calls `work` for each micro-batch. If they are short and many, each thread takes its own from end to end, so that
+/// none waits for another, and the states stay in its cache.
+template <typename Work>
+void side_by_side(const nn::MicroBatches& inputs, const Work& work) {
+  constexpr int64_t kMostTokens = 1024;
+  size_t next = 0;
+  const auto left = [&] { return static_cast<int64_t>(inputs.size() - next); };
+  const bool few = 2 * left() <= at::get_num_threads();
+  for (; left() > 0; ++next) {
+    const nn::Sequences input = inputs[next];
+    if (!few && input.offsets.back() <= kMostTokens) break;  // the longest come first
+    work(input);
+  }
+  kernels::for_each_task(left(), [&](int64_t task) { work(inputs[next + task]); });
+}
+
+}  // namespace
 
 std::string choose_pooling(const models::Model& model, std::string_view asked) {
   const models::ModelOptions& options = model.description().options;
@@ -34,7 +68,8 @@ std::string choose_pooling(const models::Model& model, std::string_view asked) {
 void move_to_device(models::Model& model, const DeviceChoice& choice) {
   constexpr int64_t kGpuMicroBatchFactor = 8;
   nn::Compute compute = model.compute();
-  compute.precision = kernels::precision_named(choice.precision).value();
+  const bool int8 = choice.precision == kInt8;
+  compute.precision = int8 ? at::kFloat : kernels::precision_named(choice.precision).value();
   if (choice.device == "cuda" && kernels::gpu_count() == 0) {
     throw InputError("the device is cuda, but {}; use --device cpu, or see `cognate doctor`",
                      kernels::built_with_cuda() ? "no GPU was found" : "this build has no CUDA");
@@ -54,9 +89,10 @@ void move_to_device(models::Model& model, const DeviceChoice& choice) {
   }
   compute.refuses_overflow = compute.precision == at::kHalf;
   model.set_compute(compute);
-  if (choice.dimensions == 0) return;
-  model.encoder().keep_dimensions(choice.dimensions);
-  model.text_encoder().keep_dimensions(choice.dimensions);
+  for (models::Encoder* encoder : std::set{&model.encoder(), &model.text_encoder()}) {
+    fix_weights_if_useful(*encoder, compute, int8);
+    if (choice.dimensions > 0) encoder->keep_dimensions(choice.dimensions);
+  }
 }
 
 models::Model load_encoder(const formats::StoredModel& stored, const DeviceChoice& choice, std::string_view pooling) {
@@ -89,14 +125,21 @@ std::vector<std::span<const int32_t>> ids_of(std::span<const tokenize::Encoded> 
 
 at::Tensor embed_ids(const models::Model& model, const models::Encoder& encoder, data::TokenLists sequences,
                      std::string_view pooling, int64_t unpooled) {
-  const at::NoGradGuard no_grad;
-  at::Tensor vectors =
-      at::empty({std::ssize(sequences), encoder.output_width(pooling)}, at::device(model.compute().device));
-  nn::MicroBatches inputs({sequences.begin(), sequences.end()}, model.compute());
+  constexpr int64_t kTokensOfAThread = 512;
+  nn::Compute compute = model.compute();
+  const bool by_thread = compute.device.is_cpu() && encoder.fixed_type();
+  if (by_thread) compute.micro_batch_tokens = kTokensOfAThread;
+  nn::MicroBatches inputs({sequences.begin(), sequences.end()}, compute);
   if (unpooled > 0) inputs.leave_unpooled([unpooled](int64_t /*row*/) { return unpooled; });
-  for (size_t i = 0; i < inputs.size(); ++i) {
-    const nn::Sequences input = inputs[i];
+  at::Tensor vectors = at::empty({std::ssize(sequences), encoder.output_width(pooling)}, at::device(compute.device));
+  const auto encode = [&](const nn::Sequences& input) {
+    const at::NoGradGuard no_grad;  // each thread has its own
     vectors.index_copy_(0, input.rows, encoder.encode(input, pooling));
+  };
+  if (by_thread) {
+    side_by_side(inputs, encode);
+  } else {
+    for (size_t i = 0; i < inputs.size(); ++i) encode(inputs[i]);
   }
   require_finite(vectors);
   return vectors;

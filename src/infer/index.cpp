@@ -1,4 +1,4 @@
-// The file is a line of JSON in kHeaderBytes, the vectors as rows of float32, and a table in Protocol Buffers.
+// The file is a line of JSON in kHeaderBytes, the vectors in a RowFormat, and a table in Protocol Buffers.
 
 #include "infer/index.h"
 
@@ -17,6 +17,7 @@ namespace {
 
 constexpr std::string_view kIndexFormat = "cognate-index";
 constexpr int kIndexVersion = 1;
+constexpr std::string_view kInt8Rows = "int8";
 constexpr size_t kHeaderBytes = 16 << 10;
 
 enum FileField : uint8_t { kPath = 1, kStamp, kFault, kFunction, kSkippedAs, kSkipped };
@@ -30,7 +31,7 @@ std::string encode_function(const IndexedFunction& function, int64_t first_row, 
          protobuf::integer(kRows, rows) + protobuf::bytes(kQualifiedName, function.qualified_name);
 }
 
-IndexedFunction decode_function(std::string_view message, std::span<const float> vectors, size_t width) {
+IndexedFunction decode_function(std::string_view message, std::string_view vectors, size_t row_bytes) {
   IndexedFunction function;
   uint64_t first = 0;
   uint64_t rows = 0;
@@ -44,9 +45,9 @@ IndexedFunction decode_function(std::string_view message, std::span<const float>
     if (field->number == kFirstRow) first = field->integer;
     if (field->number == kRows) rows = field->integer;
   }
-  const size_t all = vectors.size() / width;
+  const size_t all = vectors.size() / row_bytes;
   if (rows == 0 || first > all || rows > all - first) throw InputError("a function has no vectors");
-  function.vectors = vectors.subspan(first * width, rows * width);
+  function.vectors = vectors.substr(first * row_bytes, rows * row_bytes);
   return function;
 }
 
@@ -56,7 +57,7 @@ void decode_skipped(std::string_view message, Tally& skipped) {
   if (noun && count) skipped[std::string(noun->bytes)] = static_cast<int32_t>(count->integer);
 }
 
-IndexedFile decode_file(std::string_view message, std::span<const float> vectors, size_t width) {
+IndexedFile decode_file(std::string_view message, std::string_view vectors, size_t row_bytes) {
   IndexedFile file;
   while (const auto field = protobuf::take_field(message, "the table")) {
     if (field->number == kPath) file.path = field->bytes;
@@ -64,7 +65,7 @@ IndexedFile decode_file(std::string_view message, std::span<const float> vectors
     if (field->number == kFault) file.fault = field->bytes;
     if (field->number == kSkippedAs && !field->bytes.empty()) file.skipped[std::string(field->bytes)] = 1;
     if (field->number == kSkipped) decode_skipped(field->bytes, file.skipped);
-    if (field->number == kFunction) file.functions.push_back(decode_function(field->bytes, vectors, width));
+    if (field->number == kFunction) file.functions.push_back(decode_function(field->bytes, vectors, row_bytes));
   }
   return file;
 }
@@ -85,14 +86,17 @@ Index decode_index(const Json& header, const fs::path& path) {
   const std::string_view body = mapping->bytes().substr(std::min(kHeaderBytes, mapping->bytes().size()));
   const auto width = header.at("width").get<uint64_t>();
   const auto rows = header.at("rows").get<uint64_t>();
-  if (width == 0 || rows > body.size() / sizeof(float) / width || header.at("xxh3") != to_hex(hash_bytes(body))) {
+  const RowFormat format{static_cast<int64_t>(width), header.value("precision", "") == kInt8Rows};
+  const size_t row_bytes = format.bytes();
+  if (width == 0 || width > INT32_MAX || rows > body.size() / row_bytes ||
+      header.at("xxh3") != to_hex(hash_bytes(body))) {
     throw InputError("it does not match its checksum");
   }
-  const std::span vectors(reinterpret_cast<const float*>(body.data()), rows * width);
-  std::string_view table = body.substr(vectors.size_bytes());
-  Index index{static_cast<int64_t>(width), {}, {mapping}};
+  const std::string_view vectors = body.substr(0, rows * row_bytes);
+  std::string_view table = body.substr(vectors.size());
+  Index index{format, {}, {mapping}};
   while (const auto file = protobuf::take_field(table, "the table")) {
-    index.files.push_back(decode_file(file->bytes, vectors, width));
+    index.files.push_back(decode_file(file->bytes, vectors, row_bytes));
   }
   return index;
 }
@@ -117,12 +121,12 @@ void write_index(const Index& index, const IndexOrigin& origin, const fs::path& 
       message += protobuf::bytes(kSkipped, protobuf::bytes(kNoun, noun) + protobuf::integer(kCount, count));
     }
     for (const IndexedFunction& function : file.functions) {
-      const int64_t chunks = std::ssize(function.vectors) / index.width;
+      const int64_t chunks = index.format.count(function.vectors);
       const auto [place, is_new] = first_rows.try_emplace(function.hash, rows);
       message += protobuf::bytes(kFunction, encode_function(function, place->second, chunks));
       if (!is_new) continue;
       rows += chunks;
-      block.append(reinterpret_cast<const char*>(function.vectors.data()), function.vectors.size_bytes());
+      block += function.vectors;
       if (block.size() >= kBlockBytes) out.write(std::exchange(block, {}));
     }
     table += protobuf::bytes(1, message);
@@ -134,9 +138,10 @@ void write_index(const Index& index, const IndexOrigin& origin, const fs::path& 
   header.update({{"folder", origin.folder.substr(0, kPathBytes)},
                  {"model", origin.model.substr(0, kPathBytes)},
                  {"fingerprint", to_hex(origin.fingerprint)},
-                 {"width", index.width},
+                 {"width", index.format.width},
                  {"rows", rows},
                  {"xxh3", to_hex(hash_bytes(Mapping(out).bytes().substr(kHeaderBytes)))}});
+  if (index.format.int8) header["precision"] = kInt8Rows;
   out.write_at(0, to_text(header, -1));
   staged.commit();
 }

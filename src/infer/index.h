@@ -10,6 +10,7 @@
 
 #include "base/files.h"
 #include "base/tally.h"
+#include "infer/row_format.h"
 
 namespace cognate::infer {
 
@@ -19,8 +20,8 @@ struct IndexedFunction {
   int64_t last_line = 0;
   int64_t inner = 0;  // how many of the functions that follow it lie inside it
   uint64_t hash = 0;  // of its text
-  /// [chunks, width], each of length 1, in the index's storage.
-  std::span<const float> vectors;
+  /// A row for each chunk, in the index's format and storage.
+  std::string_view vectors;
   std::string qualified_name{};  // empty if it is just `name`
 };
 
@@ -33,7 +34,7 @@ struct IndexedFile {
 };
 
 struct Index {
-  int64_t width = 0;
+  RowFormat format;
   std::vector<IndexedFile> files;
   std::vector<std::shared_ptr<const void>> storage;
 };

@@ -26,7 +26,7 @@ class Update {
       : embedder_(embedder), text_(text), index_(index) {
     remember(index.files);
     remember(gone);  // they may have been renamed
-    if (other.width != index.width) return;
+    if (other.format != index.format) return;
     remember(other.files);
     index.storage.insert(index.storage.end(), other.storage.begin(), other.storage.end());
   }
@@ -95,10 +95,11 @@ class Update {
   void embed_waiting() {
     if (waiting_.empty()) return;
     const ChunkEmbedder::Vectors vectors = embedder_.embed_code(waiting_);
-    index_.storage.push_back(vectors.storage);
     for (size_t i = 0; i < waiting_.size(); ++i) {
-      known_[hash_bytes(waiting_[i])] = vectors.of_text[i];
-      chunked_ += std::ssize(vectors.of_text[i]) > index_.width;
+      const auto rows = std::make_shared<const std::string>(index_.format.encode(vectors.of_text[i]));
+      index_.storage.push_back(rows);
+      known_[hash_bytes(waiting_[i])] = *rows;
+      chunked_ += index_.format.count(*rows) > 1;
     }
     embedded_ += std::ssize(waiting_);
     waiting_.clear();
@@ -108,7 +109,7 @@ class Update {
   const ChunkEmbedder& embedder_;
   IndexedText text_;
   Index& index_;
-  std::unordered_map<uint64_t, std::span<const float>> known_;  // by the text's hash; empty while it waits
+  std::unordered_map<uint64_t, std::string_view> known_;  // by the text's hash; empty while it waits
   std::vector<std::string> waiting_;
   size_t waiting_bytes_ = 0;
   std::vector<IndexedFile*> unfinished_;
@@ -212,7 +213,7 @@ Index Indexer::update(const fs::path& place, const data::InputFiles& listed) con
   const fs::path root = root_of(place);
   const Shelf shelf{path_of_index(root, text_), {root.string(), model_name_, fingerprint_}};
   Index index = read_index(shelf.path, fingerprint_).value_or(Index());
-  if (index.width != embedder_.width()) index = {embedder_.width(), {}, {}};
+  if (index.format != embedder_.row_format()) index = {embedder_.row_format(), {}, {}};
   const std::vector<IndexedFile> gone = align(index, listed.files, root);
 
   std::optional<Update> update;

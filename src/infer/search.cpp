@@ -11,25 +11,18 @@
 namespace cognate::infer {
 namespace {
 
-float dot(const float* a, const float* b, int64_t width) {
+float score_chunks(std::span<const float> query, std::string_view function, const RowFormat& format) {
   float sum = 0;
-#pragma omp simd reduction(+ : sum)
-  for (int64_t i = 0; i < width; ++i) sum += a[i] * b[i];
-  return sum;
-}
-
-float score_chunks(std::span<const float> query, std::span<const float> function, int64_t width) {
-  float sum = 0;
-  for (size_t q = 0; q < query.size(); q += width) {
+  for (size_t q = 0; q < query.size(); q += format.width) {
     float best = -1;
-    for (size_t f = 0; f < function.size(); f += width) {
-      const float cosine = dot(&query[q], &function[f], width);
+    for (size_t f = 0; f < function.size(); f += format.bytes()) {
+      const float cosine = format.dot(&function[f], &query[q]);
       if (std::isnan(cosine)) throw NotFinite();  // an index may hold such vectors
       best = std::max(best, cosine);
     }
     sum += std::min(best, 1.0F);
   }
-  return sum * static_cast<float>(width) / static_cast<float>(query.size());
+  return sum * static_cast<float>(format.width) / static_cast<float>(query.size());
 }
 
 }  // namespace
@@ -49,10 +42,11 @@ std::vector<Place> list_functions(std::span<const Index> indexes, int64_t min_li
   return places;
 }
 
-std::vector<Match> search(std::span<const Place> functions, std::span<const float> query, int64_t width, size_t top) {
+std::vector<Match> search(std::span<const Place> functions, std::span<const float> query, const RowFormat& format,
+                          size_t top) {
   std::vector<float> scores(functions.size());
   at::parallel_for(0, std::ssize(functions), 1024, [&](int64_t begin, int64_t end) {
-    for (int64_t i = begin; i < end; ++i) scores[i] = score_chunks(query, functions[i].function->vectors, width);
+    for (int64_t i = begin; i < end; ++i) scores[i] = score_chunks(query, functions[i].function->vectors, format);
   });
   std::vector<size_t> order(functions.size());
   std::iota(order.begin(), order.end(), 0);

@@ -18,6 +18,10 @@ struct Dropout {
   bool active() const { return row_keys.defined() && rate > 0; }
   /// An independent mask for the same rows.
   Dropout at(uint32_t place) const { return {row_keys, rate, Mask::hash(site + 1) + place, seed}; }
+  /// The same masks for some of the rows.
+  Dropout of_rows(const at::Tensor& rows) const {
+    return {row_keys.defined() ? row_keys.index_select(0, rows) : row_keys, rate, site, seed};
+  }
   Mask mask() const;
   /// Makes the next draws on `device` those of this site.
   void seed_generator(at::Device device) const;

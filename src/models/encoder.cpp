@@ -13,6 +13,12 @@
 namespace cognate::models {
 namespace {
 
+kernels::Dropout dropout_of(const nn::Sequences& input, const ModelOptions& options) {
+  kernels::Dropout dropout = input.dropout;
+  dropout.rate = options.dropout;
+  return dropout;
+}
+
 /// Keeps only the layer's input. The backward pass runs the layer again, and so shares `pass`.
 kernels::Hidden run_for_recomputing(const nn::Layer& layer, const kernels::Hidden& x,
                                     const std::shared_ptr<const nn::Pass>& pass, const kernels::Dropout& dropout) {
@@ -30,7 +36,8 @@ Encoder::Encoder(ModelOptions options, int64_t vocab_size, const Encoder* twin)
       unattended_id_(options_.input_rules().unattended_id),
       tokens_(add_parameter(std::string(options_.family().embedding), {vocab_size, options_.width},
                             nn::Init::normal(*options_.embedding_std))),
-      body_(options_.family().build(*this, options_, tokens_)) {
+      body_(options_.family().build(*this, options_, tokens_)),
+      layer_weights_(linear_weights()) {
   for (const auto& layer : body_.layers) {
     final_width_ += layer->final_width();
     for (const at::Tensor& parameter : layer->parameters())
@@ -52,12 +59,22 @@ void Encoder::require_fp32_embedding() const {
       "this run predicts tokens with the encoder's embedding, which must be in fp32; set lora.base_precision to fp32");
 }
 
-nn::States Encoder::states_of(const at::Tensor& rows, const nn::Sequences& input) const {
-  kernels::Dropout dropout = input.dropout;
-  dropout.rate = options_.dropout;
-  kernels::Hidden x(kernels::dropout(body_.embedding->forward(input), dropout.at(0)));
+void Encoder::fix_weights(bool int8) {
+  TORCH_CHECK(frozen().empty(), "adapters must be merged first");
+  for (const auto& [weight, fixed] : layer_weights_) fixed->emplace(weight, int8);
+  fixed_type_ = int8 ? at::kChar : at::kFloat;
+}
+
+nn::Tensors Encoder::layer_weights() const {
+  nn::Tensors weights;
+  for (const LinearWeight& one : layer_weights_) weights.push_back(one.weight);
+  return weights;
+}
+
+nn::States Encoder::states_of(const nn::Pooling* only, const nn::Sequences& input) const {
+  kernels::Hidden x(kernels::dropout(body_.embedding->forward(input), dropout_of(input, options_).at(0)));
   const kernels::Autocast autocast(input.compute.device, input.compute.precision);
-  const nn::States all = run_layers(rows, std::move(x), input, dropout.at(1));
+  const nn::States all = run_layers(only, std::move(x), input);
   if (input.compute.refuses_overflow && !all.tokens.isfinite().all().item<bool>()) {
     throw InputError("this model overflows {} on these inputs; use a wider precision",
                      kernels::precision_name(input.compute.precision));
@@ -65,18 +82,34 @@ nn::States Encoder::states_of(const at::Tensor& rows, const nn::Sequences& input
   return {all.tokens.to(at::kFloat), all.finals.defined() ? all.finals.to(at::kFloat) : all.finals};
 }
 
-nn::States Encoder::run_layers(const at::Tensor& rows, kernels::Hidden x, const nn::Sequences& input,
-                               const kernels::Dropout& dropout) const {
-  const auto pass = std::make_shared<const nn::Pass>(input, unattended_id_);
+int64_t Encoder::reach_of_first_token(size_t first_layer) const {
+  int64_t tokens = 1;
+  for (const auto& layer : std::span(body_.layers).subspan(first_layer)) {
+    if (layer->window() == 0) return INT64_MAX;
+    tokens += layer->window();
+  }
+  return tokens;
+}
+
+nn::States Encoder::run_layers(const nn::Pooling* only, kernels::Hidden x, const nn::Sequences& input) const {
+  auto pass = std::make_shared<const nn::Pass>(input, unattended_id_);
   nn::Tensors finals;
   for (size_t i = 0; i < body_.layers.size(); ++i) {
     const nn::Layer& layer = *body_.layers[i];
-    if (rows.defined() && i + 1 == body_.layers.size()) {
-      x = layer.forward_for(rows, std::move(x), *pass, dropout.at(i));
+    const kernels::Dropout dropout = dropout_of(pass->input(), options_).at(1).at(i);
+    if (only != nullptr && i + 1 == body_.layers.size()) {
+      x = layer.forward_for(only->only_tokens(pass->input()), std::move(x), *pass, dropout);
       break;
     }
-    x = std::cmp_less(i, input.compute.recomputed_layers) ? run_for_recomputing(layer, x, pass, dropout.at(i))
-                                                          : layer.forward(std::move(x), *pass, dropout.at(i));
+    const bool recomputed = std::cmp_less(i, input.compute.recomputed_layers);
+    const int64_t needed = only != nullptr && only->only_first_token ? reach_of_first_token(i + 1) : INT64_MAX;
+    if (!recomputed && needed < std::ranges::max(pass->input().lengths())) {
+      auto [openings, rows] = pass->input().openings(needed);
+      x = layer.forward_for(rows, std::move(x), *pass, dropout);
+      pass = std::make_shared<const nn::Pass>(std::move(openings), unattended_id_);
+      continue;
+    }
+    x = recomputed ? run_for_recomputing(layer, x, pass, dropout) : layer.forward(std::move(x), *pass, dropout);
     std::ranges::move(layer.final_states(x.fp32, *pass), std::back_inserter(finals));
   }
   return {body_.final_norm ? (*body_.final_norm)(x.fp32) : x.fp32, finals.empty() ? at::Tensor() : at::cat(finals, 1)};
@@ -88,10 +121,11 @@ const nn::Pooling& Encoder::mode_of(std::string_view pooling) const {
 }
 
 at::Tensor Encoder::encode(const nn::Sequences& input, std::string_view pooling) const {
-  const auto only_tokens = mode_of(pooling).only_tokens;
-  if (only_tokens == nullptr || !input.unpooled.empty() || input.compute.recomputed_layers >= std::ssize(body_.layers))
+  const nn::Pooling& mode = mode_of(pooling);
+  if (mode.only_tokens == nullptr || !input.unpooled.empty() ||
+      input.compute.recomputed_layers >= std::ssize(body_.layers))
     return pool(states(input), input, pooling);
-  return finish_pooling(states_of(only_tokens(input), input).tokens, input.compute, pooling);
+  return finish_pooling(states_of(&mode, input).tokens, input.compute, pooling);
 }
 
 at::Tensor Encoder::pool(const nn::States& all, const nn::Sequences& input, std::string_view pooling) const {

@@ -26,7 +26,7 @@ class Encoder final : public nn::Module {
   void require_fp32_embedding() const;
 
   /// In fp32, whatever the precision of `input`.
-  nn::States states(const nn::Sequences& input) const { return states_of({}, input); }
+  nn::States states(const nn::Sequences& input) const { return states_of(nullptr, input); }
   /// [sequences, output_width(pooling)], not normalised. `pooling` is a mode of nn/pooling.h, or kProjection.
   at::Tensor encode(const nn::Sequences& input, std::string_view pooling) const;
   /// The same, from the states of `input`.
@@ -46,6 +46,14 @@ class Encoder final : public nn::Module {
   /// Before that cut.
   int64_t full_width(std::string_view pooling) const;
 
+  /// For inference: its layers' weights will no longer change or move, so they can be laid out for products, in fp32 or
+  /// in int8. Dense layers and the projection head stay as they are.
+  void fix_weights(bool int8);
+  /// The type of that layout, if there is one.
+  std::optional<at::ScalarType> fixed_type() const { return fixed_type_; }
+  /// Those of its layers' linear maps. An LSTM has none.
+  nn::Tensors layer_weights() const;
+
   /// Every layer counts as the largest.
   nn::Footprint footprint(const nn::Compute& compute) const;
   /// The work of a sequence of n tokens grows as n + quadratic_work() * n * n.
@@ -57,10 +65,11 @@ class Encoder final : public nn::Module {
   void onnx(nn::OnnxBuilder& graph) const;
 
  private:
-  /// Of these tokens, or of all if `rows` is undefined.
-  nn::States states_of(const at::Tensor& rows, const nn::Sequences& input) const;
-  nn::States run_layers(const at::Tensor& rows, kernels::Hidden x, const nn::Sequences& input,
-                        const kernels::Dropout& dropout) const;
+  /// Of the tokens that `only` pools, or of all if it is null.
+  nn::States states_of(const nn::Pooling* only, const nn::Sequences& input) const;
+  nn::States run_layers(const nn::Pooling* only, kernels::Hidden x, const nn::Sequences& input) const;
+  /// How many of a sequence's first tokens the very first one depends on, through the layers from `first_layer` on.
+  int64_t reach_of_first_token(size_t first_layer) const;
   /// The dense layers, and the projection head if `pooling` asks for it.
   at::Tensor finish_pooling(at::Tensor pooled, const nn::Compute& compute, std::string_view pooling) const;
   const nn::Pooling& mode_of(std::string_view pooling) const;
@@ -72,6 +81,8 @@ class Encoder final : public nn::Module {
   std::optional<int64_t> kept_dimensions_;
   at::Tensor tokens_;
   Body body_;
+  std::vector<LinearWeight> layer_weights_;
+  std::optional<at::ScalarType> fixed_type_;
   std::vector<nn::Dense> dense_;
   nn::Linear head_in_;  // both undefined if the projection is 0
   nn::Linear head_out_;

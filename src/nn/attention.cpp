@@ -16,25 +16,27 @@ bool runs_flash_attention(const Compute& compute, int64_t head_width) {
 
 SelfAttention SelfAttention::add_to(Module& module, const std::string& name, int64_t width, int64_t heads) {
   const Init xavier = Init::uniform(std::sqrt(1.5 / static_cast<double>(width)));
-  const Linear together{module.add_parameter(name + ".in_proj_weight", {3 * width, width}, xavier),
-                        module.add_parameter(name + ".in_proj_bias", {3 * width}, Init::constant(0))};
+  Linear together{module.add_parameter(name + ".in_proj_weight", {3 * width, width}, xavier),
+                  module.add_parameter(name + ".in_proj_bias", {3 * width}, Init::constant(0))};
+  together.fixed = module.add_linear_weight(together.weight);
   return {
       {together}, Linear::add_to(module, name + ".out_proj", width, width, Init::uniform(1 / std::sqrt(width))), heads};
 }
 
 Tensors SelfAttention::project(const at::Tensor& x) const {
   if (projections.size() == 1) return projections[0](x).chunk(3, 1);
-  if (x.is_cpu() || output.adapter) return {projections[0](x), projections[1](x), projections[2](x)};
+  if (x.is_cpu() || output.adapter || output.is_fixed())
+    return {projections[0](x), projections[1](x), projections[2](x)};
   // A GPU is faster with one matrix multiplication than with three.
   const Linear together{at::cat({projections[0].weight, projections[1].weight, projections[2].weight}),
                         at::cat({projections[0].bias, projections[1].bias, projections[2].bias})};
   return together(x).chunk(3, 1);
 }
 
-at::Tensor SelfAttention::operator()(const at::Tensor& x, const Pass& pass, const kernels::Dropout& dropout) const {
+at::Tensor SelfAttention::mix(const at::Tensor& x, const Pass& pass, const kernels::Dropout& dropout) const {
   const Tensors qkv = project(x);
-  return output(kernels::attention(qkv[0], pass.attended_rows(qkv[1]), pass.attended_rows(qkv[2]),
-                                   pass.attention_layout(heads), dropout));
+  return kernels::attention(qkv[0], pass.attended_rows(qkv[1]), pass.attended_rows(qkv[2]),
+                            pass.attention_layout(heads), dropout);
 }
 
 BlockBytes SelfAttention::footprint(const Compute& compute, double dropout_rate) const {

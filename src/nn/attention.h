@@ -17,7 +17,11 @@ struct SelfAttention {
   static SelfAttention add_to(Module& module, const std::string& name, int64_t width, int64_t heads);
 
   /// x [tokens, width]. `dropout` is of the attention weights.
-  at::Tensor operator()(const at::Tensor& x, const Pass& pass, const kernels::Dropout& dropout) const;
+  at::Tensor operator()(const at::Tensor& x, const Pass& pass, const kernels::Dropout& dropout) const {
+    return output(mix(x, pass, dropout));
+  }
+  /// The same before the output's linear layer.
+  at::Tensor mix(const at::Tensor& x, const Pass& pass, const kernels::Dropout& dropout) const;
   BlockBytes footprint(const Compute& compute, double dropout_rate) const;
   OnnxValue onnx(OnnxBuilder& graph, const OnnxValue& x) const;
   Tensors parameters() const;

@@ -32,7 +32,8 @@ OnnxValue Activation::onnx(OnnxBuilder& graph, const OnnxValue& x) const {
 }
 
 at::Tensor FeedForward::operator()(const at::Tensor& x, const kernels::Dropout& dropout) const {
-  if (inner_dropout && activation.is_relu()) return contract(kernels::relu_dropout(expand(x), dropout));
+  if (inner_dropout && activation.is_relu())
+    return contract(kernels::relu_dropout(expand(x, kernels::Zeros::kInGradient), dropout), kernels::Zeros::kInInput);
   const at::Tensor inner = activation(expand(x));
   return contract(inner_dropout ? kernels::dropout(inner, dropout) : inner);
 }

@@ -4,8 +4,6 @@
 
 #include <cmath>
 
-#include "kernels/matmul.h"
-
 namespace cognate::nn {
 namespace {
 
@@ -15,6 +13,7 @@ Linear add_linear(Module& module, const std::string& name, int64_t inputs, int64
                   std::optional<Init> bias) {
   Linear layer{module.add_parameter(name + ".weight", {outputs, inputs}, weight),
                bias ? module.add_parameter(name + ".bias", {outputs}, *bias) : at::Tensor()};
+  layer.fixed = module.add_linear_weight(layer.weight);
   if (const int64_t rank = module.adaptation().rank; rank > 0) {
     layer.adapter = {
         module.add_trained_parameter(name + std::string(kAdapterIn), {rank, inputs}, as_in_pytorch(inputs)),
@@ -36,15 +35,15 @@ Linear Linear::add_to(Module& module, const std::string& name, int64_t inputs, i
                     has_bias ? std::optional(Init::constant(0)) : std::nullopt);
 }
 
-at::Tensor Linear::operator()(const at::Tensor& x) const {
-  if (!adapter) return kernels::linear(x, weight, bias);
+at::Tensor Linear::operator()(const at::Tensor& x, kernels::Zeros zeros) const {
+  if (fixed && *fixed) return (**fixed)(x, bias);
+  if (!adapter) return kernels::linear(x, weight, bias, zeros);
   const at::Tensor thin = kernels::linear(x, adapter->in, {}) * adapter->scale;
   return kernels::frozen_linear(x, weight, bias).add_(kernels::linear(thin, adapter->out, {}));
 }
 
-/// The weight is stored as PyTorch lays it out; a runtime folds the transpose when it loads the graph.
 OnnxValue Linear::onnx(OnnxBuilder& graph, const OnnxValue& x) const {
-  const OnnxValue product = graph("MatMul", {x, graph.permute(graph.parameter(weight), {1, 0})});
+  const OnnxValue product = graph.multiply(x, weight);
   return bias.defined() ? graph.add(product, graph.parameter(bias)) : product;
 }
 

@@ -57,6 +57,10 @@ at::Tensor Module::add_parameter(std::string name, at::IntArrayRef shape, Init i
   return frozen_.back().tensor;
 }
 
+FixedSlot Module::add_linear_weight(const at::Tensor& weight) {
+  return linear_weights_.emplace_back(weight, std::make_shared<FixedSlot::element_type>()).fixed;
+}
+
 at::Tensor Module::add_trained_parameter(std::string name, at::IntArrayRef shape, Init init) {
   parameters_.push_back({std::move(name), at::empty(shape, at::kFloat)});
   inits_.push_back(init);

@@ -6,7 +6,9 @@
 #include <string>
 #include <vector>
 
+#include <memory>
 #include "base/random.h"
+#include "kernels/packed/fixed_weight.h"
 
 namespace cognate::nn {
 
@@ -66,6 +68,9 @@ constexpr std::string_view kAdapterIn = ".lora_A.weight";
 constexpr std::string_view kAdapterOut = ".lora_B.weight";
 inline bool is_adapter(std::string_view name) { return name.ends_with(kAdapterIn) || name.ends_with(kAdapterOut); }
 
+/// Shared by a linear layer and its module, which fills it once the weight no longer changes.
+using FixedSlot = std::shared_ptr<std::optional<kernels::FixedWeight>>;
+
 /// A set of named parameters. They hold no values until `initialize` or a loader fills them.
 class Module {
  public:
@@ -79,6 +84,7 @@ class Module {
 
   /// One that an adaptation does not freeze.
   at::Tensor add_trained_parameter(std::string name, at::IntArrayRef shape, Init init);
+  FixedSlot add_linear_weight(const at::Tensor& weight);
   /// For the parameters that are added now.
   const Adaptation& adaptation() const { return adaptation_; }
 
@@ -93,13 +99,20 @@ class Module {
   void initialize(const Random& random, std::string_view prefix = "");
 
  protected:
+  struct LinearWeight {
+    at::Tensor weight;
+    FixedSlot fixed;
+  };
+
   void end_adaptation() { adaptation_ = {}; }
+  const std::vector<LinearWeight>& linear_weights() const { return linear_weights_; }
 
  private:
   Adaptation adaptation_;
   NamedTensors frozen_;
   NamedTensors parameters_;
   std::vector<Init> inits_;
+  std::vector<LinearWeight> linear_weights_;
 };
 
 }  // namespace cognate::nn

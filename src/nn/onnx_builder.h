@@ -18,9 +18,20 @@ class OnnxBuilder : public archives::OnnxGraph {
   /// Declares the two inputs. Tokens with `unattended_id` are never attended to; -1 is none.
   explicit OnnxBuilder(int64_t unattended_id);
 
-  /// Says that the fp32 value `name` holds this parameter.
-  void bind(const at::Tensor& parameter, Name name) { parameters_[parameter.unsafeGetTensorImpl()] = std::move(name); }
-  const Name& parameter(const at::Tensor& tensor) const { return parameters_.at(tensor.unsafeGetTensorImpl()); }
+  /// How a parameter is written. It gets into the graph at its first use, in the layout which that takes.
+  struct Stored {
+    Name name;
+    at::Tensor values;    // on the CPU, in fp32 or fp16
+    bool rounds = false;  // to int8; only for `multiply` and `look_up`
+  };
+  void bind(const at::Tensor& parameter, Stored stored) {
+    stored_[parameter.unsafeGetTensorImpl()] = std::move(stored);
+  }
+  /// In fp32.
+  Name parameter(const at::Tensor& tensor);
+  /// x [..., inputs] by a parameter [outputs, inputs].
+  Name multiply(const Name& x, const at::Tensor& matrix);
+  Name look_up(const at::Tensor& table, const Name& rows);
 
   /// [batch, length], int64.
   const Name& ids() const { return ids_; }
@@ -44,10 +55,20 @@ class OnnxBuilder : public archives::OnnxGraph {
   Name unsqueeze(const Name& x, const Sizes& axes) { return (*this)("Unsqueeze", {x, integers(axes)}); }
   Name concat(const Names& parts, int64_t axis) { return (*this)("Concat", parts, {{"axis", axis}}); }
   Name sum_over_tokens(const Name& x) { return (*this)("ReduceSum", {x, integers({1})}, {{"keepdims", 0L}}); }
-  Name look_up(const at::Tensor& table, const Name& rows) { return (*this)("Gather", {parameter(table), rows}); }
 
  private:
-  std::map<const void*, Name> parameters_;
+  struct RoundedTokens {
+    Name numbers, largest;
+  };
+
+  /// Adds a weight, once.
+  Name store(const Name& name, const at::Tensor& values);
+  Name store_as_fp32(const Name& name, const at::Tensor& values);
+  const RoundedTokens& round_tokens(const Name& x);
+
+  std::map<const void*, Stored> stored_;
+  std::map<Name, at::Tensor> weights_;
+  std::map<Name, RoundedTokens> rounded_tokens_;
   Name ids_;
   Name mask_;
   Name attended_;

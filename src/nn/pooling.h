@@ -30,6 +30,7 @@ struct Pooling {
   bool skips_unattended = false;
   /// If its vector is one token's state: the place of that token in each sequence.
   at::Tensor (*only_tokens)(const Sequences& input) = nullptr;
+  bool only_first_token = false;
 };
 
 std::span<const Pooling> all_poolings();

@@ -39,20 +39,40 @@ std::vector<int64_t> Sequences::lengths() const {
   return result;
 }
 
-std::pair<Sequences, at::Tensor> Sequences::pooled_part() const {
-  Sequences part = *this;
+namespace {
+
+/// `range_of(i)` gives the first token that sequence i keeps, and the end.
+template <typename Range>
+std::pair<Sequences, at::Tensor> part_of(const Sequences& whole, const Range& range_of) {
+  Sequences part = whole;
   part.unpooled.clear();
+  part.host_ids.clear();
   std::vector<int64_t> kept;
-  for (size_t i = 0; i < unpooled.size(); ++i) {
-    for (int64_t token = std::min(offsets[i] + unpooled[i], offsets[i + 1] - 1); token < offsets[i + 1]; ++token)
+  for (size_t i = 0; i + 1 < whole.offsets.size(); ++i) {
+    for (auto [token, end] = range_of(i); token < end; ++token) {
       kept.push_back(token);
+      part.host_ids.push_back(whole.host_ids[token]);
+    }
     part.offsets[i + 1] = std::ssize(kept);
   }
-  const at::Tensor places = kernels::upload(at::tensor(kept), compute.device);
-  part.starts = kernels::upload(at::tensor(part.offsets), compute.device);
-  part.ids = ids.index_select(0, places);
-  part.positions = positions.index_select(0, places);
+  const at::Tensor places = kernels::upload(at::tensor(kept), whole.compute.device);
+  part.starts = kernels::upload(at::tensor(part.offsets), whole.compute.device);
+  part.ids = whole.ids.index_select(0, places);
+  part.positions = whole.positions.index_select(0, places);
+  part.dropout = whole.dropout.of_rows(places);
   return {std::move(part), places};
+}
+
+}  // namespace
+
+std::pair<Sequences, at::Tensor> Sequences::pooled_part() const {
+  return part_of(*this, [&](size_t i) {
+    return std::pair(std::min(offsets[i] + unpooled[i], offsets[i + 1] - 1), offsets[i + 1]);
+  });
+}
+
+std::pair<Sequences, at::Tensor> Sequences::openings(int64_t count) const {
+  return part_of(*this, [&](size_t i) { return std::pair(offsets[i], std::min(offsets[i] + count, offsets[i + 1])); });
 }
 
 MicroBatches::MicroBatches(std::vector<std::span<const int32_t>> sequences, const Compute& compute,

@@ -22,6 +22,8 @@ struct Sequences {
   std::vector<int64_t> lengths() const;
   /// For pooling: the same without the `unpooled` tokens, and the places of the others. A last token always stays.
   std::pair<Sequences, at::Tensor> pooled_part() const;
+  /// The first `count` tokens of each sequence, and their places.
+  std::pair<Sequences, at::Tensor> openings(int64_t count) const;
 
   Compute compute;
   std::vector<int64_t> offsets;

@@ -14,6 +14,8 @@ class Hook {
 
   virtual void before_run(Progress& /*progress*/) {}
   virtual void before_step(const Progress& /*progress*/) {}
+  /// The step has its gradients, and is about to change the trained weights and the optimizer's state.
+  virtual void before_update() {}
   /// What it adds to `report`, the later hooks see.
   virtual void after_step(const data::Batch& /*batch*/, StepReport& /*report*/, Progress& /*progress*/) {}
   /// The corpus has failed between two steps, so the state is whole. The run ends with that error.

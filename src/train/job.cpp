@@ -67,7 +67,9 @@ Job::Job(const Config& settings, const std::optional<fs::path>& checkpoint, cons
       held_out(read_held_out(config, store)),
       model(tasks::make_model(describe_model(config, checkpoint, store, group))),
       task(make_task(config, model, store)),
-      lengths(store, prepare(), config.data.view_length()),
+      lengths(store, prepare(), config.data.view_length(),
+              config.train.batch_tokens || group.size() > 1 ? data::LengthEstimate::kFullSample
+                                                            : data::LengthEstimate::kQuickSample),
       batching(order, lengths, {config.train.batch_size.value_or(0), config.train.batch_tokens.value_or(0)},
                config.data.batches()) {}
 

@@ -34,7 +34,9 @@ Outcome run_loop(const Config& config, data::Loader& loader, Updater& updater, s
 
     const spdlog::stopwatch waiting;
     const data::Batch batch = read_corpus(hooks, progress, [&] { return loader.next(); });
-    report = updater.step(batch, /*data_seconds=*/waiting.elapsed().count(), progress);
+    report = updater.step(batch, /*data_seconds=*/waiting.elapsed().count(), progress, [&] {
+      for (Hook* hook : hooks) hook->before_update();
+    });
     progress.seconds += watch.elapsed().count();
 
     for (Hook* hook : hooks) hook->after_step(batch, report, progress);

@@ -22,6 +22,20 @@
 namespace cognate::train {
 namespace {
 
+/// Lets the corpus be copied ahead of its use, once the first step has shown that the run works.
+class ReadAhead final : public Hook {
+ public:
+  explicit ReadAhead(const data::RecordStore& store) : store_(store) {}
+
+  void after_step(const data::Batch& /*batch*/, StepReport& /*report*/, Progress& /*progress*/) override {
+    if (!std::exchange(has_begun_, true)) store_.set_lazy(false);
+  }
+
+ private:
+  const data::RecordStore& store_;
+  bool has_begun_ = false;
+};
+
 /// Puts the loader and the hooks around the loop.
 Outcome train_steps(Job& job, Updater& updater, const Planner& planner, const distributed::Group& group,
                     RunFolder* folder, const Progress& start, const Length& length, const Controls& controls) {
@@ -54,9 +68,10 @@ Outcome train_steps(Job& job, Updater& updater, const Planner& planner, const di
   Reporter reporter(folder->path(), start, length.steps, config.log.every,
                     Diagnosis(config, job.model.compute(), processors, workers.threads),
                     job.model.description().tokenizer);
-  Checkpointer checkpointer(job, updater.optimizer(), *folder, reporter, start);
+  Checkpointer checkpointer(job, updater.optimizer(), planner, *folder, reporter, start);
   Profiler profiler(RunFolder::profile_file(config.run.dir), config.log.profile, device);
-  const std::array<Hook*, 8> hooks{&notices,      &miner,     &validator,     &reporter,
+  ReadAhead read_ahead(job.order.store());
+  const std::array<Hook*, 9> hooks{&read_ahead,   &notices,   &miner,         &validator, &reporter,
                                    &checkpointer, &overflows, &controls.hook, &profiler};
   return run_loop(config, loader, updater, hooks, start, length.steps);
 }
@@ -87,6 +102,7 @@ RunSummary train_rank(Request& request, const Hardware& hardware, const distribu
   config.data.memory_room = reading_memory_limit(config, hardware, group.local_size());
   const auto store =
       open_shared_corpus(config.data, folder ? std::optional(folder->cache_folder()) : std::nullopt, group);
+  store->set_lazy(hardware.device.is_cpu() && group.size() == 1);  // until the first step, other work needs the cores
   fit_task_to_run(config, *store);
   Job job(config, checkpoint, *store, group);
   compare_inputs(job, group);

@@ -21,6 +21,10 @@ namespace {
 using test::expect_twins;
 using test::input;
 
+std::array<cpu::Multiplier, 3> fp32_multipliers() {
+  return {cpu::plain_multiplier(), cpu::paired_multiplier(), cpu::sparse_multiplier()};
+}
+
 class Twins : public testing::TestWithParam<int64_t> {
  protected:
   void SetUp() override {
@@ -140,14 +144,16 @@ TEST_P(Twins, Product) {
                              at::randn({1, columns}).expand({rows, columns})};
     return random.pick(layouts);
   };
-  for (int trial = 0; trial < 200; ++trial) {
+  for (int trial = 0; trial < 300; ++trial) {
+    const cpu::Multiplier multiplier = fp32_multipliers()[trial % 3];
     const at::Tensor a = matrix(size(trial % 20 == 0), size(trial % 20 == 1));
+    if (trial % 7 < 4 && a.stride(0) > 0) a.relu_();
     const at::Tensor b = matrix(a.size(1), size(trial % 20 == 2));
     const std::array starts{at::Tensor(), at::randn({b.size(1)}), at::randn({a.size(0), b.size(1)})};
     const at::Tensor& start = random.pick(starts);
     const auto on = [&](int count) {
       at::set_num_threads(count);
-      return tiled_product(a, b, start.defined() ? start.clone() : start);
+      return tiled_product(multiplier, a, b, start.defined() ? start.clone() : start);
     };
     const at::Tensor fast = on(1);
     EXPECT_TRUE(at::allclose(fast, start.defined() ? start.addmm(a, b) : a.mm(b), 1e-4, 1e-3)) << trial;

@@ -30,6 +30,8 @@ TEST(Diagnosis, AdvisesOnlyWhatCanHelp) {
   expect_verdict(busy, {.threads = 1, .processors = 2}, "compute", "raise run.threads");
   expect_verdict(busy, {.threads = 8, .processors = 2}, "compute", "lower run.threads");
   expect_verdict(busy, {.precision = at::kHalf}, "compute", "fp32");
+  expect_verdict(busy, {.gains_by_bf16 = true}, "compute", "train.precision to bf16");
+  expect_verdict(busy, {.precision = at::kBFloat16, .gains_by_bf16 = true}, "compute", "run.device");
   expect_verdict(busy, {.gpu = true}, "compute", "train.precision");
   expect_verdict(busy, {.threads = 8, .processors = 16}, "compute", "run.device");
 }

@@ -29,7 +29,7 @@ int clones(const ClonesArguments& arguments) {
   constexpr int64_t kDefaultShown = 20;
   const IndexedSources sources(arguments.model.open(), arguments, infer::IndexedText::kCode);
   std::vector<infer::Match> matches =
-      infer::find_clones(sources.functions, sources.embedder.width(), static_cast<float>(arguments.threshold));
+      infer::find_clones(sources.functions, sources.embedder.row_format(), static_cast<float>(arguments.threshold));
   const int64_t found = std::ssize(matches);
   const int64_t copies = std::ranges::count_if(matches, is_copies);
   if (!arguments.json) {

@@ -59,8 +59,9 @@ int export_model(const ExportArguments& arguments) {
                               : whole                    ? tasks::load_task_model(stored)
                                                          : formats::load_model(stored);
   infer::require_finite_output(model);
-  formats::export_model(model, {arguments.format, arguments.precision == "fp16", stored.step.value_or(0)},
-                        arguments.output);
+  formats::export_model(
+      model, {arguments.format, arguments.precision == "fp16", stored.step.value_or(0), arguments.precision == "int8"},
+      arguments.output);
   spdlog::info("exported the {} encoder as {} in {} to {}", arguments.model.encoder, arguments.format,
                arguments.precision, printable(arguments.output));
   return 0;
@@ -76,9 +77,9 @@ void declare_export(CommandLine& line) {
       ->default_val("safetensors")
       ->check(CLI::IsMember({"safetensors", "pytorch", "huggingface", "onnx", "gguf", "peft"}));
   arguments->model.declare_types(*command);
-  command->add_option("--precision", arguments->precision, "Of the weights")
+  command->add_option("--precision", arguments->precision, "Of the weights; int8 is for onnx and gguf")
       ->default_val("fp32")
-      ->check(CLI::IsMember({"fp32", "fp16"}));
+      ->check(CLI::IsMember({"fp32", "fp16", "int8"}));
   command
       ->add_option("--pool", arguments->pooling,
                    "Instead of the model's own pooling; the projection head is then left out")

@@ -61,9 +61,9 @@ int search(const SearchArguments& arguments) {
                                is_text ? infer::IndexedText::kWithDescription : infer::IndexedText::kCode);
   if (is_text) infer::warn_of_unused_prompts(sources.model.description());
   const auto vectors = is_text ? sources.embedder.embed_text(query) : sources.embedder.embed_code(query);
-  (arguments.json ? print_json
-                  : print_table)(infer::search(sources.functions, vectors.of_text.front(), sources.embedder.width(),
-                                               arguments.top > 0 ? arguments.top : kDefaultTop));
+  (arguments.json ? print_json : print_table)(infer::search(sources.functions, vectors.of_text.front(),
+                                                            sources.embedder.row_format(),
+                                                            arguments.top > 0 ? arguments.top : kDefaultTop));
   return 0;
 }
 

@@ -2,23 +2,28 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
+#include "data/sampling/for_records.h"
 
 namespace cognate::data {
 
-LengthEstimate::LengthEstimate(const RecordStore& store, const Prepare& prepare, int64_t max_length)
+LengthEstimate::LengthEstimate(const RecordStore& store, const Prepare& prepare, int64_t max_length, uint64_t sample)
     : store_(store), max_length_(max_length) {
-  constexpr uint64_t kSample = 512;
   const uint64_t available = store.wait_for(ExampleOrder::kFirstWindow);
+  std::vector<uint64_t> ids(std::min(sample, available));
+  for (uint64_t i = 0; i < ids.size(); ++i) ids[i] = permute(i, available, Random(0));
+  std::vector<std::vector<int64_t>> view_lengths(ids.size());
+  for_records(store, ids, [&](size_t i, const Record& record) {
+    for (const Tokens& view : prepare(record, Random(ids[i])).views) view_lengths[i].push_back(std::ssize(view));
+  });
+
   std::vector<uint64_t> sizes;
   int64_t total = 0;
   int64_t squares = 0;
-  for (uint64_t i = 0; i < std::min(kSample, available); ++i) {
-    const uint64_t id = permute(i, available, Random(0));
-    const Example example = prepare(store.at(id), Random(id));
-    int64_t length = 0;
-    for (const Tokens& view : example.views) length += std::ssize(view);
-    views_ = std::max<int64_t>(views_, std::ssize(example.views));
-    sizes.push_back(store.program_bytes(id));
+  for (size_t i = 0; i < ids.size(); ++i) {
+    const int64_t length = std::reduce(view_lengths[i].begin(), view_lengths[i].end());
+    views_ = std::max<int64_t>(views_, std::ssize(view_lengths[i]));
+    sizes.push_back(store.program_bytes(ids[i]));
     total += length;
     squares += length * length;
   }

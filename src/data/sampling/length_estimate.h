@@ -10,7 +10,12 @@ namespace cognate::data {
 /// shares can be cut before anything is prepared. It is fitted to a fixed sample of the corpus's first records.
 class LengthEstimate {
  public:
-  LengthEstimate(const RecordStore& store, const Prepare& prepare, int64_t max_length);
+  /// Batches that are cut by tokens depend on the size of the sample, so for them it must never change.
+  static constexpr uint64_t kFullSample = 512;
+  /// Enough to plan memory by.
+  static constexpr uint64_t kQuickSample = 128;
+
+  LengthEstimate(const RecordStore& store, const Prepare& prepare, int64_t max_length, uint64_t sample = kFullSample);
 
   int64_t views() const { return views_; }
   /// Of all the record's views.

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/memory.h"
+#include "data/sampling/for_records.h"
 
 namespace cognate::data {
 
@@ -66,7 +67,7 @@ Loader::Pending Loader::cut_next() {
 Example Loader::make(ExampleOrder::Place place) {
   const RecordStore& store = batching_.order().store();
   std::unique_lock alone(large_mutex_, std::defer_lock);
-  if (store.program_bytes(place.id) > kLargeBytes) alone.lock();
+  if (store.program_bytes(place.id) > kLargeProgramBytes) alone.lock();
   Example example = prepare_(store.at(place.id), Random(options_.seed).with("views").with(place.epoch).with(place.id));
   for (Tokens& view : example.views) view.shrink_to_fit();
   if (alone) release_freed_memory();  // or each worker's heap would stay at its largest

@@ -30,9 +30,6 @@ struct LoaderOptions {
 /// time, so a large one is ready soon and few are held. The batches do not depend on the number of workers.
 class Loader {
  public:
-  /// Parsing takes many times the size of the text, so programs larger than this are prepared one at a time.
-  static constexpr uint64_t kLargeBytes = 16 << 10;
-
   Loader(const Batching& batching, Prepare prepare, LoaderOptions options);
   ~Loader();
 

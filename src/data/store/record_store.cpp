@@ -138,6 +138,8 @@ void RecordStore::copy(const std::stop_token& stop, uint64_t stamp) {
     if (bytes.size() < kFlushBytes) continue;
     flush();
     publish(count, false);
+    std::unique_lock lock(mutex_);
+    changed_.wait(lock, stop, [&] { return !lazy_ || wanted_ > count; });
   }
   flush();
   index_.write(std::string(sizeof(Entry), '\0'));
@@ -167,9 +169,16 @@ void RecordStore::publish(uint64_t count, bool complete) {
 
 uint64_t RecordStore::wait_for(uint64_t count) const {
   std::unique_lock lock(mutex_);
+  if (count > std::exchange(wanted_, std::max(wanted_, count))) changed_.notify_all();
   changed_.wait(lock, [&] { return failure_ || complete_ || available_ >= count; });
   if (failure_) std::rethrow_exception(failure_);
   return std::min(count, available_);
+}
+
+void RecordStore::set_lazy(bool lazy) const {
+  const std::scoped_lock lock(mutex_);
+  lazy_ = lazy;
+  changed_.notify_all();
 }
 
 std::optional<uint64_t> RecordStore::size() const {

@@ -27,6 +27,8 @@ class RecordStore {
   /// Waits for `count` records and returns that, or the size of the corpus if it is less.
   /// Throws what the reader threw, however far ahead that was.
   uint64_t wait_for(uint64_t count) const;
+  /// While it is lazy, it copies only what `wait_for` has asked for. A store that follows this one cannot ask.
+  void set_lazy(bool lazy) const;
   /// Known once the corpus has been read through.
   std::optional<uint64_t> size() const;
 
@@ -62,7 +64,9 @@ class RecordStore {
   File records_;
   File index_;
   mutable std::mutex mutex_;
-  mutable std::condition_variable changed_;
+  mutable std::condition_variable_any changed_;
+  mutable uint64_t wanted_ = 0;
+  mutable bool lazy_ = false;
   uint64_t available_ = 0;
   bool complete_ = false;
   std::exception_ptr failure_;

@@ -112,11 +112,19 @@ nn::NamedTensors weights_to_export(const nn::Module& module, bool half) {
 void export_model(const models::Model& model, const ExportOptions& options, const fs::path& path) {
   const auto* format = std::ranges::find(kExportFormats, options.format, &ExportFormat::name);
   if (format == kExportFormats.end()) throw std::logic_error("no export format is called " + options.format);
+  if (options.int8 && options.format != "onnx" && options.format != "gguf") {
+    throw InputError(
+        "only onnx and gguf take int8; choose one of those with --format, or export in fp32 and give "
+        "--precision int8 to embed, search or clones");
+  }
+  if (options.int8 && model.encoder().layer_weights().empty())
+    throw InputError("the precision is int8, which an LSTM does not have; use fp32 or fp16");
   const std::vector<std::string>& extensions = format->extensions;
   const bool one_file = std::ranges::count(extensions, path.extension().string()) > 0 && !fs::is_directory(path);
   const fs::path target = replaceable_target(path, one_file);
   const models::Description& description = model.description();
-  Exported exported{description, model.encoder(), weights_to_export(model.encoder(), options.half), options.step, {}};
+  Exported exported{description, model.encoder(), weights_to_export(model.encoder(), options.half), options.step,
+                    {},          options.int8};
   for (const auto& [name, module] : model.modules()) {
     if (name != models::kMainModule) exported.heads[name] = weights_to_export(*module, options.half);
   }

@@ -11,6 +11,7 @@ struct ExportOptions {
   std::string format = "safetensors";
   bool half = false;  // weights in fp16
   int64_t step = 0;
+  bool int8 = false;  // the large matrices in int8, which only ONNX and GGUF take
 };
 
 /// Writes the encoder with its tokenizer, whole or not at all. It replaces an earlier export, and nothing else.

@@ -13,6 +13,7 @@ struct Exported {
   nn::NamedTensors weights;  // the encoder's, dense, on the CPU and in the type to write
   int64_t step;
   std::map<std::string, nn::NamedTensors> heads;  // the other modules
+  bool int8 = false;                              // the writer rounds the matrices, which come in fp32
 };
 
 /// Into a folder that exists.

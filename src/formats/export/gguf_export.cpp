@@ -28,6 +28,14 @@ models::GgufForm gguf_form(const models::ModelOptions& options) {
   throw InputError("llama.cpp cannot run a {} with {}; choose another format", options.kind, form.unsupported);
 }
 
+/// As bytes.
+at::Tensor round_to_blocks(const at::Tensor& matrix) {
+  const at::Tensor blocks = matrix.reshape({-1, archives::GgufWriter::kInt8Block});
+  const at::Tensor steps = blocks.abs().amax(1, /*keepdim=*/true) / INT8_MAX;
+  const at::Tensor numbers = (blocks / steps).nan_to_num_(0).round_().to(at::kChar);
+  return at::cat({steps.to(at::kHalf).view(at::kChar), numbers}, 1);
+}
+
 Json gguf_keys(const models::Description& description, const models::GgufForm& form) {
   const models::ModelOptions& options = description.options;
   const auto& [heads, inner] = options.own.get<models::AttentionOptions>();
@@ -56,6 +64,11 @@ void write_gguf(const Exported& model, const fs::path& file) {
     const std::string name = models::renamed(ours, form.names);
     const bool is_added = weight.dim() == 1 || name.starts_with("token_types.") || name.starts_with("position_embd.");
     const at::Tensor laid_out = form.rearrange ? form.rearrange(name, weight) : weight;
+    if (model.int8 && !is_added && laid_out.size(1) % archives::GgufWriter::kInt8Block == 0) {
+      writer.add_tensor(name, *archives::element_type("I8"), laid_out.sizes(),
+                        raw_bytes(kept.emplace_back(round_to_blocks(laid_out))));
+      continue;
+    }
     const at::Tensor& tensor = kept.emplace_back((is_added ? laid_out.to(at::kFloat) : laid_out).contiguous());
     writer.add_tensor(name, element_type_of(tensor), tensor.sizes(), raw_bytes(tensor));
   }

@@ -6,10 +6,15 @@
 #define COGNATE_KERNELS_CPU_BLOCK_INL_H
 #endif
 
+#include <hwy/cache_control.h>
+
 #include "kernels/cpu/vector-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace cognate::kernels::cpu::HWY_NAMESPACE {
+
+constexpr int64_t kProductRows = 6;
+constexpr int64_t kLine = 16;  // floats in a cache line
 
 /// c = start + a b for `rows` rows, at most Rows, and `columns` columns, at most Vectors * kLanes. The sums stay in
 /// registers. b must be readable to the full width; `start` may be null.
@@ -91,6 +96,36 @@ HWY_INLINE void copy(Strided from, Matrix to, int64_t rows, int64_t columns, flo
     for (int64_t column = 0; column < columns; column += kLanes) {
       store(hn::Mul(load(from.data + row * from.row_stride + column, columns - column), splat(factor)),
             to.data + row * to.stride + column, columns - column);
+    }
+  }
+}
+
+/// The same as `copy` for a matrix with a row stride of 1, whose columns may lie far apart.
+HWY_INLINE void copy_columns(Strided from, Matrix to, int64_t rows, int64_t columns) {
+  for (int64_t first = 0; first < columns; first += kLine) {
+    for (int64_t next = first + kLine; next < first + 2 * kLine; ++next) {
+      for (int64_t row = 0; row < rows + kLine - 1; row += kLine) hwy::Prefetch(from.from(row, next).data);
+    }
+    transpose(from.from(0, first).transposed(), to.from(0, first), std::min(kLine, columns - first), rows);
+  }
+}
+
+/// b [depth, columns], one of whose strides is 1, becomes panels [depth, Width] that start `stride` apart. The last one
+/// is filled up with zeros.
+template <int64_t Width>
+HWY_INLINE void copy_to_panels(Strided b, int64_t depth, int64_t columns, float* to, int64_t stride) {
+  if (columns % Width != 0) std::fill_n(to + columns / Width * stride, depth * Width, 0);
+  // Either way, the source is read in runs.
+  const int64_t run = b.column_stride == 1 ? 8 : depth;
+  for (int64_t k = 0; k < depth; k += run) {
+    for (int64_t column = 0; column < columns; column += Width) {
+      const Matrix panel{to + column / Width * stride + k * Width, Width};
+      const int64_t count = std::min(Width, columns - column);
+      if (b.column_stride == 1) {
+        copy(b.from(k, column), panel, std::min(run, depth - k), count);
+      } else {
+        transpose(b.from(0, column).transposed(), panel, count, depth);
+      }
     }
   }
 }

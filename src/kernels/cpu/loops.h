@@ -72,14 +72,6 @@ struct Turn {
 };
 void rotate(const Turn& turn, Matrix x, Matrix out, int64_t begin, int64_t end);
 
-/// Products are fastest for a multiple of this many rows.
-constexpr int64_t kProductRows = 6;
-
-/// The right side of a product is packed as [panels, depth, panel_width()], with zeros after the last column.
-int64_t panel_width();
-/// Panels [first, last) of b [depth, columns], one of whose strides is 1.
-void pack_panels(Strided b, int64_t depth, int64_t columns, int64_t first, int64_t last, float* packed);
-
 /// c = start + a b. One of a's strides is 1. `start` may be null, or c itself; its column stride is 1.
 struct Product {
   Strided a;
@@ -88,8 +80,26 @@ struct Product {
   Matrix c;
   int64_t rows, columns, depth;
 };
-/// No element of the result depends on which other rows it is computed with.
-void multiply(const Product& product);
+/// A way to multiply matrices. The right side is packed first, in panels of some columns each.
+struct Multiplier {
+  int64_t panels(int64_t columns) const { return (columns + panel_width - 1) / panel_width; }
+
+  int64_t rows;  // it is fastest for a multiple of this many
+  int64_t panel_width;
+  int64_t slab_depth;  // how much of it to pack at once, for a single product; 0 if it is never cut
+  int64_t (*panel_size)(int64_t depth);
+  /// Panels [first, last) of b [depth, columns], one of whose strides is 1.
+  void (*pack)(Strided b, int64_t depth, int64_t columns, int64_t first, int64_t last, float* packed);
+  /// No element of the result depends on which other rows it is computed with.
+  void (*multiply)(const Product& product);
+};
+Multiplier plain_multiplier();
+/// Trades a quarter of the multiplications for additions, which pays where a core has separate units for those.
+Multiplier paired_multiplier();
+/// Skips the zeros of the left side, which pays if they are over a third of it.
+Multiplier sparse_multiplier();
+/// Rounds both sides as kernels/packed/int8_limits.h describes. The right side must be a transposed dense matrix.
+Multiplier int8_multiplier();
 
 /// One head of one sequence.
 struct Head {

@@ -21,7 +21,6 @@ constexpr int64_t kVectors = kLanes == 16 ? 4 : 2;
 constexpr int64_t kPanel = kVectors * kLanes;
 constexpr int64_t kDepth = 256;
 constexpr int64_t kColumns = 128;
-constexpr int64_t kLine = 16;  // floats in a cache line
 /// Of the left side's copy. Rows a power of two apart would all fall in the same cache sets.
 constexpr int64_t kStride = kDepth + kLine;
 
@@ -55,25 +54,11 @@ void multiply_part(const Product& product, const float* left, int64_t k, int64_t
   }
 }
 
-}  // namespace
+int64_t panel_size(int64_t depth) { return depth * kPanel; }
 
-int64_t panel_width() { return kPanel; }
-
-void pack_panels(Strided b, int64_t depth, int64_t columns, int64_t first, int64_t last, float* packed) {
-  if (last * kPanel > columns) std::fill_n(packed + (last - 1) * depth * kPanel, depth * kPanel, 0);
-  // Either way, the source is read in runs.
-  const int64_t run = b.column_stride == 1 ? 8 : depth;
-  for (int64_t k = 0; k < depth; k += run) {
-    for (int64_t column = first * kPanel; column < last * kPanel; column += kPanel) {
-      const Matrix panel{packed + column * depth + k * kPanel, kPanel};
-      const int64_t count = std::min(kPanel, columns - column);
-      if (b.column_stride == 1) {
-        copy(b.from(k, column), panel, std::min(run, depth - k), count);
-      } else {
-        transpose(b.from(0, column).transposed(), panel, count, depth);
-      }
-    }
-  }
+void pack(Strided b, int64_t depth, int64_t columns, int64_t first, int64_t last, float* packed) {
+  copy_to_panels<kPanel>(b.from(0, first * kPanel), depth, std::min(last * kPanel, columns) - first * kPanel,
+                         packed + first * panel_size(depth), panel_size(depth));
 }
 
 void multiply(const Product& product) {
@@ -93,23 +78,19 @@ void multiply(const Product& product) {
   }
 }
 
+}  // namespace
+
+Multiplier plain_multiplier() { return {kProductRows, kPanel, 2 * kDepth, panel_size, pack, multiply}; }
+
 }  // namespace cognate::kernels::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace cognate::kernels::cpu {
 
-HWY_EXPORT(panel_width);
-HWY_EXPORT(pack_panels);
-HWY_EXPORT(multiply);
+HWY_EXPORT(plain_multiplier);
 
-int64_t panel_width() { return HWY_DYNAMIC_DISPATCH(panel_width)(); }
-
-void pack_panels(Strided b, int64_t depth, int64_t columns, int64_t first, int64_t last, float* packed) {
-  HWY_DYNAMIC_DISPATCH(pack_panels)(b, depth, columns, first, last, packed);
-}
-
-void multiply(const Product& product) { HWY_DYNAMIC_DISPATCH(multiply)(product); }
+Multiplier plain_multiplier() { return HWY_DYNAMIC_DISPATCH(plain_multiplier)(); }
 
 }  // namespace cognate::kernels::cpu
 #endif

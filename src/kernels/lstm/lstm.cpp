@@ -12,6 +12,7 @@
 #include "kernels/cpu/loops.h"
 #include "kernels/function.h"
 #include "kernels/matmul.h"
+#include "kernels/packed/packed_matrix.h"
 #include "kernels/tasks.h"
 
 namespace cognate::kernels {
@@ -40,7 +41,7 @@ struct Cohort {
 
 template <typename Work>
 void for_each_cohort(const std::vector<int64_t>& offsets, const Work& work) {
-  constexpr size_t kLargest = 8 * cpu::kProductRows;
+  constexpr size_t kLargest = 48;
   std::vector<int64_t> order(offsets.size() - 1);
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, std::greater(), [&](int64_t i) { return offsets[i + 1] - offsets[i]; });
@@ -54,41 +55,21 @@ void for_each_cohort(const std::vector<int64_t>& offsets, const Work& work) {
   });
 }
 
-/// The right side of every step's product, packed once.
-class Recurrence {
- public:
-  explicit Recurrence(const at::Tensor& matrix) : depth_(matrix.size(0)), columns_(matrix.size(1)) {
-    const int64_t panels = (columns_ + cpu::panel_width() - 1) / cpu::panel_width();
-    packed_ = at::empty({panels, depth_, cpu::panel_width()}, at::kFloat);
-    at::parallel_for(0, panels, 1, [&](int64_t first, int64_t last) {
-      cpu::pack_panels({matrix.const_data_ptr<float>(), matrix.stride(0), matrix.stride(1)}, depth_, columns_, first,
-                       last, packed_.data_ptr<float>());
-    });
-  }
-
-  void apply(const std::vector<float>& from, std::vector<float>& to, int64_t rows) const {
-    cpu::multiply(
-        {{from.data(), depth_}, packed_.const_data_ptr<float>(), {}, {to.data(), columns_}, rows, columns_, depth_});
-  }
-
- private:
-  int64_t depth_;
-  int64_t columns_;
-  at::Tensor packed_;
-};
+/// The right side of every step's product, packed once. Those have too few rows to gain from pairing.
+PackedMatrix pack_recurrence(const at::Tensor& matrix) { return {matrix, cpu::plain_multiplier()}; }
 
 /// What one direction keeps for the backward pass. The last three have a row for each token.
 struct Direction {
   at::Tensor input_weight, recurrent, gates, cells, hidden;
 };
 
-void run_forward(const Cohort& cohort, const Direction& own, const Recurrence& recurrence) {
+void run_forward(const Cohort& cohort, const Direction& own, const PackedMatrix& recurrence) {
   const int64_t width = own.cells.size(1);
   std::vector<float> states(cohort.sequences.size() * width);
   std::vector<float> carried(4 * states.size());
   for (int64_t t = 0; t < cohort.length(0); ++t) {
     const int64_t count = cohort.running(t);
-    if (t > 0) recurrence.apply(states, carried, count);
+    if (t > 0) recurrence.multiply(states.data(), carried.data(), count);
     for (int64_t i = 0; i < count; ++i) {
       cpu::lstm_cell(cohort.row(own.gates, i, t), &carried[i * 4 * width], cohort.row(own.cells, i, t - 1),
                      cohort.row(own.cells, i, t), &states[i * width], width);
@@ -97,7 +78,7 @@ void run_forward(const Cohort& cohort, const Direction& own, const Recurrence& r
   }
 }
 
-void run_backward(const Cohort& cohort, const Direction& own, const Recurrence& recurrence,
+void run_backward(const Cohort& cohort, const Direction& own, const PackedMatrix& recurrence,
                   const at::Tensor& grad_hidden, const at::Tensor& grad_gates) {
   const int64_t width = own.cells.size(1);
   std::vector<float> carried(cohort.sequences.size() * width);
@@ -111,7 +92,7 @@ void run_backward(const Cohort& cohort, const Direction& own, const Recurrence& 
                               &step[i * 4 * width], width);
       std::copy_n(&step[i * 4 * width], 4 * width, cohort.row(grad_gates, i, t));
     }
-    if (t > 0) recurrence.apply(step, carried, count);
+    if (t > 0) recurrence.multiply(step.data(), carried.data(), count);
   }
 }
 
@@ -134,7 +115,7 @@ struct BiLstm : Function<BiLstm> {
                        at::empty({x.size(0), width}, at::kFloat), out.narrow(1, d * width, width)};
     };
     const std::array both{prepare(0), prepare(1)};
-    const std::array recurrences{Recurrence(both[0].recurrent.t()), Recurrence(both[1].recurrent.t())};
+    const std::array recurrences{pack_recurrence(both[0].recurrent.t()), pack_recurrence(both[1].recurrent.t())};
     for_each_cohort(*offsets, [&](const Cohort& cohort) {
       run_forward(cohort, both[cohort.direction], recurrences[cohort.direction]);
     });
@@ -155,7 +136,7 @@ struct BiLstm : Function<BiLstm> {
     const std::array grad_gates{at::empty_like(both[0].gates), at::empty_like(both[1].gates)};
     {
       const variable_list grad_hidden = grads[0].contiguous().chunk(2, 1);
-      const std::array recurrences{Recurrence(both[0].recurrent), Recurrence(both[1].recurrent)};
+      const std::array recurrences{pack_recurrence(both[0].recurrent), pack_recurrence(both[1].recurrent)};
       for_each_cohort(offsets, [&](const Cohort& cohort) {
         const int64_t d = cohort.direction;
         run_backward(cohort, both[d], recurrences[d], grad_hidden[d], grad_gates[d]);

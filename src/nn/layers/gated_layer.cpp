@@ -26,9 +26,7 @@ kernels::Hidden GatedLayer::forward(kernels::Hidden x, const Pass& pass, const k
 
 kernels::Hidden GatedLayer::forward_for(const at::Tensor& rows, kernels::Hidden x, const Pass& pass,
                                         const kernels::Dropout& dropout) const {
-  kernels::Dropout theirs = dropout;
-  if (dropout.active()) theirs.row_keys = dropout.row_keys.index_select(0, rows);
-  return finish(mix(x, pass, dropout).index_select(0, rows), x.fp32.index_select(0, rows), theirs);
+  return finish(mix(x, pass, dropout).index_select(0, rows), x.fp32.index_select(0, rows), dropout.of_rows(rows));
 }
 
 Footprint GatedLayer::footprint(const Compute& compute, double dropout_rate) const {

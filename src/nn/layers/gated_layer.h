@@ -28,6 +28,7 @@ class GatedLayer final : public Layer {
   void onnx(OnnxBuilder& graph, OnnxStates& states) const override;
   Tensors parameters() const override;
   int64_t output_width() const override { return blocks_.second_norm.width(); }
+  int64_t window() const override { return blocks_.attention.reach.window; }
   int64_t pair_multiplications() const override { return 2 * blocks_.attention.query_width(); }
   int64_t attended_pairs(int64_t tokens) const override;
 

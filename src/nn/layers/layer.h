@@ -40,6 +40,8 @@ class Layer {
   virtual Tensors parameters() const = 0;
 
   virtual int64_t output_width() const = 0;
+  /// If it is above 0, a token's output depends only on the tokens this near to it.
+  virtual int64_t window() const { return 0; }
   /// The multiplications for each pair of tokens in a sequence.
   virtual int64_t pair_multiplications() const { return 0; }
   /// How many pairs count in a sequence of this length.

@@ -4,11 +4,22 @@
 
 namespace cognate::nn {
 
-kernels::Hidden PostNormLayer::forward(kernels::Hidden x, const Pass& pass, const kernels::Dropout& dropout) const {
+kernels::Hidden PostNormLayer::finish(at::Tensor mixed, kernels::Hidden x, const kernels::Dropout& dropout) const {
   const auto& [attention, feed_forward, first_norm, second_norm] = blocks_;
-  x = first_norm(attention(x.for_matmul, pass, dropout.at(0)), x.fp32, dropout.at(1));
+  x = first_norm(attention.output(std::exchange(mixed, {})), x.fp32, dropout.at(1));
   const uint32_t last_mask = feed_forward.inner_dropout ? 3 : 2;
   return second_norm(feed_forward(x.for_matmul, dropout.at(2)), x.fp32, dropout.at(last_mask));
+}
+
+kernels::Hidden PostNormLayer::forward(kernels::Hidden x, const Pass& pass, const kernels::Dropout& dropout) const {
+  at::Tensor mixed = blocks_.attention.mix(x.for_matmul, pass, dropout.at(0));
+  return finish(std::move(mixed), std::move(x), dropout);
+}
+
+kernels::Hidden PostNormLayer::forward_for(const at::Tensor& rows, kernels::Hidden x, const Pass& pass,
+                                           const kernels::Dropout& dropout) const {
+  return finish(blocks_.attention.mix(x.for_matmul, pass, dropout.at(0)).index_select(0, rows),
+                kernels::Hidden(x.fp32.index_select(0, rows)), dropout.of_rows(rows));
 }
 
 Footprint PostNormLayer::footprint(const Compute& compute, double dropout_rate) const {

@@ -20,6 +20,8 @@ class PostNormLayer final : public Layer {
   explicit PostNormLayer(Blocks blocks) : blocks_(std::move(blocks)) {}
 
   kernels::Hidden forward(kernels::Hidden x, const Pass& pass, const kernels::Dropout& dropout) const override;
+  kernels::Hidden forward_for(const at::Tensor& rows, kernels::Hidden x, const Pass& pass,
+                              const kernels::Dropout& dropout) const override;
   Footprint footprint(const Compute& compute, double dropout_rate) const override;
   void onnx(OnnxBuilder& graph, OnnxStates& states) const override;
   Tensors parameters() const override;
@@ -27,6 +29,9 @@ class PostNormLayer final : public Layer {
   int64_t pair_multiplications() const override { return blocks_.attention.pair_multiplications(); }
 
  private:
+  /// All that follows attention's mix, in which no token needs another.
+  kernels::Hidden finish(at::Tensor mixed, kernels::Hidden x, const kernels::Dropout& dropout) const;
+
   Blocks blocks_;
 };
 

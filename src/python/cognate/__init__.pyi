@@ -17,7 +17,7 @@ class Encoder:
         path: str | PathLike[str],
         tokenizer: str | PathLike[str] | None = None,
         device: Literal["auto", "cpu", "cuda"] = "auto",
-        precision: Literal["fp32", "fp16", "bf16"] = "fp32",
+        precision: Literal["fp32", "fp16", "bf16", "int8"] = "fp32",
     ) -> Encoder: ...
     def embed(self, programs: Iterable[str], pool: _Pooling | None = None) -> NDArray[np.float32]: ...
 

@@ -59,8 +59,8 @@ class Encoder:
         """`path` is any MODEL of the command's. `tokenizer` is for one that carries none."""
         if device not in ("auto", "cpu", "cuda"):
             raise ValueError(f"device is {device!r}; use auto, cpu or cuda")
-        if precision not in ("fp32", "fp16", "bf16"):
-            raise ValueError(f"precision is {precision!r}; use fp32, fp16 or bf16")
+        if precision not in ("fp32", "fp16", "bf16", "int8"):
+            raise ValueError(f"precision is {precision!r}; use fp32, fp16, bf16 or int8")
         encoder = cls()
         encoder._library = _open(os.fsencode(path), os.fsencode(tokenizer or ""), device.encode(), precision.encode())
         return encoder

@@ -6,6 +6,7 @@
 
 #include "augment/spans.h"
 #include "base/text.h"
+#include "data/sampling/for_records.h"
 #include "tasks/pretrain/partner_scores.h"
 
 namespace cognate::tasks {
@@ -14,9 +15,17 @@ augment::NamePool collect_names(const data::RecordStore& corpus, const augment::
   augment::NamePool names;
   const uint64_t available = corpus.wait_for(data::ExampleOrder::kFirstWindow);
   const uint64_t lenders = std::min<uint64_t>(available, augment::NamePool::kPrograms);
-  for (uint64_t i = 0; i < lenders && !names.is_full(); ++i) {
-    const data::Record record = corpus.at(i * available / lenders);
-    if (!record.text("code").empty()) names.add(record.text("code"), record.text("language"), options);
+  constexpr uint64_t kTogether = 100;
+  for (uint64_t first = 0; first < lenders && !names.is_full(); first += kTogether) {
+    std::vector<uint64_t> ids;
+    for (uint64_t i = first; i < std::min(lenders, first + kTogether); ++i) ids.push_back(i * available / lenders);
+    std::vector<augment::NamePool> lent(ids.size());
+    data::for_records(corpus, ids, [&](size_t i, const data::Record& record) {
+      if (!record.text("code").empty()) lent[i].add(record.text("code"), record.text("language"), options);
+    });
+    for (augment::NamePool& one : lent) {
+      if (!names.is_full()) names.add(std::move(one));
+    }
   }
   return names;
 }

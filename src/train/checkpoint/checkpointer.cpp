@@ -26,10 +26,11 @@ void restore_checkpoint(const fs::path& checkpoint, const Job& job, const Optimi
   formats::read_safetensors(checkpoint / kStateFile, training_state(job, optimizer));
 }
 
-Checkpointer::Checkpointer(const Job& job, const Optimizer& optimizer, RunFolder& folder, Reporter& reporter,
-                           const Progress& start)
+Checkpointer::Checkpointer(const Job& job, const Optimizer& optimizer, const Planner& planner, RunFolder& folder,
+                           Reporter& reporter, const Progress& start)
     : job_(job),
       optimizer_(optimizer),
+      planner_(planner),
       reporter_(reporter),
       saver_(folder, job.model.compute().device, job.config.checkpoint.keep),
       saved_step_(start.step) {
@@ -39,7 +40,7 @@ Checkpointer::Checkpointer(const Job& job, const Optimizer& optimizer, RunFolder
 void Checkpointer::before_run(Progress& progress) {
   if (progress.step > 0 || !job_.config.validation.keep_start) return;
   saved_step_ = -1;
-  save(progress);
+  save(progress, /*goes_on=*/true);
 }
 
 /// A step that fp16 skipped shows nothing about the weights, so a periodic checkpoint waits for the next one.
@@ -47,17 +48,18 @@ void Checkpointer::after_step(const data::Batch& /*batch*/, StepReport& report, 
   save_due_ |= report.is_due(job_.config.checkpoint.every);
   saver_.check();
   if (!report.skipped) saver_.note_that_training_continued();
-  if (!report.skipped && std::exchange(save_due_, false)) save(progress);
-  if (keeps_best() && progress.best_step == progress.step) save(progress);
+  const bool goes_on = !report.is_last && !report.stop_asked;
+  if (!report.skipped && std::exchange(save_due_, false)) save(progress, goes_on);
+  if (keeps_best() && progress.best_step == progress.step) save(progress, goes_on);
 }
 
 void Checkpointer::on_data_error(const Progress& progress) {
-  save(progress);
+  save(progress, /*goes_on=*/false);
   saver_.finish();
 }
 
 void Checkpointer::after_run(const StepReport& last, const Progress& progress) {
-  save(progress);
+  save(progress, /*goes_on=*/false);
   if (!last.skipped) saver_.note_that_training_continued();
   saver_.finish();
 }
@@ -74,7 +76,7 @@ void Checkpointer::check_weights(int64_t step) const {
   }
 }
 
-void Checkpointer::save(const Progress& progress) {
+void Checkpointer::save(const Progress& progress, bool goes_on) {
   if (progress.step == saved_step_) return;
   check_weights(progress.step);
   reporter_.sync();
@@ -88,8 +90,14 @@ void Checkpointer::save(const Progress& progress) {
     write_new_file(into / RunFolder::kConfigFile, config);
     progress.write(into);
   };
-  saver_.save(
-      {progress.step, std::move(tensors), add_others, keeps_best() ? std::optional(progress.best_step) : std::nullopt});
+  nn::Tensors steady = nn::tensors_of(job_.task->trained_parameters());
+  std::ranges::copy(nn::tensors_of(optimizer_.state()), std::back_inserter(steady));
+  saver_.save({.step = progress.step,
+               .tensors = std::move(tensors),
+               .add_others = add_others,
+               .best_step = keeps_best() ? std::optional(progress.best_step) : std::nullopt,
+               .steady = std::move(steady),
+               .room = goes_on ? planner_.budget() - planner_.estimate().peak(progress.plan) : 0});
   saved_step_ = progress.step;
 }
 

@@ -4,6 +4,7 @@
 #include "train/hook.h"
 #include "train/job.h"
 #include "train/logging/reporter.h"
+#include "train/memory/planner.h"
 
 namespace cognate::train {
 
@@ -16,10 +17,11 @@ void restore_checkpoint(const fs::path& checkpoint, const Job& job, const Optimi
 class Checkpointer final : public Hook {
  public:
   /// All must outlive it. The reporter's logs reach the disk before each checkpoint does.
-  Checkpointer(const Job& job, const Optimizer& optimizer, RunFolder& folder, Reporter& reporter,
-               const Progress& start);
+  Checkpointer(const Job& job, const Optimizer& optimizer, const Planner& planner, RunFolder& folder,
+               Reporter& reporter, const Progress& start);
 
   void before_run(Progress& progress) override;
+  void before_update() override { saver_.wait_until_read(); }
   void after_step(const data::Batch& batch, StepReport& report, Progress& progress) override;
   void on_data_error(const Progress& progress) override;
   void after_run(const StepReport& last, const Progress& progress) override;
@@ -27,10 +29,12 @@ class Checkpointer final : public Hook {
  private:
   bool keeps_best() const { return !job_.config.spec().leaves_plain_encoder(); }
   void check_weights(int64_t step) const;
-  void save(const Progress& progress);
+  /// Unless training `goes_on`, there is nothing to gain by a copy.
+  void save(const Progress& progress, bool goes_on);
 
   const Job& job_;
   const Optimizer& optimizer_;
+  const Planner& planner_;
   Reporter& reporter_;
   Saver saver_;
   int64_t saved_step_;

@@ -18,17 +18,46 @@ void replace_by_host_copies(formats::TensorFiles& files, at::Device device) {
   kernels::wait_for_device(device);
 }
 
+/// False if there is no room for that.
+bool copy_unless_steady(Saver::Contents& contents) {
+  std::vector<at::Tensor*> changing;
+  int64_t bytes = 0;
+  for (auto& file : contents.tensors) {
+    for (nn::NamedTensor& entry : file.second) {
+      if (std::ranges::any_of(contents.steady, [&](const at::Tensor& one) { return one.is_same(entry.tensor); }))
+        continue;
+      changing.push_back(&entry.tensor);
+      bytes += nn::bytes_of({entry});
+    }
+  }
+  if (bytes > contents.room) return false;
+  for (at::Tensor* tensor : changing) *tensor = tensor->detach().clone();
+  return true;
+}
+
 }  // namespace
 
 void Saver::save(Contents contents) {
   finish();
   if (device_.is_cuda()) replace_by_host_copies(contents.tensors, device_);
+  const bool is_safe = device_.is_cuda() || copy_unless_steady(contents);
   unproven_step_ = contents.step;
-  queue([this, own = std::move(contents)] {
-    const fs::path checkpoint = formats::write_checkpoint(folder_.path(), own.step, own.tensors, own.add_others);
+  std::promise<void> read;
+  if (!device_.is_cuda()) read_ = read.get_future();
+  queue([this, own = std::move(contents), promise = std::make_shared<std::promise<void>>(std::move(read))]() mutable {
+    std::promise<void> done = std::move(*promise);  // an error breaks it, and that ends the wait too
+    const fs::path checkpoint = formats::write_checkpoint(folder_.path(), own.step, own.tensors, own.add_others, [&] {
+      own.tensors.clear();
+      done.set_value();
+    });
     if (own.best_step) folder_.mark_best(*own.best_step);
     spdlog::info("saved {}", printable(checkpoint.string()));
   });
+  if (!is_safe) wait_until_read();
+}
+
+void Saver::wait_until_read() {
+  if (read_.valid()) std::exchange(read_, {}).wait();
 }
 
 void Saver::note_that_training_continued() {
@@ -46,7 +75,6 @@ void Saver::finish() {
 }
 
 void Saver::queue(std::function<void()> work) {
-  if (!device_.is_cuda()) return work();
   pending_ = std::async(std::launch::async, [before = std::move(pending_), work = std::move(work)]() mutable {
     if (before.valid()) before.get();
     work();

@@ -4,11 +4,18 @@
 
 #include <algorithm>
 #include "base/text.h"
+#include "kernels/matmul.h"
 
 namespace cognate::train {
 namespace {
 
 double total_of(const TimeSpent& time) { return time.data + time.communication + time.compute + time.between_steps; }
+
+/// An LSTM's layers stay in fp32, and in a narrow model the casts outweigh the products.
+bool gains_by_bf16(const models::ModelOptions& model) {
+  constexpr int64_t kLeastWidth = 384;
+  return kernels::has_bf16_tiles() && !model.family().is_recurrent && model.width >= kLeastWidth;
+}
 
 std::string remedy_for_data(const Circumstances& run) {
   if (run.workers == 0 || run.workers + (run.gpu ? 1 : run.threads) < run.processors) {
@@ -29,7 +36,8 @@ std::string remedy_for_compute(const Circumstances& run) {
                                        : "raise run.ranks with more GPUs, or lower data.max_length";
   }
   if (run.threads > run.processors) return fmt::format("lower run.threads to the {}", counted(run.processors, "core"));
-  if (run.precision != at::kFloat) return "most CPUs are faster with train.precision at fp32";
+  if (run.gains_by_bf16 && run.precision != at::kBFloat16) return "this CPU has AMX, so set train.precision to bf16";
+  if (!run.gains_by_bf16 && run.precision != at::kFloat) return "most CPUs are faster with train.precision at fp32";
   // Half the processors may be second threads of the same cores.
   if (2 * run.threads < run.processors || (run.threads == 1 && run.processors > 1)) {
     return fmt::format("raise run.threads from {}", run.threads);
@@ -72,7 +80,8 @@ Diagnosis::Diagnosis(const Config& config, const nn::Compute& compute, int64_t p
            .threads = *config.run.threads,
            .workers = workers,
            .processors = processors,
-           .batch_in_tokens = config.train.batch_tokens.has_value()} {}
+           .batch_in_tokens = config.train.batch_tokens.has_value(),
+           .gains_by_bf16 = gains_by_bf16(config.model)} {}
 
 Verdict Diagnosis::judge(const TimeSpent& time) {
   run_.recomputed_layers = compute_.recomputed_layers;

@@ -25,6 +25,7 @@ struct Circumstances {
   int64_t workers = 0;
   int64_t processors = 1;  // of each rank
   bool batch_in_tokens = false;
+  bool gains_by_bf16 = false;  // on this CPU
 };
 
 struct Verdict {

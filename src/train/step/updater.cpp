@@ -41,7 +41,8 @@ Updater::Updater(Job& job, const Planner& planner, const distributed::Group& gro
       stop_asked_(stop_asked),
       optimizer_(job.config.optimizer, job.task->trained_parameters(), group, job.model.encoder_bodies()) {}
 
-StepReport Updater::step(const data::Batch& batch, double data_seconds, Progress& progress) {
+StepReport Updater::step(const data::Batch& batch, double data_seconds, Progress& progress,
+                         const std::function<void()>& before_update) {
   const at::Device device = job_.model.compute().device;
   if (device.is_cuda()) kernels::take_gpu_statistics(device);  // those of validating and saving
   StepReport report;
@@ -59,6 +60,7 @@ StepReport Updater::step(const data::Batch& batch, double data_seconds, Progress
   if (!report.skipped) {
     job_.task->finish_step(*attempt);  // first, since a collective in it waits for all that is queued
     optimizer_.clip_gradients(report.gradient_norm);
+    before_update();
     optimizer_.update(report.lr);
     has_updated_ = true;
   }

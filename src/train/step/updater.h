@@ -16,7 +16,8 @@ class Updater {
           const std::atomic<bool>& stop_asked);
 
   /// Moves `progress` past the batch, but for its time. This rank waited `data_seconds` for the batch.
-  StepReport step(const data::Batch& batch, double data_seconds, Progress& progress);
+  StepReport step(const data::Batch& batch, double data_seconds, Progress& progress,
+                  const std::function<void()>& before_update);
   const Optimizer& optimizer() const { return optimizer_; }
 
  private:
