@@ -70,8 +70,9 @@ OnnxValue SelfAttention::onnx(OnnxBuilder& graph, const OnnxValue& x) const {
   const auto by_head = [&](const OnnxValue& part, const OnnxBuilder::Sizes& order) {
     return graph.permute(graph.reshape(part, {0, 0, heads, head_width}), order);
   };
-  const OnnxValue scores = graph.times(graph("MatMul", {by_head(qkv[0], {0, 2, 1, 3}), by_head(qkv[1], {0, 2, 3, 1})}),
-                                       1 / std::sqrt(head_width));
+  const OnnxValue products = graph("MatMul", {by_head(qkv[0], {0, 2, 1, 3}), by_head(qkv[1], {0, 2, 3, 1})});
+  // onnxruntime's optimiser would take a Mul for the mask's.
+  const OnnxValue scores = graph("Div", {products, graph.real(std::sqrt(static_cast<float>(head_width)))});
   const OnnxValue weights = graph("Softmax", {graph.add(scores, graph.key_penalties())});
   const OnnxValue mixed = graph("MatMul", {weights, by_head(qkv[2], {0, 2, 1, 3})});
   return output.onnx(graph, graph.reshape(graph.permute(mixed, {0, 2, 1, 3}), {0, 0, width()}));

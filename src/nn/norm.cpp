@@ -26,8 +26,11 @@ kernels::Hidden LayerNorm::operator()(const at::Tensor& x, const at::Tensor& res
 OnnxValue LayerNorm::onnx(OnnxBuilder& graph, const OnnxValue& x) const {
   OnnxBuilder::Names inputs{x};
   for (const at::Tensor& parameter : parameters()) inputs.push_back(graph.parameter(parameter));
+  // onnxruntime's optimiser fails on a norm with no bias.
+  if (centres && !bias.defined()) inputs.push_back(graph.reals(std::vector<float>(width())));
   if (centres) return graph("LayerNormalization", inputs, {{"epsilon", static_cast<float>(eps)}});
-  const OnnxValue mean_square = graph("ReduceMean", {graph("Mul", {x, x})}, {{"axes", OnnxBuilder::Sizes{-1}}});
+  const OnnxValue mean_square =
+      graph("ReduceMean", {graph("Pow", {x, graph.real(2)})}, {{"axes", OnnxBuilder::Sizes{-1}}});
   const OnnxValue root = graph("Sqrt", {graph.add(mean_square, graph.real(static_cast<float>(eps)))});
   return graph("Mul", {graph("Div", {x, root}), inputs[1]});
 }

@@ -13,13 +13,15 @@ const OnnxValue& OnnxBuilder::key_penalties(Reach reach) {
   constexpr float kNever = -1e30F;
   Name& penalties = key_penalties_[reach];
   if (!penalties.empty()) return penalties;
-  Name seen = unsqueeze(attended_, {1, 2});
-  if (reach != Reach()) {
-    const Name ahead = (*this)("Sub", {positions(), unsqueeze(positions(), {1})});
-    const Name distance = reach.causal ? ahead : (*this)("Abs", {ahead});
-    seen = (*this)("And", {seen, (*this)("LessOrEqual", {distance, integer(reach.window)})});
+  if (reach == Reach()) {
+    // In the form by which onnxruntime's optimiser knows attention.
+    const Name seen = cast(unsqueeze(unsqueeze(cast(attended_, "I64"), {1}), {2}), "F32");
+    return penalties = times((*this)("Sub", {real(1), seen}), kNever);
   }
-  return penalties = (*this)("Where", {seen, real(0), real(kNever)});
+  const Name ahead = (*this)("Sub", {positions(), unsqueeze(positions(), {1})});
+  const Name distance = reach.causal ? ahead : (*this)("Abs", {ahead});
+  const Name near = (*this)("LessOrEqual", {distance, integer(reach.window)});
+  return penalties = (*this)("Where", {(*this)("And", {unsqueeze(attended_, {1, 2}), near}), real(0), real(kNever)});
 }
 
 OnnxValue OnnxBuilder::positions() {

@@ -80,6 +80,19 @@ TEST_F(Stream, TheCacheIsReusedUntilTheCorpusChanges) {
   EXPECT_NE(read().second, first.second);
 }
 
+TEST_F(Stream, ALazyStoreCopiesWhatIsAskedFor) {
+  write_corpus(100'000);
+  for (const bool to_the_end : {false, true}) {
+    const RecordStore store = open();
+    store.set_lazy(true);
+    EXPECT_EQ(store.wait_for(40'000), 40'000);
+    if (!to_the_end) continue;  // it must stop even so
+    store.set_lazy(false);
+    while (!store.size()) std::this_thread::yield();
+    EXPECT_EQ(store.size(), 100'000);
+  }
+}
+
 TEST_F(Stream, ADamagedCacheIsNoticed) {
   write_corpus(5);
   open().wait_for(100);

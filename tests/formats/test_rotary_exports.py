@@ -63,7 +63,7 @@ def test_onnxruntime(tmp_path, tuned):
     assert_same(onnxruntime.InferenceSession(path).run(["embedding"], inputs)[0], tuned[1])
 
 
-@pytest.mark.parametrize("precision", ["fp32", "fp16"])
+@pytest.mark.parametrize("precision", ["fp32", "fp16", "int8"])
 def test_llama_cpp(tmp_path, tuned, precision):
     for _ in range(2):
         path = export(tuned[0], tmp_path / "model.gguf", "gguf", "--precision", precision)
@@ -72,7 +72,7 @@ def test_llama_cpp(tmp_path, tuned, precision):
         pytest.skip("llama.cpp is not installed")
     theirs = torch.tensor(llama_cpp_vectors(path, PLAIN_TEXTS, tmp_path))
     ours = embed(tuned[0], tmp_path, texts=PLAIN_TEXTS)
-    assert torch.cosine_similarity(theirs, ours).min() > 0.999
+    assert torch.cosine_similarity(theirs, ours).min() > (0.99 if precision == "int8" else 0.999)
 
 
 @pytest.mark.parametrize("kind", KINDS)

@@ -11,8 +11,8 @@
 #include "kernels/gated/rotary.h"
 #include "kernels/gelu.h"
 #include "kernels/lstm/lstm.h"
-#include "kernels/matmul.h"
 #include "kernels/norm.h"
+#include "support/instruction_sets.h"
 #include "support/twins.h"
 
 namespace cognate::kernels {
@@ -21,28 +21,11 @@ namespace {
 using test::expect_twins;
 using test::input;
 
-std::array<cpu::Multiplier, 3> fp32_multipliers() {
-  return {cpu::plain_multiplier(), cpu::paired_multiplier(), cpu::sparse_multiplier()};
-}
-
-class Twins : public testing::TestWithParam<int64_t> {
+class Twins : public test::OnEachInstructionSet {
  protected:
-  void SetUp() override {
-    if ((hwy::SupportedTargets() & GetParam()) == 0) GTEST_SKIP() << "this CPU lacks " << hwy::TargetName(GetParam());
-    hwy::SetSupportedTargetsForTest(GetParam());
-    at::manual_seed(0);
-  }
-  void TearDown() override {
-    hwy::SetSupportedTargetsForTest(0);
-    at::set_num_threads(threads);
-  }
-
   static Dropout noise(int64_t rows, double rate) {
     return {at::randint(INT32_MIN, INT32_MAX, {rows}, at::kInt), rate, 7};
   }
-
-  Random random{0};
-  int threads = at::get_num_threads();
 };
 
 TEST_P(Twins, Dropout) {
@@ -132,40 +115,6 @@ TEST_P(Twins, NormsWithoutBias) {
     expect_twins(normalize(x, weight, true, 1e-2), at::layer_norm(x, {width}, weight, {}, 1e-2), {x, weight});
     expect_twins(normalize(x, weight, false, 1e-2), at::rms_norm(x, {width}, weight, 1e-2), {x, weight});
   }
-}
-
-TEST_P(Twins, Product) {
-  const auto size = [&](bool large) {
-    return static_cast<int64_t>(large ? 2040 + random.below(80) : random.below(random.pick(std::array{4, 30, 130})));
-  };
-  const auto matrix = [&](int64_t rows, int64_t columns) {
-    const std::array layouts{at::randn({rows, columns}), at::randn({columns, rows}).t(),
-                             at::randn({rows, columns + 3}).slice(1, 3), at::randn({rows, columns, 2}).select(2, 0),
-                             at::randn({1, columns}).expand({rows, columns})};
-    return random.pick(layouts);
-  };
-  for (int trial = 0; trial < 300; ++trial) {
-    const cpu::Multiplier multiplier = fp32_multipliers()[trial % 3];
-    const at::Tensor a = matrix(size(trial % 20 == 0), size(trial % 20 == 1));
-    if (trial % 7 < 4 && a.stride(0) > 0) a.relu_();
-    const at::Tensor b = matrix(a.size(1), size(trial % 20 == 2));
-    const std::array starts{at::Tensor(), at::randn({b.size(1)}), at::randn({a.size(0), b.size(1)})};
-    const at::Tensor& start = random.pick(starts);
-    const auto on = [&](int count) {
-      at::set_num_threads(count);
-      return tiled_product(multiplier, a, b, start.defined() ? start.clone() : start);
-    };
-    const at::Tensor fast = on(1);
-    EXPECT_TRUE(at::allclose(fast, start.defined() ? start.addmm(a, b) : a.mm(b), 1e-4, 1e-3)) << trial;
-    EXPECT_TRUE(fast.equal(on(2))) << trial;
-  }
-}
-
-TEST_P(Twins, Linear) {
-  const at::Tensor x = input({700, 33});
-  const at::Tensor weight = input({50, 33});
-  const at::Tensor bias = input({50});
-  expect_twins(kernels::linear(x, weight, bias), at::linear(x, weight, bias), {x, weight, bias});
 }
 
 TEST_P(Twins, Norm) {

@@ -77,6 +77,22 @@ TEST_P(Recomputation, OfTheLastLayerChangesNoGradientOfOneTokensState) {
   }
 }
 
+/// Through two layers with windows, the first token depends on only the first 129.
+TEST_P(Recomputation, OfAllLayersChangesNoGradientOfTheFirstTokensState) {
+  const auto gradients = [&](int64_t recomputed) {
+    ModelOptions options = shape("modernbert", 16, 3, 24, on_gpu() ? 0 : 0.3);
+    options.pooling = "cls";
+    const auto encoder = make_encoder(options, device());
+    for (const at::Tensor& parameter : encoder->parameters()) parameter.detach().mul_(parameter.dim() == 2 ? 10 : 1);
+    pass(*encoder, {200, 130, 129, 66, 2}, {.device = device(), .recomputed_layers = recomputed});
+    std::vector<at::Tensor> all;
+    for (const at::Tensor& parameter : encoder->parameters()) all.push_back(parameter.grad().flatten());
+    return at::cat(all);
+  };
+  for (const int64_t recomputed : {0, 1})
+    EXPECT_LE(((gradients(recomputed) - gradients(3)).norm() / gradients(3).norm()).item<double>(), 2e-5);
+}
+
 COGNATE_ON_EACH_DEVICE(Recomputation);
 
 TEST(Flops, AreThoseOfTheProducts) {

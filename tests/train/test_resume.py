@@ -1,5 +1,6 @@
 import os
 import random
+import re
 import resource
 import shutil
 import signal
@@ -168,9 +169,22 @@ def test_the_corpus_may_move_but_not_change(tmp_path, trained):
     assert metrics(run, "step")[-1] == (4,)
 
 
+@pytest.mark.parametrize("room", [True, False], ids=["with room for copies", "in the smallest budget"])
+def test_a_checkpoint_holds_its_own_step_though_training_goes_on(tmp_path, quick, room):
+    """A large queue and embedding make the write outlast the next step's gradients."""
+    settings = {**quick, "model.width": 256, "model.layers": 1, "objective.queue": 100_000, "data.max_length": 8}
+    settings |= {"optimizer.schedule": "constant", "checkpoint.every": 1, "checkpoint.keep": 9, "train.batch_size": 2}
+    if not room:
+        refusal = pretrain(tmp_path / "small", {**settings, "train.memory_budget": "1MB"}, status=2).stderr
+        settings["train.memory_budget"] = re.search(r"would do is (\d+MB)", refusal)[1]
+    pretrain(tmp_path / "long", {**settings, "train.steps": 4})
+    pretrain(tmp_path / "short", {**settings, "train.steps": 2})
+    for name, expected in final_tensors(tmp_path / "short").items():
+        assert (checkpoints(tmp_path / "long")[1] / name).read_bytes() == expected, name
+
+
 @pytest.mark.parametrize("card", [None, "hopper"])
 def test_a_failed_save_loses_no_checkpoint(request, tmp_path, trained, card):
-    """With a GPU, another thread writes it."""
     run = shutil.copytree(trained, tmp_path / "run")
     settings = request.getfixturevalue("simulate")(card) if card else {"run.device": "cpu"}
 

@@ -17,12 +17,13 @@ constexpr int64_t kProductRows = 6;
 constexpr int64_t kLine = 16;  // floats in a cache line
 
 /// c = start + a b for `rows` rows, at most Rows, and `columns` columns, at most Vectors * kLanes. The sums stay in
-/// registers. b must be readable to the full width; `start` may be null.
+/// registers. b must be readable to the full width; `start` may be null. The second half of b's columns may lie `gap`
+/// further on.
 template <int64_t Vectors, int64_t Rows = kProductRows>
 HWY_INLINE void multiply_block(Strided a, Strided b, Strided start, Matrix c, int64_t rows, int64_t columns,
-                               int64_t depth) {
+                               int64_t depth, int64_t gap = 0) {
   if constexpr (Rows > 1) {
-    if (HWY_UNLIKELY(rows < Rows)) return multiply_block<Vectors, Rows - 1>(a, b, start, c, rows, columns, depth);
+    if (HWY_UNLIKELY(rows < Rows)) return multiply_block<Vectors, Rows - 1>(a, b, start, c, rows, columns, depth, gap);
   }
   Vector sums[Rows][Vectors];
   HWY_UNROLL(6)
@@ -34,7 +35,7 @@ HWY_INLINE void multiply_block(Strided a, Strided b, Strided start, Matrix c, in
   for (int64_t k = 0; k < depth; ++k, a.data += a.column_stride, b.data += b.row_stride) {
     Vector right[Vectors];
     HWY_UNROLL(4)
-    for (int64_t i = 0; i < Vectors; ++i) right[i] = load(b.data + i * kLanes);
+    for (int64_t i = 0; i < Vectors; ++i) right[i] = load(b.data + i * kLanes + (2 * i < Vectors ? 0 : gap));
     HWY_UNROLL(6)
     for (int64_t row = 0; row < Rows; ++row) {
       const Vector factor = splat(a.data[row * a.row_stride]);

@@ -21,6 +21,7 @@ constexpr int64_t kVectors = kLanes == 16 ? 4 : 2;
 constexpr int64_t kPanel = kVectors * kLanes;
 constexpr int64_t kDepth = 256;
 constexpr int64_t kColumns = 128;
+constexpr int64_t kFewRows = 2;
 /// Of the left side's copy. Rows a power of two apart would all fall in the same cache sets.
 constexpr int64_t kStride = kDepth + kLine;
 
@@ -45,10 +46,20 @@ void multiply_part(const Product& product, const float* left, int64_t k, int64_t
   for (int64_t first = 0; first < columns; first += kColumns) {
     for (int64_t row = 0; row < rows; row += kProductRows) {
       const Strided own{left + row * kStride, Transposed ? 1 : kStride, Transposed ? kProductRows : 1};
-      for (int64_t column = first; column < std::min(columns, first + kColumns); column += kPanel) {
+      const int64_t end = std::min(columns, first + kColumns);
+      const auto panel_at = [&](int64_t column) { return Strided{packed + column * depth + k * kPanel, kPanel}; };
+      int64_t column = first;
+      if constexpr (kVectors == 2) {
+        // So few rows have too few sums in one panel to fill the pipeline.
+        for (; rows - row <= kFewRows && column + kPanel < end; column += 2 * kPanel) {
+          multiply_block<2 * kVectors, kFewRows>(own, panel_at(column), start.from(row, column), c.from(row, column),
+                                                 rows - row, columns - column, span, (depth - 1) * kPanel);
+        }
+      }
+      for (; column < end; column += kPanel) {
         for (int64_t i = 0; i < kProductRows; ++i) hwy::Prefetch(c.data + (row + i) * c.stride + column);
-        multiply_block<kVectors>(own, {packed + column * depth + k * kPanel, kPanel}, start.from(row, column),
-                                 c.from(row, column), rows - row, columns - column, span);
+        multiply_block<kVectors>(own, panel_at(column), start.from(row, column), c.from(row, column), rows - row,
+                                 columns - column, span);
       }
     }
   }
