@@ -114,7 +114,7 @@ def test_onnxruntimes_tools_take_the_graph_in_fp32(tmp_path, model):
     assert distance(run_onnx(tmp_path / "theirs.onnx", ids), exact) < 0.2
     optimize_model(str(path), model_type="bert").save_model_to_file(str(tmp_path / "fused.onnx"))
     assert_same(run_onnx(tmp_path / "fused.onnx", ids), exact)
-    if (model / "config.json").exists() and json.loads((model / "config.json").read_text())["model_type"] == "bert":
+    if json.loads((model / "config.json").read_text()).get("model_type") == "bert":
         assert operators(tmp_path / "fused.onnx")["Attention"] == 2
 
 
