@@ -178,7 +178,8 @@ void OnnxGraph::write(const fs::path& path, const std::map<std::string, std::str
   const std::string head =
       protobuf::integer(kIrVersion, 8) + protobuf::bytes(kProducer, kOurName) + protobuf::bytes_header(kGraph, size);
   if (head.size() + size + tail.size() > kMaxModelBytes) {
-    throw InputError("this model needs {} bytes, and an ONNX file holds 2 GiB; try --precision fp16", size);
+    throw InputError(
+        "this model needs {} bytes, and an ONNX file holds 2 GiB; try a narrower --precision, or another format", size);
   }
   File file(path, O_WRONLY | O_CREAT | O_EXCL);
   file.write(head + graph);

@@ -19,13 +19,17 @@ models::BaseModel describe_base(const StoredModel& base) {
   constexpr uint64_t kBytesAtOnce = 1 << 20;
   Hasher hasher;
   std::string part;
-  for (const auto& entry : frozen_names(base)) {
-    const archives::StoredTensor& tensor = base.contents.tensors.at(entry.second);
+  const auto add = [&](const archives::StoredTensor& tensor) {
     for (uint64_t done = 0; done < tensor.extent; done += part.size()) {
       part.resize(std::min(kBytesAtOnce, tensor.extent - done));
       tensor.file->read_at(tensor.offset + done, part.data(), part.size());
       hasher.add(part);
     }
+  };
+  for (const auto& entry : frozen_names(base)) {
+    const archives::StoredTensor& tensor = base.contents.tensors.at(entry.second);
+    add(tensor);
+    if (tensor.row_steps) add(*tensor.row_steps);
   }
   return {base.path, to_hex(hasher.hash())};
 }

@@ -23,7 +23,6 @@ constexpr const char* kHexModelNote = "tokenizer.model.hex";
 /// `tokenizer` gives the one in the file of that name.
 void read_description(const Json& config, const std::string& source, StoredModel& stored,
                       const std::function<tokenize::Tokenizer(const std::string&)>& tokenizer) {
-  check_format(config, kModelFormat, kModelVersion, source);
   stored.config_path = source;
   stored.set_options(config.at("model"), source, /*numbered=*/true);
   stored.max_length = config.at("max_length").get<int64_t>();
@@ -118,12 +117,13 @@ StoredModel open_model_folder(const fs::path& folder) {
   stored.type = is_checkpoint(folder) ? "checkpoint" : "export";
   if (is_checkpoint(folder)) stored.step = checkpoint_step(folder);
   with_json_file(folder / kConfigFile, [&](const Json& config) {
-    read_description(config.contains(kOurKey) ? config[kOurKey] : config, (folder / kConfigFile).string(), stored,
-                     [&](const std::string& file) {
-                       if (file == "tokenizer.model" && config.contains(kOurKey) && !fs::exists(folder / file))
-                         refuse_lost_tokenizer(stored.path);
-                       return tokenize::Tokenizer::load(folder / file);
-                     });
+    const Json& ours = config.contains(kOurKey) ? config[kOurKey] : config;
+    check_format(ours, kModelFormat, kModelVersion, folder / kConfigFile);
+    read_description(ours, (folder / kConfigFile).string(), stored, [&](const std::string& file) {
+      if (file == "tokenizer.model" && config.contains(kOurKey) && !fs::exists(folder / file))
+        refuse_lost_tokenizer(stored.path);
+      return tokenize::Tokenizer::load(folder / file);
+    });
   });
   for (const std::string& module : possible_modules(folder)) {
     const bool main = module == models::kMainModule;
@@ -144,9 +144,11 @@ void read_weights(const fs::path& folder, const models::Model& model) {
   }
 }
 
-std::map<std::string, std::string> describe_in_notes(const models::Description& description) {
+std::map<std::string, std::string> describe_in_notes(const models::Description& description, int version) {
   const tokenize::Tokenizer& tokenizer = description.tokenizer;
-  std::map<std::string, std::string> notes{{kConfigFile, to_text(describe(description))}};
+  Json config = describe(description);
+  config["format_version"] = version;
+  std::map<std::string, std::string> notes{{kConfigFile, to_text(config)}};
   if (const auto json = tokenizer.to_json(description.max_length)) notes["tokenizer.json"] = *json;
   if (tokenizer.kind() != "sentencepiece") return notes;
   std::string& digits = notes[kHexModelNote];
@@ -159,14 +161,16 @@ bool import_single_file_export(StoredModel& stored) {
   const auto text = contents.note(kConfigFile);
   if (!text) return false;
   stored.type = "export";
+  const bool is_pytorch = contents.note("epoch").has_value();
   with_json(*text, stored.path, [&](const Json& config) {
+    check_format(config, kModelFormat, is_pytorch ? kModelVersion : kOnnxVersion, stored.path);
     read_description(config, stored.path, stored, [&](const std::string& file) -> tokenize::Tokenizer {
       const bool json = file.ends_with(".json");
       const std::string note = contents.note(json ? file : kHexModelNote).value_or("");
       return {json ? note : from_hex(note), stored.path + ": " + file};
     });
   });
-  stored.add_module(models::kMainModule, contents.note("epoch") ? "model_state_dict/encoder_q." : "");
+  stored.add_module(models::kMainModule, is_pytorch ? "model_state_dict/encoder_q." : "");
   return true;
 }
 

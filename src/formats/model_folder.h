@@ -13,6 +13,8 @@
 namespace cognate::formats {
 
 constexpr int kModelVersion = 1;
+/// Of an ONNX file, in which a matrix may be transposed or in int8.
+constexpr int kOnnxVersion = 2;
 /// Beside a stock BERT, which has no place for the projection head.
 constexpr const char* kProjectionFile = "projection.safetensors";
 /// Marks a folder of PEFT's.
@@ -42,7 +44,7 @@ StoredModel open_model_folder(const fs::path& folder);
 void read_weights(const fs::path& folder, const models::Model& model);
 
 /// The description and the tokenizer as text, which a PyTorch or ONNX file carries inside it.
-std::map<std::string, std::string> describe_in_notes(const models::Description& description);
+std::map<std::string, std::string> describe_in_notes(const models::Description& description, int version);
 /// Fills in `stored` from its contents, if they have such notes.
 bool import_single_file_export(StoredModel& stored);
 

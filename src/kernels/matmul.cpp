@@ -6,20 +6,19 @@
 #include <algorithm>
 
 #include "kernels/autocast.h"
+#include "kernels/cpu/room.h"
 #include "kernels/function.h"
 #include "kernels/packed/packed_matrix.h"
 
 namespace cognate::kernels {
 namespace {
 
-int64_t parts_of(int64_t size, int64_t unit) { return (size + unit - 1) / unit; }
-
 /// `whole` lacks its right side, which is `b`.
 void multiply_slab(const cpu::Multiplier& multiplier, cpu::Product whole, cpu::Strided b) {
   thread_local hwy::AlignedVector<float> buffer;
-  buffer.resize(std::max<size_t>(buffer.size(), multiplier.panels(whole.columns) * multiplier.panel_size(whole.depth)));
-  pack_on_threads(multiplier, b, whole.depth, whole.columns, buffer.data());
-  whole.packed_b = buffer.data();
+  float* const packed = cpu::room_in(buffer, multiplier.panels(whole.columns) * multiplier.panel_size(whole.depth));
+  pack_on_threads(multiplier, b, whole.depth, whole.columns, packed);
+  whole.packed_b = packed;
   multiply_on_threads(multiplier, whole);
 }
 
@@ -145,13 +144,13 @@ at::Tensor tiled_product(const cpu::Multiplier& multiplier, const at::Tensor& a,
   constexpr int64_t kWidest = 2048;
   constexpr int64_t kSlabElements = kMatmulBufferBytes / sizeof(float);
   const int64_t width = std::min(columns, kWidest);
-  const int64_t slabs = parts_of(depth, std::min(multiplier.slab_depth, kSlabElements / width));
+  const int64_t slab =
+      std::min(multiplier.slab_depth, kSlabElements / (multiplier.panels(width) * multiplier.panel_width));
   for (int64_t column = 0; column < columns; column += width) {
-    for (int64_t slab = 0; slab < slabs; ++slab) {
-      const int64_t k = depth * slab / slabs;
+    for (int64_t k = 0; k < depth; k += slab) {
       multiply_slab(multiplier,
-                    {strided(left).from(0, k), nullptr, (slab == 0 ? first : c).from(0, column), c.from(0, column),
-                     rows, std::min(width, columns - column), depth * (slab + 1) / slabs - k},
+                    {strided(left).from(0, k), nullptr, (k == 0 ? first : c).from(0, column), c.from(0, column), rows,
+                     std::min(width, columns - column), std::min(slab, depth - k)},
                     strided(right).from(k, column));
     }
   }

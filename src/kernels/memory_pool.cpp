@@ -46,6 +46,11 @@ class Pool final : public c10::Allocator {
     limited_thread_ = std::this_thread::get_id();
   }
 
+  void exempt(char* start) {
+    const std::scoped_lock lock(mutex_);
+    if (used_.contains(start) && exempt_.insert(start).second) exempt_bytes_ += used_[start];
+  }
+
   void release_free_pages() {
     const std::scoped_lock lock(mutex_);
     while (!free_.empty()) {
@@ -70,7 +75,8 @@ class Pool final : public c10::Allocator {
 
   char* take(int64_t bytes) {
     const std::scoped_lock lock(mutex_);
-    TORCH_CHECK_WITH(OutOfMemoryError, bytes <= limit_ - used_bytes_ || std::this_thread::get_id() != limited_thread_,
+    TORCH_CHECK_WITH(OutOfMemoryError,
+                     bytes <= limit_ - (used_bytes_ - exempt_bytes_) || std::this_thread::get_id() != limited_thread_,
                      "a tensor of ", describe_bytes(bytes), " does not fit in the memory budget");
     char* start = nullptr;
     if (const auto fit = by_size_.lower_bound({bytes, nullptr}); fit != by_size_.end()) {
@@ -99,6 +105,7 @@ class Pool final : public c10::Allocator {
     if (entry.empty()) return false;
     int64_t bytes = entry.mapped();
     used_bytes_ -= bytes;
+    if (exempt_.erase(start) > 0) exempt_bytes_ -= bytes;
     if (free_.contains(start + bytes)) bytes += remove_free(start + bytes);
     if (auto before = free_.lower_bound(start); before != free_.begin()) {
       if (--before; before->first + before->second == start) {
@@ -134,6 +141,8 @@ class Pool final : public c10::Allocator {
   std::unordered_map<char*, int64_t> used_;
   std::map<char*, int64_t> free_;
   std::set<std::pair<int64_t, char*>> by_size_;
+  std::set<char*> exempt_;
+  int64_t exempt_bytes_ = 0;
   int64_t used_bytes_ = 0;
   int64_t free_bytes_ = 0;
   int64_t peak_ = 0;
@@ -161,6 +170,8 @@ void keep_few_compiled_kernels() {
 
 void set_pool_size(int64_t bytes) { Pool::instance().set_size(bytes); }
 int64_t take_pool_peak() { return Pool::instance().take_peak(); }
+void exempt_from_pool_limit(void* data) { Pool::instance().exempt(static_cast<char*>(data)); }
+
 PoolLimit::PoolLimit(int64_t bytes) { Pool::instance().set_limit(bytes); }
 PoolLimit::~PoolLimit() { Pool::instance().set_limit(INT64_MAX); }
 

@@ -39,6 +39,9 @@ void set_pool_size(int64_t bytes);
 /// The most that tensors have held since the last call. Those under 16 KiB come from malloc, and do not count.
 int64_t take_pool_peak();
 
+/// From now on, no PoolLimit counts the memory of the tensor that starts at `data`.
+void exempt_from_pool_limit(void* data);
+
 /// While this lasts, an allocation on this thread that would take tensors over `bytes` throws c10::OutOfMemoryError.
 class PoolLimit {
  public:

@@ -13,6 +13,10 @@ void move_to(const NamedTensors& tensors, at::Device device) {
   }
 }
 
+bool holds(const Tensors& tensors, const at::Tensor& one) {
+  return std::ranges::any_of(tensors, [&](const at::Tensor& other) { return other.is_same(one); });
+}
+
 int64_t bytes_of(const NamedTensors& tensors) {
   int64_t bytes = 0;
   for (const NamedTensor& entry : tensors) bytes += static_cast<int64_t>(entry.tensor.nbytes());

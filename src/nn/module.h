@@ -3,10 +3,10 @@
 #include <ATen/core/Tensor.h>
 #include <ATen/core/grad_mode.h>
 
+#include <memory>
 #include <string>
 #include <vector>
 
-#include <memory>
 #include "base/random.h"
 #include "kernels/packed/fixed_weight.h"
 
@@ -22,6 +22,8 @@ using Tensors = std::vector<at::Tensor>;
 /// Moves them in place, so that every holder follows. Those with no dimension are counts, and stay on the host.
 void move_to(const NamedTensors& tensors, at::Device device);
 Tensors tensors_of(const NamedTensors& named);
+/// That very tensor.
+bool holds(const Tensors& tensors, const at::Tensor& one);
 int64_t bytes_of(const NamedTensors& tensors);
 
 template <typename Block>

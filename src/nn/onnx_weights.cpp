@@ -8,7 +8,7 @@
 namespace cognate::nn {
 namespace {
 
-constexpr float kLargestInt8 = 127;
+constexpr float kLargestInt8 = INT8_MAX;
 
 struct RoundedRows {
   at::Tensor numbers;  // int8

@@ -51,6 +51,11 @@ std::unique_ptr<tasks::Task> make_task(const Config& config, models::Model& mode
   return task;
 }
 
+uint64_t length_sample(const Config& config, const distributed::Group& group) {
+  const bool cuts_by_length = config.train.batch_tokens || config.run.ranks > 1 || group.size() > 1;
+  return cuts_by_length ? data::LengthEstimate::kFullSample : data::LengthEstimate::kQuickSample;
+}
+
 bool counts_sources(const Config& config) {
   return config.data.train.size() > 1 && config.data.train.size() <= data::kMostSources;
 }
@@ -67,9 +72,7 @@ Job::Job(const Config& settings, const std::optional<fs::path>& checkpoint, cons
       held_out(read_held_out(config, store)),
       model(tasks::make_model(describe_model(config, checkpoint, store, group))),
       task(make_task(config, model, store)),
-      lengths(store, prepare(), config.data.view_length(),
-              config.train.batch_tokens || group.size() > 1 ? data::LengthEstimate::kFullSample
-                                                            : data::LengthEstimate::kQuickSample),
+      lengths(store, prepare(), config.data.view_length(), length_sample(config, group)),
       batching(order, lengths, {config.train.batch_size.value_or(0), config.train.batch_tokens.value_or(0)},
                config.data.batches()) {}
 

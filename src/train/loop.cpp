@@ -34,11 +34,13 @@ Outcome run_loop(const Config& config, data::Loader& loader, Updater& updater, s
 
     const spdlog::stopwatch waiting;
     const data::Batch batch = read_corpus(hooks, progress, [&] { return loader.next(); });
+    double in_hooks = 0;  // which counts as time between steps
     report = updater.step(batch, /*data_seconds=*/waiting.elapsed().count(), progress, [&] {
+      const spdlog::stopwatch held;
       for (Hook* hook : hooks) hook->before_update();
+      in_hooks = held.elapsed().count();
     });
-    progress.seconds += watch.elapsed().count();
-
+    progress.seconds += watch.elapsed().count() - in_hooks;
     for (Hook* hook : hooks) hook->after_step(batch, report, progress);
   }
 

@@ -22,18 +22,17 @@
 namespace cognate::train {
 namespace {
 
-/// Lets the corpus be copied ahead of its use, once the first step has shown that the run works.
+/// Until the first step is done, the corpus is copied only as far as it is needed, which leaves the cores to that step.
 class ReadAhead final : public Hook {
  public:
   explicit ReadAhead(const data::RecordStore& store) : store_(store) {}
 
   void after_step(const data::Batch& /*batch*/, StepReport& /*report*/, Progress& /*progress*/) override {
-    if (!std::exchange(has_begun_, true)) store_.set_lazy(false);
+    store_.set_lazy(false);
   }
 
  private:
   const data::RecordStore& store_;
-  bool has_begun_ = false;
 };
 
 /// Puts the loader and the hooks around the loop.
@@ -102,7 +101,7 @@ RunSummary train_rank(Request& request, const Hardware& hardware, const distribu
   config.data.memory_room = reading_memory_limit(config, hardware, group.local_size());
   const auto store =
       open_shared_corpus(config.data, folder ? std::optional(folder->cache_folder()) : std::nullopt, group);
-  store->set_lazy(hardware.device.is_cpu() && group.size() == 1);  // until the first step, other work needs the cores
+  store->set_lazy(hardware.device.is_cpu() && group.size() == 1);  // until ReadAhead ends that
   fit_task_to_run(config, *store);
   Job job(config, checkpoint, *store, group);
   compare_inputs(job, group);

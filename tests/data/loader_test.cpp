@@ -82,11 +82,14 @@ TEST_F(Stream, TheCacheIsReusedUntilTheCorpusChanges) {
 
 TEST_F(Stream, ALazyStoreCopiesWhatIsAskedFor) {
   write_corpus(100'000);
-  for (const bool to_the_end : {false, true}) {
+  for (const bool to_the_end : {false, true}) {  // if not, it must stop even so
     const RecordStore store = open();
     store.set_lazy(true);
-    EXPECT_EQ(store.wait_for(40'000), 40'000);
-    if (!to_the_end) continue;  // it must stop even so
+    if (store.size()) GTEST_SKIP() << "it had finished already";
+    EXPECT_EQ(store.wait_for(20'000), 20'000);
+    std::this_thread::sleep_for(std::chrono::milliseconds(200));
+    EXPECT_FALSE(store.size());
+    if (!to_the_end) continue;
     store.set_lazy(false);
     while (!store.size()) std::this_thread::yield();
     EXPECT_EQ(store.size(), 100'000);

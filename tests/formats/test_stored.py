@@ -35,6 +35,16 @@ def test_each_model_gives_its_vectors(stored, model):
     np.testing.assert_allclose(np.load(stored / "now.npy"), np.load(stored / "vectors.npy"), atol=1e-5)
 
 
+@pytest.mark.parametrize(("precision", "tolerance"), [("fp32", 1e-5), ("int8", 0.05)])
+def test_onnx_of_version_2(tmp_path, precision, tolerance):
+    """Both were made from the export of version 1."""
+    first, second = VERSIONS[0], VERSIONS[0].with_name("onnx-version-2") / f"{precision}.onnx"
+    cognate("embed", second, first / "source", "-o", tmp_path / "now.npy")
+    np.testing.assert_allclose(np.load(tmp_path / "now.npy"), np.load(first / "vectors.npy"), atol=tolerance)
+    (tmp_path / "newer.onnx").write_bytes(second.read_bytes().replace(b'version": 2', b'version": 3'))
+    assert "format version 3 is newer" in cognate("inspect", tmp_path / "newer.onnx", status=2).stderr
+
+
 def test_a_run_goes_on_as_it_did(stored):
     cognate("resume", "run", "--set", "data.train=source", "--set", "train.steps=5", cwd=stored)
     expected = [(line["step"], line["loss"]) for line in read_rows(stored / "continued.jsonl")]

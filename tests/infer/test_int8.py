@@ -80,7 +80,9 @@ def test_an_index_holds_int8_beside_that_in_fp32(tmp_path, trained, device):
     assert (exact[1], rounded[1]) == (False, False)
     assert run("search", "int8", *query) == (rounded[0], True)
     assert run("search", "fp32", *query) == (exact[0], True)
-    scores = [{json.dumps({**one, "score": 0, "rank": 0}): one["score"] for one in found[0]} for found in (rounded, exact)]
+    scores = [
+        {json.dumps({**one, "score": 0, "rank": 0}): one["score"] for one in found[0]} for found in (rounded, exact)
+    ]
     assert scores[0] == pytest.approx(scores[1], abs=0.02)
     assert scores[0] != scores[1]
 
@@ -103,6 +105,13 @@ def test_onnx_in_int8(tmp_path, model):
     assert 1e-4 < distance(together, exact) < 0.05
     assert distance(torch.cat([run_onnx(path, [each]) for each in ids]), together) < 0.005
     assert 1e-4 < distance(embed(path, tmp_path, texts=texts), exact) < 0.05
+
+
+def test_int8_without_its_steps_is_refused(tmp_path, trained):
+    path = tmp_path / "int8.onnx"
+    cognate("export", trained, "--format", "onnx", "--precision", "int8", "-o", path)
+    path.write_bytes(path.read_bytes().replace(b".steps", b".other"))
+    assert cognate("embed", path, FUNCTIONS, "-o", tmp_path / "v.npy", status=2).stderr.count("int8.onnx") == 1
 
 
 def test_onnxruntimes_tools_take_the_graph_in_fp32(tmp_path, model):
@@ -130,6 +139,12 @@ def test_gguf_in_int8_is_the_librarys_own_rounding(tmp_path):
     for exact, rounded in zip(*files.values(), strict=True):
         expected = gguf.quantize(exact.data, rounded.tensor_type)
         assert (expected == rounded.data).mean() > 0.999, exact.name
+
+
+def test_gguf_says_what_it_cannot_round(tmp_path):
+    hugging_face_model(tmp_path / "model", "Bert", hidden_size=32, intermediate_size=24)
+    done = cognate("export", tmp_path / "model", "--format", "gguf", "--precision", "int8", "-o", tmp_path / "x.gguf")
+    assert "2 of the matrices stay in fp32" in done.stderr
 
 
 def test_what_has_no_int8_is_refused(tmp_path, trained, quick):

@@ -37,6 +37,8 @@ TEST(MemoryPool, ThrowsPastItsLimit) {
     const PoolLimit limit(take_pool_peak() + 1'000'000);
     const at::Tensor first = at::empty({600'000}, at::kByte);
     EXPECT_THROW(at::empty({600'000}, at::kByte), c10::OutOfMemoryError);
+    exempt_from_pool_limit(first.data_ptr());
+    EXPECT_NO_THROW(at::empty({600'000}, at::kByte));
   }
   EXPECT_NO_THROW(at::empty({2'000'000}, at::kByte));
 }

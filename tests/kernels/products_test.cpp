@@ -43,7 +43,7 @@ TEST_P(Products, OfEveryShapeAndLayout) {
 }
 
 /// Pairing mixes the two sides, so it must hold where they are far apart in size, have one sign, or have outliers.
-TEST_P(Products, AreAsExactAsAPlainSumWhateverTheScales) {
+TEST_P(Products, AreExactRelativeToTheNormsWhateverTheScales) {
   const auto kinds = [](int64_t rows) {
     const at::Tensor x = at::randn({rows, 600});
     const at::Tensor scales = at::pow(10, at::randint(-15, 15, {rows, 1}).to(at::kFloat));
@@ -86,7 +86,18 @@ TEST_P(Products, OfALinearLayer) {
     test::expect_twins(kernels::linear(x.relu(), weight, bias, zeros), at::linear(x.relu(), weight, bias),
                        {x, weight, bias});
   }
-  test::expect_close(FixedWeight(weight, /*int8=*/false)(x, bias), at::linear(x, weight, bias));
+}
+
+TEST_P(Products, ByAFixedWeightStayTheSameOnceItIsPacked) {
+  for (const int64_t depth : {3, 384, 1153}) {
+    const at::Tensor x = at::randn({20, depth});
+    const at::Tensor weight = at::randn({depth == 3 ? 2100 : 50, depth});
+    const at::Tensor bias = at::randn({weight.size(0)});
+    const FixedWeight fixed(weight, /*int8=*/false);
+    const at::Tensor first = fixed(x, bias);
+    test::expect_close(first, at::linear(x, weight, bias));
+    for (int use = 0; use < 4; ++use) EXPECT_TRUE(fixed(x, bias).equal(first));
+  }
 }
 
 /// A number half way between two steps may round either way, so a few rows and columns are off by one step.

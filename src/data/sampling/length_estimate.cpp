@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+
 #include "data/sampling/for_records.h"
 
 namespace cognate::data {

@@ -10,7 +10,7 @@ namespace cognate::data {
 /// shares can be cut before anything is prepared. It is fitted to a fixed sample of the corpus's first records.
 class LengthEstimate {
  public:
-  /// Batches that are cut by tokens depend on the size of the sample, so for them it must never change.
+  /// Batches that are cut by tokens and the ranks' shares depend on the sample, so for them it must never change.
   static constexpr uint64_t kFullSample = 512;
   /// Enough to plan memory by.
   static constexpr uint64_t kQuickSample = 128;

@@ -48,7 +48,7 @@ void write_pytorch(const Exported& model, const fs::path& file) {
     writer.add_integer("d_ff", keys.at("feed_forward").get<int64_t>());
   }
   writer.close_dict();
-  for (const auto& [name, text] : describe_in_notes(model.description)) writer.add_text(name, text);
+  for (const auto& [name, text] : describe_in_notes(model.description, kModelVersion)) writer.add_text(name, text);
   writer.finish();
 }
 

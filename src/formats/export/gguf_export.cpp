@@ -57,7 +57,10 @@ Json gguf_keys(const models::Description& description, const models::GgufForm& f
 
 void write_gguf(const Exported& model, const fs::path& file) {
   const models::GgufForm form = gguf_form(model.description.options);
-  archives::GgufWriter writer(gguf_keys(model.description, form));
+  Json keys = gguf_keys(model.description, form);
+  if (model.int8) keys["general.quantization_version"] = 2;
+  archives::GgufWriter writer(keys);
+  int64_t unrounded = 0;
   nn::Tensors kept;
   for (const auto& [ours, weight] : model.weights) {
     if (ours.starts_with(models::kProjectionHead)) continue;
@@ -69,10 +72,15 @@ void write_gguf(const Exported& model, const fs::path& file) {
                         raw_bytes(kept.emplace_back(round_to_blocks(laid_out))));
       continue;
     }
+    if (model.int8 && !is_added) ++unrounded;
     const at::Tensor& tensor = kept.emplace_back((is_added ? laid_out.to(at::kFloat) : laid_out).contiguous());
     writer.add_tensor(name, element_type_of(tensor), tensor.sizes(), raw_bytes(tensor));
   }
   writer.write(file);
+  if (unrounded > 0) {
+    spdlog::warn("{} of the matrices stay in fp32, since int8 in GGUF takes only widths that are multiples of {}",
+                 unrounded, archives::GgufWriter::kInt8Block);
+  }
 }
 
 }  // namespace cognate::formats

@@ -9,12 +9,11 @@ void write_onnx(const Exported& model, const fs::path& file) {
   nn::OnnxBuilder graph(model.description.options.input_rules().unattended_id);
   for (size_t i = 0; i < model.weights.size(); ++i) {
     const at::Tensor& parameter = model.encoder.named_parameters()[i].tensor;
-    const auto is_this = [&](const at::Tensor& other) { return other.is_same(parameter); };
     graph.bind(parameter,
-               {model.weights[i].name, model.weights[i].tensor, model.int8 && std::ranges::any_of(rounded, is_this)});
+               {model.weights[i].name, model.weights[i].tensor, model.int8 && nn::holds(rounded, parameter)});
   }
   model.encoder.onnx(graph);
-  graph.write(file, describe_in_notes(model.description));
+  graph.write(file, describe_in_notes(model.description, kOnnxVersion));
 }
 
 }  // namespace cognate::formats

@@ -131,6 +131,17 @@ HWY_INLINE void copy_to_panels(Strided b, int64_t depth, int64_t columns, float*
   }
 }
 
+// For a Multiplier whose panels are those.
+template <int64_t Width>
+int64_t dense_panel_size(int64_t depth) {
+  return depth * Width;
+}
+template <int64_t Width>
+void pack_densely(Strided b, int64_t depth, int64_t columns, int64_t first, int64_t last, float* packed) {
+  copy_to_panels<Width>(b.from(0, first * Width), depth, std::min(last * Width, columns) - first * Width,
+                        packed + first * depth * Width, depth * Width);
+}
+
 }  // namespace cognate::kernels::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

@@ -225,8 +225,7 @@ void multiply(const Product& product) {
   const auto [a, packed, start, c, rows, columns, depth] = product;
   const int64_t blocks = blocks_in(depth);
   thread_local std::vector<TokenBlock> buffer;
-  buffer.resize(std::max<size_t>(buffer.size(), round_up(rows, kRows) / kRows * blocks));
-  TokenBlock* const left = buffer.data();
+  TokenBlock* const left = room_in(buffer, round_up(rows, kRows) / kRows * blocks);
   for (int64_t row = 0; row < rows; ++row) round_row(a.from(row).data, depth, left + row / kRows * blocks, row % kRows);
   HWY_ALIGN float totals[kRows * kPanel];
   for (int64_t first = 0; first < columns; first += kColumns) {
@@ -249,7 +248,7 @@ void multiply(const Product& product) {
 
 }  // namespace
 
-Multiplier int8_multiplier() { return {kRows, kPanel, /*slab_depth=*/0, panel_size, pack, multiply}; }
+Multiplier int8_multiplier() { return {kRows, kPanel, /*slab_depth=*/INT32_MAX, panel_size, pack, multiply}; }
 
 }  // namespace cognate::kernels::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -86,7 +86,7 @@ struct Multiplier {
 
   int64_t rows;  // it is fastest for a multiple of this many
   int64_t panel_width;
-  int64_t slab_depth;  // how much of it to pack at once, for a single product; 0 if it is never cut
+  int64_t slab_depth;  // how much of it to pack at once, for a single product
   int64_t (*panel_size)(int64_t depth);
   /// Panels [first, last) of b [depth, columns], one of whose strides is 1.
   void (*pack)(Strided b, int64_t depth, int64_t columns, int64_t first, int64_t last, float* packed);

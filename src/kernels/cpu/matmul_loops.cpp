@@ -65,33 +65,26 @@ void multiply_part(const Product& product, const float* left, int64_t k, int64_t
   }
 }
 
-int64_t panel_size(int64_t depth) { return depth * kPanel; }
-
-void pack(Strided b, int64_t depth, int64_t columns, int64_t first, int64_t last, float* packed) {
-  copy_to_panels<kPanel>(b.from(0, first * kPanel), depth, std::min(last * kPanel, columns) - first * kPanel,
-                         packed + first * panel_size(depth), panel_size(depth));
-}
-
 void multiply(const Product& product) {
-  thread_local hwy::AlignedVector<float> left;
-  left.resize(std::max<size_t>(left.size(), round_up(product.rows, kProductRows) * kStride));
-  const int64_t parts = (product.depth + kDepth - 1) / kDepth;
-  for (int64_t part = 0; part < parts; ++part) {
-    const int64_t k = product.depth * part / parts;
-    const int64_t span = product.depth * (part + 1) / parts - k;
+  thread_local hwy::AlignedVector<float> buffer;
+  float* const left = room_in(buffer, round_up(product.rows, kProductRows) * kStride);
+  for (int64_t k = 0; k < product.depth; k += kDepth) {
+    const int64_t span = std::min(kDepth, product.depth - k);
     if (product.a.column_stride == 1) {
-      copy(product.a.from(0, k), {left.data(), kStride}, product.rows, span);
-      multiply_part<false>(product, left.data(), k, span);
+      copy(product.a.from(0, k), {left, kStride}, product.rows, span);
+      multiply_part<false>(product, left, k, span);
     } else {
-      copy_transposed(product.a.from(0, k), left.data(), product.rows, span);
-      multiply_part<true>(product, left.data(), k, span);
+      copy_transposed(product.a.from(0, k), left, product.rows, span);
+      multiply_part<true>(product, left, k, span);
     }
   }
 }
 
 }  // namespace
 
-Multiplier plain_multiplier() { return {kProductRows, kPanel, 2 * kDepth, panel_size, pack, multiply}; }
+Multiplier plain_multiplier() {
+  return {kProductRows, kPanel, 2 * kDepth, dense_panel_size<kPanel>, pack_densely<kPanel>, multiply};
+}
 
 }  // namespace cognate::kernels::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

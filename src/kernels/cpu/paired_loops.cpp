@@ -7,7 +7,8 @@
 //
 // Two measures keep the rounding near that of a plain sum. Each row and column is scaled by a power of two, so that
 // neither side drowns in a0 + b1. And every second pair takes -(a0 - b1) (a1 - b0), so that the extra terms cancel
-// where a side's elements all have one sign.
+// where a side's elements all have one sign. Even so, an element's error follows the norms of its row and column, and
+// not the sizes of its own terms.
 
 #include <algorithm>
 #include <cfloat>
@@ -30,19 +31,22 @@ constexpr int64_t kRows = 5;  // with two vectors each, which leaves 6 of 16 reg
 constexpr int64_t kPanel = 2 * kLanes;
 constexpr int64_t kStep = 4;  // two pairs, one of each sign
 constexpr int64_t kDepth = 256;
+/// The result is summed in a tile, over this depth and for this many columns, and then written in runs. A panel at a
+/// time would go to memory at a stride of whole pages, which is very slow where those lie side by side.
+constexpr int64_t kTileDepth = 2 * kDepth;
+constexpr int64_t kTileColumns = 128;
 /// Of the left side's copy, whose rows end in their unit and their sum of a0 a1.
 constexpr int64_t kStride = kDepth + kLine;
 
-/// The depth is cut into parts of one span, with zeros after the end. A panel's part is [span, kPanel], and then the
-/// units and the sums of b0 b1 for its first vector of columns.
-struct Parts {
-  explicit Parts(int64_t whole) : depth(whole), count((whole + kDepth - 1) / kDepth) {
-    span = round_up((depth + count - 1) / count, kStep);
-  }
-  int64_t filled(int64_t part) const { return std::clamp<int64_t>(depth - part * span, 0, span); }
-  int64_t size() const { return (span + 1) * kPanel; }
+/// The depth is cut into parts of kDepth, the last of which is filled up to whole steps. A panel's part is [span,
+/// kPanel], and then the units and the sums of b0 b1 for its first vector of columns.
+struct Part {
+  Part(int64_t depth, int64_t k)
+      : filled(std::min(kDepth, depth - k)), span(round_up(filled, kStep)), place((k + k / kDepth) * kPanel) {}
 
-  int64_t depth, count, span;
+  int64_t filled;
+  int64_t span;
+  int64_t place;  // in a panel
 };
 
 /// The greatest power of two that is no greater; 0 for the tiniest numbers.
@@ -151,96 +155,121 @@ HWY_INLINE Pair load_pair(const float* b) {
   return {load(b), load(b + kLanes), load(b + kPanel), load(b + kPanel + kLanes)};
 }
 
-/// Takes the extra terms out and undoes the scaling. `a_end` and `b_end` are where each side keeps those.
-HWY_INLINE void finish_row(Vector paired, Vector plain, const float* a_end, const float* b_end, const float* start,
-                           float* c, int64_t columns) {
-  const auto write = [&](Vector sum, int64_t at) HWY_ATTR {
-    const Vector first = start == nullptr ? splat(0) : load(start + at, columns - at);
-    store(hn::MulAdd(sum, splat(a_end[0]), first), c + at, columns - at);
-  };
-  write(hn::Mul(hn::Sub(paired, hn::Add(splat(a_end[1]), load(b_end + kLanes))), load(b_end)), 0);
-  if (columns > kLanes) write(plain, kLanes);
-}
-
+/// Fills `sums` [rows, kPanel]. It stands alone, since with any other code around it GCC may spill a register.
 template <int64_t... Row>
-HWY_INLINE void multiply_rows(std::integer_sequence<int64_t, Row...> /*rows*/, const float* a, const float* b,
-                              Strided start, Matrix c, int64_t columns, int64_t span) {
+HWY_NOINLINE void sum_rows(std::integer_sequence<int64_t, Row...> /*rows*/, const float* a, const float* b,
+                           int64_t span, float* sums) {
   Vector paired[] = {(void(Row), splat(0))...};
   Vector plain[] = {(void(Row), splat(0))...};
-  for (const float* at = a; at < a + span; at += kStep, b += kStep * kPanel) {
+  const float* const end = a + span;
+  do {
     const Pair first = load_pair(b);
-    (add_terms<false>(at + Row * kStride, first, paired[Row], plain[Row]), ...);
+    (add_terms<false>(a + Row * kStride, first, paired[Row], plain[Row]), ...);
     const Pair second = load_pair(b + 2 * kPanel);
-    (add_terms<true>(at + Row * kStride + 2, second, paired[Row], plain[Row]), ...);
-  }
-  if (HWY_LIKELY(columns >= kPanel)) {
-    (finish_row(paired[Row], plain[Row], a + Row * kStride + kDepth, b, start.from(Row).data, c.from(Row).data, kPanel),
-     ...);
-  } else {
-    (finish_row(paired[Row], plain[Row], a + Row * kStride + kDepth, b, start.from(Row).data, c.from(Row).data,
-                columns),
-     ...);
-  }
+    (add_terms<true>(a + Row * kStride + 2, second, paired[Row], plain[Row]), ...);
+    b += kStep * kPanel;
+  } while ((a += kStep) < end);
+  ((store(paired[Row], sums + Row * kPanel), store(plain[Row], sums + Row * kPanel + kLanes)), ...);
 }
 
+/// Puts a part's products into `tile` [rows, kPanel], or adds them.
 template <int64_t Rows = kRows>
-HWY_INLINE void multiply_panel(const float* a, const float* b, Strided start, Matrix c, int64_t rows, int64_t columns,
-                               int64_t span) {
+HWY_INLINE void multiply_part(const float* a, const float* b, int64_t span, int64_t rows, float* tile, bool adds) {
   if constexpr (Rows > 1) {
-    if (HWY_UNLIKELY(rows < Rows)) return multiply_panel<Rows - 1>(a, b, start, c, rows, columns, span);
+    if (HWY_UNLIKELY(rows < Rows)) return multiply_part<Rows - 1>(a, b, span, rows, tile, adds);
   }
-  multiply_rows(std::make_integer_sequence<int64_t, Rows>(), a, b, start, c, columns, span);
+  HWY_ALIGN float sums[Rows * kPanel];
+  sum_rows(std::make_integer_sequence<int64_t, Rows>(), a, b, span, sums);
+  const Vector units = load(b + span * kPanel);
+  const Vector extra = load(b + span * kPanel + kLanes);
+  HWY_UNROLL(5)
+  for (int64_t row = 0; row < Rows; ++row, tile += kPanel) {
+    const float* const a_end = a + row * kStride + kDepth;
+    const Vector paired = hn::Mul(hn::Sub(load(sums + row * kPanel), hn::Add(splat(a_end[1]), extra)), units);
+    const Vector plain = load(sums + row * kPanel + kLanes);
+    store(hn::MulAdd(paired, splat(a_end[0]), adds ? load(tile) : splat(0)), tile);
+    store(hn::MulAdd(plain, splat(a_end[0]), adds ? load(tile + kLanes) : splat(0)), tile + kLanes);
+  }
 }
 
-int64_t panel_size(int64_t depth) {
-  const Parts parts(depth);
-  return parts.count * parts.size();
-}
+int64_t panel_size(int64_t depth) { return (round_up(depth, kStep) + round_up(depth, kDepth) / kDepth) * kPanel; }
 
 void pack(Strided b, int64_t depth, int64_t columns, int64_t first, int64_t last, float* packed) {
-  const Parts parts(depth);
-
   constexpr int64_t kTogether = 8;  // so that the source is read in runs
+  const int64_t stride = panel_size(depth);
   for (int64_t group = first; group < last; group += kTogether) {
     const int64_t panels = std::min(kTogether, last - group);
-    for (int64_t part = 0; part < parts.count; ++part) {
-      float* const to = packed + (group * parts.count + part) * parts.size();
-      const int64_t stride = parts.count * parts.size();
-      const int64_t filled = parts.filled(part);
-      copy_to_panels<kPanel>(b.from(part * parts.span, group * kPanel), filled,
-                             std::min(panels * kPanel, columns - group * kPanel), to, stride);
+    for (int64_t k = 0; k < depth; k += kDepth) {
+      const auto [filled, span, place] = Part(depth, k);
+      float* const to = packed + group * stride + place;
+      copy_to_panels<kPanel>(b.from(k, group * kPanel), filled, std::min(panels * kPanel, columns - group * kPanel), to,
+                             stride);
       for (float* panel = to; panel < to + panels * stride; panel += stride) {
-        std::fill(panel + filled * kPanel, panel + parts.span * kPanel, 0);
-        scale_columns(panel, parts.span);
+        std::fill(panel + filled * kPanel, panel + span * kPanel, 0);
+        scale_columns(panel, span);
       }
     }
   }
 }
 
-/// A panel stays in the first-level cache, while it passes the left side, which stays in the second.
-void multiply(const Product& product) {
-  const auto [a, packed, first_start, c, rows, columns, depth] = product;
-  thread_local hwy::AlignedVector<float> buffer;
-  buffer.resize(std::max<size_t>(buffer.size(), rows * kStride));
-  float* const left = buffer.data();
-  const Parts parts(depth);
-  for (int64_t part = 0; part < parts.count; ++part) {
-    prepare_left(a.from(0, part * parts.span), left, rows, parts.filled(part), parts.span);
-    const Strided start = part == 0 ? first_start : c;
+/// Fills `tile` with panels [rows, kPanel] for the depth from `first` on, whose left side is in `left`. A panel's part
+/// stays in the first-level cache, while it passes the left side, which stays in the second.
+void fill_tile(const Product& product, const float* left, int64_t first, float* tile) {
+  const auto [a, packed, start, c, rows, columns, depth] = product;
+  int64_t fetched = 0;  // lines of the result
+  for (int64_t k = first; k < std::min(depth, first + kTileDepth); k += kDepth, left += rows * kStride) {
+    const auto [filled, span, place] = Part(depth, k);
     for (int64_t column = 0; column < columns; column += kPanel) {
-      const float* const panel = packed + (column / kPanel * parts.count + part) * parts.size();
+      const float* const panel = packed + column / kPanel * panel_size(depth) + place;
       for (int64_t row = 0; row < rows; row += kRows) {
-        for (int64_t i = 0; i < kRows; ++i) hwy::Prefetch(c.data + (row + i) * c.stride + column);
-        multiply_panel(left + row * kStride, panel, start.from(row, column), c.from(row, column), rows - row,
-                       columns - column, parts.span);
+        constexpr int64_t kLines = kTileColumns / kLine;
+        for (const int64_t end = std::min(fetched + kRows * kPanel / kLine, rows * kLines); fetched < end; ++fetched)
+          hwy::Prefetch(c.from(fetched / kLines, fetched % kLines * kLine).data);
+        multiply_part(left + row * kStride, panel, span, rows - row, tile + column * rows + row * kPanel, k > first);
       }
+    }
+  }
+}
+
+void write_tile(const Product& product, const float* tile) {
+  const auto [a, packed, start, c, rows, columns, depth] = product;
+  for (int64_t row = 0; row < rows; ++row) {
+    for_each_vector(columns, [&](int64_t at, auto left) HWY_ATTR {
+      const auto column = static_cast<size_t>(at);
+      const Vector sum = load(tile + (column / kPanel * rows + row) * kPanel + column % kPanel);
+      store(start.data == nullptr ? sum : hn::Add(sum, load(start.from(row).data + at, left)), c.from(row, at).data,
+            left);
+    });
+  }
+}
+
+void multiply(const Product& product) {
+  const auto [a, packed, start, c, rows, columns, depth] = product;
+  thread_local hwy::AlignedVector<float> buffer;
+  float* const tile = room_in(buffer, rows * (kTileColumns + kTileDepth / kDepth * kStride));
+  float* const left = tile + rows * kTileColumns;
+  for (int64_t first = 0; first < depth; first += kTileDepth) {
+    for (int64_t k = first; k < std::min(depth, first + kTileDepth); k += kDepth) {
+      const Part part(depth, k);
+      prepare_left(a.from(0, k), left + (k - first) / kDepth * rows * kStride, rows, part.filled, part.span);
+    }
+    for (int64_t column = 0; column < columns; column += kTileColumns) {
+      const Product some{a,
+                         packed + column / kPanel * panel_size(depth),
+                         (first == 0 ? start : c).from(0, column),
+                         c.from(0, column),
+                         rows,
+                         std::min(kTileColumns, columns - column),
+                         depth};
+      fill_tile(some, left, first, tile);
+      write_tile(some, tile);
     }
   }
 }
 
 }  // namespace
 
-Multiplier paired_multiplier() { return {kRows, kPanel, 2 * kDepth, panel_size, pack, multiply}; }
+Multiplier paired_multiplier() { return {kRows, kPanel, kTileDepth, panel_size, pack, multiply}; }
 
 }  // namespace cognate::kernels::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

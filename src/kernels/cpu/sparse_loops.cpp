@@ -65,19 +65,6 @@ HWY_NOINLINE void multiply_panel(std::integer_sequence<int64_t, Part...> /*parts
   }
 }
 
-int64_t panel_size(int64_t depth) { return depth * kPanel; }
-
-void pack(Strided b, int64_t depth, int64_t columns, int64_t first, int64_t last, float* packed) {
-  copy_to_panels<kPanel>(b.from(0, first * kPanel), depth, std::min(last * kPanel, columns) - first * kPanel,
-                         packed + first * panel_size(depth), panel_size(depth));
-}
-
-template <typename Number>
-Number* room_in(hwy::AlignedVector<Number>& buffer, int64_t size) {
-  buffer.resize(std::max<size_t>(buffer.size(), size));
-  return buffer.data();
-}
-
 void multiply(const Product& product) {
   const auto [a, packed, start, c, rows, columns, depth] = product;
   thread_local struct {
@@ -103,7 +90,7 @@ void multiply(const Product& product) {
     fill(lists, a.column_stride == 1 ? a.from(0, k) : turned, filled);
     for (int64_t column = 0; column < columns; column += kPanel) {
       const float* const panel = packed + column * depth + k * kPanel;
-      const float* const next = column + kPanel < columns ? panel + panel_size(depth) : packed + (k + span) * kPanel;
+      const float* const next = column + kPanel < columns ? panel + depth * kPanel : packed + (k + span) * kPanel;
       multiply_panel(std::make_integer_sequence<int64_t, kVectors>(), lists, panel, next, sums + column * rows);
     }
   }
@@ -113,7 +100,9 @@ void multiply(const Product& product) {
 
 }  // namespace
 
-Multiplier sparse_multiplier() { return {kRows, kPanel, kSlabDepth, panel_size, pack, multiply}; }
+Multiplier sparse_multiplier() {
+  return {kRows, kPanel, kSlabDepth, dense_panel_size<kPanel>, pack_densely<kPanel>, multiply};
+}
 
 }  // namespace cognate::kernels::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -10,6 +10,7 @@
 #include <hwy/highway.h>
 
 #include "kernels/cpu/loops.h"
+#include "kernels/cpu/room.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace cognate::kernels::cpu::HWY_NAMESPACE {

@@ -41,7 +41,7 @@ struct Cohort {
 
 template <typename Work>
 void for_each_cohort(const std::vector<int64_t>& offsets, const Work& work) {
-  constexpr size_t kLargest = 48;
+  const size_t largest = 8 * cpu::plain_multiplier().rows;
   std::vector<int64_t> order(offsets.size() - 1);
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, std::greater(), [&](int64_t i) { return offsets[i + 1] - offsets[i]; });
@@ -49,8 +49,8 @@ void for_each_cohort(const std::vector<int64_t>& offsets, const Work& work) {
   for (size_t i = 0; i < order.size(); ++i) piles[i % piles.size()].push_back(order[i]);
   for_each_task(2 * std::ssize(piles), [&](int64_t task) {
     const std::span<const int64_t> pile = piles[task / 2];
-    for (size_t first = 0; first < pile.size(); first += kLargest) {
-      work(Cohort{offsets, pile.subspan(first, std::min(kLargest, pile.size() - first)), task % 2});
+    for (size_t first = 0; first < pile.size(); first += largest) {
+      work(Cohort{offsets, pile.subspan(first, std::min(largest, pile.size() - first)), task % 2});
     }
   });
 }

@@ -27,17 +27,19 @@ at::Tensor round_tokens_to_int8(const at::Tensor& x) { return round_to_int8(x, /
 
 at::Tensor round_weights_to_int8(const at::Tensor& weight) { return round_to_int8(weight, /*of_weights=*/true); }
 
-FixedWeight::FixedWeight(const at::Tensor& weight, bool int8) {
-  if (weight.is_cpu()) {
-    packed_.emplace(weight.contiguous().t(), int8 ? cpu::int8_multiplier() : fastest_multiplier());
-    return;
-  }
-  TORCH_CHECK(int8, "a GPU multiplies by fp32 weights as they are");
-  rounded_ = round_weights_to_int8(weight.detach());
+FixedWeight::FixedWeight(const at::Tensor& weight, bool int8)
+    : weight_(weight.is_cpu() ? weight.contiguous() : round_weights_to_int8(weight.detach())), int8_(int8) {
+  TORCH_CHECK(int8 || weight.is_cpu(), "a GPU multiplies by fp32 weights as they are");
 }
 
 at::Tensor FixedWeight::operator()(const at::Tensor& x, const at::Tensor& bias) const {
-  return packed_ ? packed_->multiply(x, bias) : kernels::linear(round_tokens_to_int8(x), rounded_, bias);
+  if (!x.is_cpu()) return kernels::linear(round_tokens_to_int8(x), weight_, bias);
+  // One query is answered sooner without a packed copy. The result is the same to the bit.
+  constexpr int64_t kUsesWithoutCopy = 2;
+  if (!int8_ && uses_++ < kUsesWithoutCopy) return tiled_product(fastest_multiplier(), x, weight_.t(), bias);
+  std::call_once(packing_,
+                 [&] { packed_.emplace(weight_.t(), int8_ ? cpu::int8_multiplier() : fastest_multiplier()); });
+  return packed_.value().multiply(x, bias);
 }
 
 }  // namespace cognate::kernels

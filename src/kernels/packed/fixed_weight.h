@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+#include <mutex>
 #include <optional>
 
 #include "kernels/packed/packed_matrix.h"
@@ -12,12 +14,15 @@ class FixedWeight {
   /// `weight` is [outputs, inputs] in fp32. A GPU takes only `int8`, which gives it the same rounding, and no speed.
   FixedWeight(const at::Tensor& weight, bool int8);
 
-  /// x [rows, inputs] -> [rows, outputs]. The bias may be undefined.
+  /// x [rows, inputs] -> [rows, outputs]. The bias may be undefined. Thread-safe.
   at::Tensor operator()(const at::Tensor& x, const at::Tensor& bias) const;
 
  private:
-  std::optional<PackedMatrix> packed_;  // on the CPU
-  at::Tensor rounded_;                  // on a GPU
+  at::Tensor weight_;  // rounded, on a GPU
+  bool int8_;
+  mutable std::atomic<int64_t> uses_ = 0;
+  mutable std::once_flag packing_;
+  mutable std::optional<PackedMatrix> packed_;
 };
 
 /// The plain twins of int8's rounding, on any device: the same rows in fp32, with the values that int8 gives them.

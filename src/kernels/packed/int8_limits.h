@@ -8,7 +8,7 @@
 // - Each half of a block has a norm within its side's limit, where the halves take pairs of numbers in turn. The sum
 //   over a half then fits 16 bits, in which a processor without VNNI adds much faster.
 //
-// So no sum ever overflows, and every instruction set computes the same whole numbers.
+// So no sum ever overflows, and the sums are exact on every instruction set.
 #pragma once
 
 #include <cstdint>

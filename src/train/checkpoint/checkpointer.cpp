@@ -92,6 +92,7 @@ void Checkpointer::save(const Progress& progress, bool goes_on) {
   };
   nn::Tensors steady = nn::tensors_of(job_.task->trained_parameters());
   std::ranges::copy(nn::tensors_of(optimizer_.state()), std::back_inserter(steady));
+  if (job_.config.task.freeze_encoder) std::ranges::copy(job_.model.encoder_bodies(), std::back_inserter(steady));
   saver_.save({.step = progress.step,
                .tensors = std::move(tensors),
                .add_others = add_others,

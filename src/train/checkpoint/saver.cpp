@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "kernels/device.h"
+#include "kernels/memory_pool.h"
 
 namespace cognate::train {
 namespace {
@@ -24,14 +25,16 @@ bool copy_unless_steady(Saver::Contents& contents) {
   int64_t bytes = 0;
   for (auto& file : contents.tensors) {
     for (nn::NamedTensor& entry : file.second) {
-      if (std::ranges::any_of(contents.steady, [&](const at::Tensor& one) { return one.is_same(entry.tensor); }))
-        continue;
+      if (nn::holds(contents.steady, entry.tensor)) continue;
       changing.push_back(&entry.tensor);
       bytes += nn::bytes_of({entry});
     }
   }
   if (bytes > contents.room) return false;
-  for (at::Tensor* tensor : changing) *tensor = tensor->detach().clone();
+  for (at::Tensor* tensor : changing) {
+    *tensor = tensor->detach().clone();
+    kernels::exempt_from_pool_limit(tensor->data_ptr());  // or a slow disk could change the plan of the next step
+  }
   return true;
 }
 

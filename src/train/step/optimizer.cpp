@@ -55,8 +55,7 @@ Optimizer::Optimizer(OptimizerOptions options, const nn::NamedTensors& parameter
       updates_(at::zeros({}, at::kLong)),
       state_{{"adam.updates", updates_}} {
   for (const auto& [name, tensor] : parameters) {
-    const auto is_this = [&](const at::Tensor& other) { return other.is_same(tensor); };
-    Part& part = options_.encoder_lr && std::ranges::any_of(encoder, is_this) ? slowed_ : others_;
+    Part& part = options_.encoder_lr && nn::holds(encoder, tensor) ? slowed_ : others_;
     part.parameters.push_back(tensor);
     gradients_.push_back(part.gradients.emplace_back(tensor.grad()));
     state_.push_back({"adam.mean." + name, part.means.emplace_back(at::zeros_like(tensor))});
