@@ -103,7 +103,9 @@ def test_onnx_in_int8(tmp_path, model):
     assert operators(path)["MatMulInteger"] >= 8
     together = run_onnx(path, ids)
     assert 1e-4 < distance(together, exact) < 0.05
-    assert distance(torch.cat([run_onnx(path, [each]) for each in ids]), together) < 0.005
+    alone = [distance(run_onnx(path, [each])[0], vector) for each, vector in zip(ids, together, strict=True)]
+    assert min(alone) < 1e-4  # in another text, padding may tip a number that lies half way between two steps
+    assert max(alone) < 0.05
     assert 1e-4 < distance(embed(path, tmp_path, texts=texts), exact) < 0.05
 
 

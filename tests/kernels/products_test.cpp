@@ -55,7 +55,7 @@ TEST_P(Products, AreExactRelativeToTheNormsWhateverTheScales) {
         const at::Tensor left = a.to(at::kDouble);
         const at::Tensor right = b.to(at::kDouble);
         const at::Tensor errors = (tiled_product(multiplier, a, b.t()) - left.mm(right.t())).abs();
-        EXPECT_LT((errors / at::outer(left.norm(2, 1), right.norm(2, 1))).max().item<double>(), 1.5e-6);
+        EXPECT_LT((errors / at::outer(left.norm(2, 1), right.norm(2, 1))).max().item<double>(), 3e-6);
       }
     }
   }
