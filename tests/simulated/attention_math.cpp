@@ -11,7 +11,9 @@ namespace {
 /// A product for each head. LibTorch's own is slow on AMD's processors.
 at::Tensor times(const at::Tensor& a, const at::Tensor& b) {
   at::Tensor products = at::zeros({a.size(0), a.size(1), b.size(2)});
-  for (int64_t head = 0; head < a.size(0); ++head) kernels::matmul(a[head], b[head], products[head]);
+  // As on a card, a sum whose terms are all zero is exactly that.
+  for (int64_t head = 0; head < a.size(0); ++head)
+    kernels::tiled_product(kernels::cpu::plain_multiplier(), a[head], b[head], products[head]);
   return products;
 }
 
