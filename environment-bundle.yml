@@ -1,4 +1,4 @@
-# What scripts/gpu-bundle builds with: the libraries of environment.yml, but LibTorch from the torch wheel.
+# For scripts/gpu-bundle and scripts/wheel: the libraries of environment.yml, but LibTorch from the torch wheel.
 name: cognate-bundle
 channels:
   - conda-forge
@@ -37,3 +37,6 @@ dependencies:
   - pip:
       - torch==2.11.0  # PyPI's is the build for CUDA 13.0
       - cuda-toolkit[crt,cccl]==13.0.*  # the headers that its own include
+      - pyarrow>=21  # the wheel carries its libraries
+      - pytest
+      - wheel==0.*

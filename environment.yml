@@ -47,7 +47,12 @@ dependencies:
   - pip:  # these do not solve beside libtorch on conda-forge
       - datasets>=4
       - gguf==0.*
+      - ipykernel>=6
+      - jsonschema==4.*
+      - langchain-core==1.*
+      - mteb==2.*
       - mypy==2.*
+      - nbclient==0.*
       - onnx==1.*
       - onnxruntime==1.*
       - peft==0.*

@@ -7,5 +7,5 @@ if(TARGET torch_cuda)
 endif()
 
 # All calls to CUDA and NCCL stand in these files. Each is an object of its own, so a program can link others in their place.
-set_source_files_properties(src/kernels/cuda/driver.cpp src/kernels/cuda/launch.cpp src/distributed/nccl.cpp
-                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set(COGNATE_CUDA_CALLERS src/kernels/cuda/driver.cpp src/kernels/cuda/launch.cpp src/distributed/nccl.cpp)
+set_source_files_properties(${COGNATE_CUDA_CALLERS} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -8,7 +8,7 @@ set(COGNATE_PYTHON_DIR "" CACHE STRING "Where the Python package's files go, fro
 
 add_library(cognate_shared SHARED ${PROJECT_BINARY_DIR}/torch_header.cpp)
 add_library(Cognate::cognate ALIAS cognate_shared)
-target_link_libraries(cognate_shared PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,cognate_python,cognate_api>)
+target_link_libraries(cognate_shared PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,cognate_api>)
 target_include_directories(cognate_shared PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                                  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(cognate_shared INTERFACE cxx_std_17)
@@ -48,9 +48,13 @@ install(FILES ${PROJECT_BINARY_DIR}/CognateConfig.cmake ${PROJECT_BINARY_DIR}/Co
 
 if(COGNATE_PYTHON_DIR)
   cmake_path(ABSOLUTE_PATH COGNATE_PYTHON_DIR BASE_DIRECTORY ${CMAKE_INSTALL_PREFIX} OUTPUT_VARIABLE python_folder)
-  file(RELATIVE_PATH library ${python_folder} ${CMAKE_INSTALL_FULL_LIBDIR}/libcognate.so)
-  file(CONFIGURE OUTPUT _build.py
-       CONTENT "VERSION = \"${PROJECT_VERSION}\"\nLIBRARY = \"${library}\"\nLIBTORCH = \"${libtorch}\"\n")
+  file(RELATIVE_PATH program ${python_folder} ${CMAKE_INSTALL_FULL_BINDIR}/cognate)
+  if(SKBUILD) # only pip knows where scripts go, so the package has a copy of its own
+    install(TARGETS cognate DESTINATION bin)
+    set(program bin/cognate)
+  endif()
+  file(CONFIGURE OUTPUT _build.py CONTENT
+       "VERSION = \"${PROJECT_VERSION}\"\nPROGRAM = \"${program}\"\nLIBTORCH = \"${libtorch}\"\nTORCH_VERSION = \"\"\n")
   install(FILES ${PROJECT_BINARY_DIR}/_build.py DESTINATION ${COGNATE_PYTHON_DIR})
   install(DIRECTORY src/python/cognate/ DESTINATION ${COGNATE_PYTHON_DIR} PATTERN __pycache__ EXCLUDE)
 endif()

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "cognate/error.h"
+
 namespace cognate {
 
 namespace models {

@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "cognate/error.h"
+
 namespace cognate {
 
 /// A run's config, as a value. It has the keys that `cognate options` lists.
@@ -52,7 +54,8 @@ struct RunResult {
   bool keeps_start = false;
 };
 
-/// One training run. Making it checks the config, and `execute` trains. Failures throw std::runtime_error.
+/// One training run. Making it checks the config, and `execute` trains. Failures throw std::runtime_error, and
+/// those of the config or the data BadInput.
 ///
 /// A run leaves the process alone: it handles no signal, starts no process but `git log` for `data.pairs`, and never
 /// exits. LibTorch's allocator and number of threads are the run's while it lasts, and are then put back, so runs in

@@ -1,10 +1,7 @@
 #include "cli/arguments.h"
 
-#include <set>
-
-#include "data/readers/columns.h"
 #include "nn/pooling.h"
-#include "tasks/task_model.h"
+#include "tasks/spec.h"
 
 namespace cognate::cli {
 
@@ -18,7 +15,7 @@ void ModelArguments::declare(CLI::App& command) {
       ->type_name("PATH");
   command.add_option("--encoder", encoder, "Which one: MoCo has a key encoder, and TraceBERT one for text")
       ->default_val("query")
-      ->check(CLI::IsMember({"query", "key", "text"}));
+      ->check(CLI::IsMember(api::kEncoders));
 }
 
 void ModelArguments::declare_types(CLI::App& command) {
@@ -26,63 +23,30 @@ void ModelArguments::declare_types(CLI::App& command) {
       ->type_name("PATH");
 }
 
-formats::StoredModel ModelArguments::open() const {
-  return tasks::open_model(path, {.tokenizer = tokenizer, .encoder = encoder, .types = types});
-}
-
-data::FileUses ModelArguments::uses(const formats::StoredModel& stored) const {
-  std::set<fs::path> paths{path, stored.path};
-  for (const auto& entry : stored.contents.tensors) paths.insert(entry.second.file->path());
-  data::FileUses all;
-  for (const fs::path& one : paths) all.read(one, "the model");
-  all.read(tokenizer, "the tokenizer");
-  all.read(types, "the list of types");
-  return all;
-}
-
-void InputArguments::declare(CLI::App& command, const char* name) {
+void declare_paths(CLI::App& command, const char* name, std::vector<std::string>& paths) {
   command.add_option(name, paths, "Source folders or files, globs, files of rows or hf: data sets")->required();
-  declare_included(command);
 }
 
-void InputArguments::declare_included(CLI::App& command) {
+void InputArguments::declare(CLI::App& command) {
+  declare_paths(command, "INPUT", paths);
+  declare_included(command, include);
+}
+
+void declare_included(CLI::App& command, Included& include) {
   command.add_flag("--include-ignored", include.ignored, "Also read source files that git ignores");
   command.add_flag("--include-vendored", include.vendored, "Also read folders such as node_modules");
   command.add_flag("--include-minified", include.minified, "Also read minified source files");
 }
 
-void InputArguments::declare_rows(CLI::App& command) {
+void declare_rows(CLI::App& command, std::vector<std::string>& columns, std::string& split) {
   command.add_option("--column", columns, "The rows' key for a role, as in text=query; may be repeated")
       ->type_name("ROLE=KEY")
       ->allow_extra_args(false);
   command.add_option("--split", split, "Of a folder in BEIR's layout or of an hf: data set")->type_name("NAME");
 }
 
-data::CorpusReader InputArguments::open(data::ReadOptions options) const {
-  std::vector<std::string> roles;
-  for (const data::Role& role : data::kRoles) {
-    if (data::takes_role(options.task_format, role.name)) roles.emplace_back(role.name);
-  }
-  for (const std::string& column : columns) {
-    const std::string role = column.substr(0, column.find('='));
-    if (std::ranges::count(roles, role) == 0 || column.size() <= role.size() + 1) {
-      throw InputError(
-          "--column is {}; {}", printable(column),
-          roles.empty() ? "this task takes none" : "write ROLE=KEY, with the role " + list_alternatives(roles));
-    }
-    options.column_names[role].push_back(column.substr(role.size() + 1));
-  }
-  options.include = include;
-  options.split = split.empty() ? data::Split::for_use(is_for_training ? data::Use::kTraining : options.task_format.use)
-                                : data::Split{{split}, true};
-  return {paths, std::move(options)};
-}
-
 CLI::Option* declare_output(CLI::App& command, std::string& output, const char* help) {
-  return command.add_option("-o,--output", output, help)
-      ->required()
-      ->type_name("PATH")
-      ->check([](const std::string& path) { return path.empty() ? "the path is empty" : ""; });
+  return command.add_option("-o,--output", output, help)->required()->type_name("PATH")->check(is_not_empty);
 }
 
 void declare_settings(CLI::App& command, std::vector<std::string>& settings) {
@@ -94,26 +58,59 @@ void declare_settings(CLI::App& command, std::vector<std::string>& settings) {
 void declare_device(CLI::App& command, std::string& device) {
   command.add_option("--device", device, "auto is a GPU if there is one")
       ->default_val("auto")
-      ->check(CLI::IsMember({"auto", "cpu", "cuda"}));
+      ->check(CLI::IsMember(api::kDevices));
 }
 
-void declare_compute(CLI::App& command, infer::DeviceChoice& compute) {
+void declare_compute(CLI::App& command, DeviceChoice& compute) {
   declare_device(command, compute.device);
   command
       .add_option("--precision", compute.precision,
                   "Of the encoder's products; int8 is fastest on a CPU, and 16 bits on a GPU")
       ->default_val("fp32")
-      ->check(CLI::IsMember({"fp32", "fp16", "bf16", "int8"}));
+      ->check(CLI::IsMember(api::kPrecisions));
   command
       .add_option("--dimensions", compute.dimensions,
                   "Keep only the first N of each vector, as Matryoshka training allows")
-      ->check(CLI::Range(1, INT32_MAX));
+      ->check(within(api::kCounts));
 }
 
 void declare_pooling(CLI::App& command, std::string& pooling, const char* help) {
   std::vector<std::string> choices = nn::pooling_names();
   choices.emplace_back(models::kProjection);
   command.add_option("--pool", pooling, help)->check(CLI::IsMember(choices));
+}
+
+void TaskArguments::declare(CLI::App& command, const char* paths_name) {
+  model.declare(command);
+  declare_paths(command, paths_name, paths);
+  declare_included(command, include);
+  command.add_option("--task", task, "If left out, the one that the model was fine-tuned for")
+      ->check(CLI::IsMember(tasks::spec_names(std::not_fn(&tasks::TaskSpec::leaves_plain_encoder))));
+  declare_pooling(command, pooling, "For clones, search and trace: instead of the model's own pooling");
+  command.add_option("--top", top, "For clones, search and trace: how many answers to write for each query")
+      ->check(within(api::kCounts));
+  command.add_option("--beam", beam, "Instead of the decoder's own beam; 1 is greedy")->check(within(api::kTries));
+  command.add_option("--max-length", max_length, "Instead of the model's own limit on an input's tokens")
+      ->check(within(api::kLengths));
+  command.add_option("--language", language, "Of rows that name none; if left out, it is guessed");
+  command.add_flag("--skip-broken", skip_broken, "Leave out broken rows and files, which are otherwise an error");
+  declare_rows(command, columns, split);
+  model.declare_types(command);
+  declare_compute(command, compute);
+}
+
+void declare_index(CLI::App& command, std::vector<std::string>& sources, IndexOptions& options) {
+  command.add_option("SOURCE_DIR", sources, "Folders or files of source code")->required();
+  command
+      .add_option("--exclude", options.exclude, "Leave out these files or folders, as in 'tests/**'; may be repeated")
+      ->type_name("GLOB")
+      ->allow_extra_args(false);
+  command.add_option("--min-lines", options.min_lines, "Leave out shorter functions")->check(within(api::kCounts));
+  command.add_option("--index", options.index, "Keep the indexes here, instead of in ~/.cache/cognate/indexes")
+      ->type_name("DIR");
+  declare_pooling(command, options.pooling);
+  declare_compute(command, options.compute);
+  declare_included(command, options.include);
 }
 
 }  // namespace cognate::cli

@@ -6,47 +6,47 @@
 #include <string>
 #include <vector>
 
-#include "data/discover/file_uses.h"
-#include "formats/stored_model.h"
-#include "infer/embed.h"
+#include "api/arguments.h"
+#include "cognate/evaluate.h"
+#include "cognate/search.h"
 
 namespace cognate::cli {
 
-struct ModelArguments {
-  std::string path;
-  std::string tokenizer;
-  std::string encoder;
-  std::string types;
+inline CLI::Range within(api::Bounds bounds) { return {bounds.least, bounds.most}; }
 
+/// A check of a flag that names a file.
+inline std::string is_not_empty(const std::string& path) { return path.empty() ? "the path is empty" : ""; }
+
+void declare_paths(CLI::App& command, const char* name, std::vector<std::string>& paths);
+void declare_included(CLI::App& command, Included& include);
+/// --column and --split.
+void declare_rows(CLI::App& command, std::vector<std::string>& columns, std::string& split);
+
+struct ModelArguments : ModelSource {
   void declare(CLI::App& command);
   void declare_types(CLI::App& command);
-
-  formats::StoredModel open() const;
-  /// With the model and the files that go with it as read.
-  data::FileUses uses(const formats::StoredModel& stored) const;
 };
 
-struct InputArguments {
+struct InputArguments : api::Input {
+  void declare(CLI::App& command);
+};
+
+/// What evaluate and predict share.
+struct TaskArguments : EvaluateOptions {
+  ModelArguments model;
   std::vector<std::string> paths;
-  data::Included include;
-  std::vector<std::string> columns;  // each ROLE=KEY
-  std::string split;
-  bool is_for_training = false;  // which decides the split if none is given
 
-  void declare(CLI::App& command, const char* name = "INPUT");
-  /// The flags alone.
-  void declare_included(CLI::App& command);
-  /// --column and --split.
-  void declare_rows(CLI::App& command);
-  /// Reads the paths with these options, and what the flags add.
-  data::CorpusReader open(data::ReadOptions options) const;
+  void declare(CLI::App& command, const char* paths_name);
 };
+
+/// What search and clones share.
+void declare_index(CLI::App& command, std::vector<std::string>& sources, IndexOptions& options);
 
 /// It is required, unless the caller says otherwise.
 CLI::Option* declare_output(CLI::App& command, std::string& output, const char* help);
 void declare_settings(CLI::App& command, std::vector<std::string>& settings);
 void declare_device(CLI::App& command, std::string& device);
-void declare_compute(CLI::App& command, infer::DeviceChoice& compute);
+void declare_compute(CLI::App& command, DeviceChoice& compute);
 void declare_pooling(CLI::App& command, std::string& pooling, const char* help = "Instead of the model's own pooling");
 
 }  // namespace cognate::cli

@@ -13,13 +13,13 @@ namespace cognate::cli {
 using Declare = void(CommandLine&);
 Declare declare_pretrain, declare_finetune, declare_resume, declare_plan, declare_report, declare_doctor,
     declare_options, declare_export, declare_inspect, declare_embed, declare_search, declare_clones, declare_evaluate,
-    declare_predict, declare_score, declare_mine, declare_augment, declare_tokenizer;
+    declare_predict, declare_score, declare_mine, declare_augment, declare_tokenizer, declare_worker;
 
 /// In the order of the help.
-constexpr std::array kCommands{declare_pretrain, declare_finetune, declare_resume,   declare_plan,    declare_report,
-                               declare_doctor,   declare_options,  declare_export,   declare_inspect, declare_embed,
-                               declare_search,   declare_clones,   declare_evaluate, declare_predict, declare_score,
-                               declare_mine,     declare_augment,  declare_tokenizer};
+constexpr std::array kCommands{declare_pretrain, declare_finetune, declare_resume,    declare_plan,    declare_report,
+                               declare_doctor,   declare_options,  declare_export,    declare_inspect, declare_embed,
+                               declare_search,   declare_clones,   declare_evaluate,  declare_predict, declare_score,
+                               declare_mine,     declare_augment,  declare_tokenizer, declare_worker};
 
 CommandLine::CommandLine(int argc, char** argv)
     : app_("Trains contrastive encoders of source code.", "cognate"), words_(argv + std::min(argc, 1), argv + argc) {

@@ -26,6 +26,8 @@ constexpr auto kExamples = std::to_array<Example>({
     {"embed runs/cpu src -o vectors.npy --rows rows.jsonl"},
     {"clones runs/cpu src", true},
     {"clones runs/cpu src --threshold 0.95 --min-lines 5 --json"},
+    {"clones runs/cpu src --min-lines 5 --baseline clones.json --html clones.html"},
+    {"clones runs/cpu src --min-lines 5 --baseline clones.json --fail-on-new --sarif clones.sarif"},
     {"finetune configs/clones_pretrained.yaml --set init=runs/cpu --set data.train=labelled.jsonl"},
     {"finetune configs/search.yaml --set data.train=train.jsonl", true},
     {"search runs/cpu src --code snippet.js"},

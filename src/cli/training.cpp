@@ -99,23 +99,33 @@ RunConfig read_config(const std::string& file, const std::vector<std::string>& s
   return config;
 }
 
-int train_or_launch(const std::function<Run()>& make_run, const TrainingArguments& arguments) {
+int train_or_launch(const Training& training) {
   const distributed::Placement placement = distributed::read_placement();
   quieten_rank(placement);
-  std::optional<Run> run = make_run();
+  std::optional<Run> run = training.make_run();
   if (const int ranks = run->ranks_to_start(); ranks > 1) {
-    if (fs::is_other(arguments.path)) {
-      throw InputError("{} is a pipe, but each rank reads the config; save it as a file", printable(arguments.path));
-    }
+    const std::vector<std::string> command_line = training.prepare_ranks();
     run.reset();  // so that rank 0 can lock the run folder
-    return distributed::launch(arguments.command_line, ranks);
+    return distributed::launch(command_line, ranks);
   }
 
   std::optional<StopSignal> signals;  // until the first step there is nothing to save, so a signal ends the process
   run->on_start([&] { signals.emplace(*run, /*with_notice=*/placement.rank == 0); });
   run->on_lost_rank(exit_for_lost_rank);
-  const RunResult result = run->execute();
-  return placement.rank == 0 ? conclude(result) : 0;  // rank 0's status is the job's
+  if (training.prepare_run) training.prepare_run(*run);
+  return training.conclude(run->execute());
+}
+
+int train_or_launch(const std::function<Run()>& make_run, const TrainingArguments& arguments) {
+  const auto prepare_ranks = [&] {
+    if (!fs::is_other(arguments.path)) return arguments.command_line;
+    throw InputError("{} is a pipe, but each rank reads the config; save it as a file", printable(arguments.path));
+  };
+  // Rank 0's status is the job's.
+  const auto print = [](const RunResult& result) {
+    return distributed::read_placement().rank == 0 ? conclude(result) : 0;
+  };
+  return train_or_launch({make_run, prepare_ranks, nullptr, print});
 }
 
 }  // namespace cognate::cli

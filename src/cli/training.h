@@ -21,8 +21,20 @@ struct TrainingArguments {
 /// The file, with `settings` over it.
 RunConfig read_config(const std::string& file, const std::vector<std::string>& settings);
 
+/// How a caller takes part in `train_or_launch`.
+struct Training {
+  /// It is called once it is known whether this process is the one that speaks.
+  std::function<Run()> make_run;
+  /// If ranks are to be started: gives their command line.
+  std::function<std::vector<std::string>()> prepare_ranks;
+  /// If this process trains: before it does, and after. The second gives the exit status.
+  std::function<void(Run&)> prepare_run;
+  std::function<int(const RunResult&)> conclude;
+};
+
 /// Trains in this process, or starts the ranks that the config asks for and waits for them. It gives the exit status.
-/// `make_run` is called once it is known whether this process is the one that speaks.
+int train_or_launch(const Training& training);
+/// The same for a command, which prints the result.
 int train_or_launch(const std::function<Run()>& make_run, const TrainingArguments& arguments);
 
 }  // namespace cognate::cli

@@ -7,16 +7,12 @@
 
 #include <map>
 #include <memory>
+#include "cognate/choices.h"
 #include "data/readers/item.h"
 
 namespace cognate::data {
 
-/// Source files that a folder or a glob gives only if asked.
-struct Included {
-  bool ignored = false;
-  bool vendored = false;
-  bool minified = false;
-};
+using cognate::Included;
 
 /// The rules by which files become examples. A run keeps the edition that it began with, so that it resumes on the same
 /// examples. docs/data.md lists the differences.

@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "cognate/choices.h"
 #include "formats/stored_model.h"
 #include "infer/prompts.h"
 
@@ -15,11 +16,7 @@ std::string choose_pooling(const models::Model& model, std::string_view asked);
 
 constexpr std::string_view kInt8 = "int8";
 
-struct DeviceChoice {
-  std::string device;              // "cpu", "cuda", or "auto" for a GPU if there is one
-  std::string precision = "fp32";  // of the encoder's products; or "fp16", "bf16" or "int8"
-  int64_t dimensions = 0;          // the first ones of each vector; 0 for all
-};
+using cognate::DeviceChoice;
 
 /// Its weights must not change afterwards. A precision that this model cannot have on that device is an InputError.
 void move_to_device(models::Model& model, const DeviceChoice& choice);

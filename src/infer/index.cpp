@@ -20,7 +20,7 @@ constexpr int kIndexVersion = 1;
 constexpr std::string_view kInt8Rows = "int8";
 constexpr size_t kHeaderBytes = 16 << 10;
 
-enum FileField : uint8_t { kPath = 1, kStamp, kFault, kFunction, kSkippedAs, kSkipped };
+enum FileField : uint8_t { kPath = 1, kStamp, kFault, kFunction, kSkippedAs, kSkipped, kContent };
 enum SkippedField : uint8_t { kNoun = 1, kCount };
 enum FunctionField : uint8_t { kName = 1, kLine, kLastLine, kInner, kHash, kFirstRow, kRows, kQualifiedName };
 
@@ -62,6 +62,7 @@ IndexedFile decode_file(std::string_view message, std::string_view vectors, size
   while (const auto field = protobuf::take_field(message, "the table")) {
     if (field->number == kPath) file.path = field->bytes;
     if (field->number == kStamp) file.stamp = field->integer;
+    if (field->number == kContent) file.content = field->integer;
     if (field->number == kFault) file.fault = field->bytes;
     if (field->number == kSkippedAs && !field->bytes.empty()) file.skipped[std::string(field->bytes)] = 1;
     if (field->number == kSkipped) decode_skipped(field->bytes, file.skipped);
@@ -114,9 +115,9 @@ void write_index(const Index& index, const IndexOrigin& origin, const fs::path& 
   std::unordered_map<uint64_t, int64_t> first_rows;
   int64_t rows = 0;
   for (const IndexedFile& file : index.files) {
-    std::string message = protobuf::bytes(kPath, file.path) +
-                          protobuf::integer(kStamp, static_cast<int64_t>(file.stamp)) +
-                          protobuf::bytes(kFault, file.fault);
+    std::string message =
+        protobuf::bytes(kPath, file.path) + protobuf::integer(kStamp, static_cast<int64_t>(file.stamp)) +
+        protobuf::integer(kContent, static_cast<int64_t>(file.content)) + protobuf::bytes(kFault, file.fault);
     for (const auto& [noun, count] : file.skipped) {
       message += protobuf::bytes(kSkipped, protobuf::bytes(kNoun, noun) + protobuf::integer(kCount, count));
     }

@@ -26,10 +26,11 @@ struct IndexedFunction {
 };
 
 struct IndexedFile {
-  std::string path;    // within the folder
-  uint64_t stamp = 0;  // from before it was read
-  std::string fault;   // "LINE: reason" if it could not be read or parsed
-  Tally skipped;       // itself, as a "minified file", or some of its functions
+  std::string path;      // within the folder
+  uint64_t stamp = 0;    // from before it was read
+  uint64_t content = 0;  // a hash of its bytes and of how they were read; 0 if it is unknown
+  std::string fault;     // "LINE: reason" if it could not be read or parsed
+  Tally skipped;         // itself, as a "minified file", or some of its functions
   std::vector<IndexedFunction> functions;
 };
 

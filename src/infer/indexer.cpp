@@ -13,6 +13,7 @@
 #include "base/text.h"
 #include "base/version.h"
 #include "data/readers/file_reader.h"
+#include "data/readers/source/source_text.h"
 
 namespace cognate::infer {
 namespace {
@@ -159,11 +160,45 @@ std::vector<IndexedFile> align(Index& index, const std::vector<data::CorpusFile>
 
 fs::path root_of(const fs::path& place) { return fs::weakly_canonical(fs::absolute(place)); }
 
-/// Zero if it is unknown. Another release may split a file differently.
+/// Another release may split a file differently.
+uint64_t with_release(uint64_t hash) {
+  return hash_bytes(fmt::format("{} {}", version(), static_cast<int>(data::ReadOptions().edition)), hash);
+}
+
+/// Zero if it is unknown, as is the next.
 uint64_t stamp_of(const data::CorpusFile& file) {
   const uint64_t stamp = data::stamp_of({file});
-  const auto edition = static_cast<int>(data::ReadOptions().edition);
-  return stamp == 0 ? 0 : hash_bytes(fmt::format("{} {}", version(), edition), stamp);
+  return stamp == 0 ? 0 : with_release(stamp);
+}
+
+uint64_t content_of(const data::CorpusFile& file) try {
+  if (std::error_code gone; fs::file_size(file.path, gone) > data::source_limit(file.path)) return 0;
+  return with_release(hash_file(file.path) + (file.skip_if_minified ? 1 : 0));
+} catch (const InputError&) {
+  return 0;
+}
+
+enum class Change : uint8_t { kNone, kStamp, kContent };
+
+/// Brings the file's stamp and hash up to date. A fresh checkout changes every stamp, but few files' bytes.
+Change note_change(const data::CorpusFile& source, IndexedFile& file) {
+  const uint64_t stamp = infer::stamp_of(source);
+  if (std::exchange(file.stamp, stamp) == stamp && stamp != 0) return Change::kNone;
+  const uint64_t content = stamp == 0 ? 0 : content_of(source);
+  return std::exchange(file.content, content) == content && content != 0 ? Change::kStamp : Change::kContent;
+}
+
+/// Leaves the files that are not excluded, with paths that start as `place` does. Gives what was skipped.
+Tally present(Index& index, const fs::path& place, const std::vector<bool>& is_excluded, Tally skipped) {
+  std::vector<IndexedFile> kept;
+  for (size_t i = 0; i < index.files.size(); ++i) {
+    IndexedFile& file = index.files[i];
+    add_to(skipped, is_excluded[i] ? Tally{{"excluded file", 1}} : file.skipped);
+    file.path = (file.path.empty() ? place : place / file.path).string();
+    if (!is_excluded[i]) kept.push_back(std::move(file));
+  }
+  index.files = std::move(kept);
+  return skipped;
 }
 
 void report_faults(const Index& index) {
@@ -191,14 +226,20 @@ Indexer::Indexer(const ChunkEmbedder& embedder, std::string model_name, const fs
   }
 }
 
-std::vector<Index> Indexer::update(std::span<const std::string> places) const {
+std::vector<Index> Indexer::update(std::span<const std::string> places, data::Exclusions& excluded) const {
   std::vector<data::InputFiles> listings;  // all first, so that a wrong path is refused at once
   listings.reserve(places.size());
   for (const std::string& place : places) listings.push_back(data::list_sources(root_of(place), include_));
   std::vector<Index> indexes;
   indexes.reserve(places.size());
-  for (const data::InputFiles& listed : listings) indexes.push_back(update(places[indexes.size()], listed));
+  for (const data::InputFiles& listed : listings) indexes.push_back(update(places[indexes.size()], listed, excluded));
   return indexes;
+}
+
+fs::path Indexer::stem_for(std::span<const std::string> places, bool with_model) const {
+  uint64_t hash = hash_bytes(with_model ? model_name_ : "");
+  for (const std::string& place : places) hash = hash_bytes(root_of(place).native(), hash);
+  return store_ / "clones" / to_hex(hash);
 }
 
 fs::path Indexer::path_of_index(const fs::path& root, IndexedText text) const {
@@ -208,7 +249,7 @@ fs::path Indexer::path_of_index(const fs::path& root, IndexedText text) const {
   return store_ / fmt::format("{}-{}.index", to_hex(hash_bytes(root.native(), choice)), to_hex(fingerprint_));
 }
 
-Index Indexer::update(const fs::path& place, const data::InputFiles& listed) const {
+Index Indexer::update(const fs::path& place, const data::InputFiles& listed, data::Exclusions& excluded) const {
   constexpr double kSecondsBetweenSaves = 60;
   const fs::path root = root_of(place);
   const Shelf shelf{path_of_index(root, text_), {root.string(), model_name_, fingerprint_}};
@@ -219,16 +260,20 @@ Index Indexer::update(const fs::path& place, const data::InputFiles& listed) con
   std::optional<Update> update;
   spdlog::stopwatch unsaved;
   int64_t files_read = 0;
-  int64_t functions = 0;
-  for (size_t i = 0; i < listed.files.size(); functions += std::ssize(index.files[i++].functions)) {
-    const uint64_t stamp = infer::stamp_of(listed.files[i]);
-    if (std::exchange(index.files[i].stamp, stamp) == stamp && stamp != 0) continue;
+  bool has_changed = !gone.empty();
+  std::vector<bool> is_excluded(listed.files.size());
+  for (size_t i = 0; i < listed.files.size(); ++i) {
+    is_excluded[i] = excluded.exclude(place, index.files[i].path);
+    const Change change = is_excluded[i] ? Change::kNone : note_change(listed.files[i], index.files[i]);
+    has_changed |= change != Change::kNone;
+    if (change != Change::kContent) continue;
     if (!update) {
       const IndexedText other = text_ == IndexedText::kCode ? IndexedText::kWithDescription : IndexedText::kCode;
       update.emplace(embedder_, text_, index, gone,
                      read_index(path_of_index(root, other), fingerprint_).value_or(Index()));
     }
     update->read(listed.files[i], index.files[i]);
+    if (infer::stamp_of(listed.files[i]) != index.files[i].stamp) index.files[i].content = 0;  // it changed meanwhile
     ++files_read;
     show_status(
         fmt::format("indexing: file {} of {}, {} functions embedded", i + 1, listed.files.size(), update->embedded()));
@@ -240,13 +285,11 @@ Index Indexer::update(const fs::path& place, const data::InputFiles& listed) con
   }
   if (update) update->flush();
   show_status("");
-  if (update || !gone.empty()) shelf.save(index);
+  if (has_changed) shelf.save(index);
 
-  Tally skipped = listed.skipped;
-  for (IndexedFile& file : index.files) {
-    file.path = (file.path.empty() ? place : place / file.path).string();
-    add_to(skipped, file.skipped);
-  }
+  const Tally skipped = present(index, place, is_excluded, listed.skipped);
+  int64_t functions = 0;
+  for (const IndexedFile& file : index.files) functions += std::ssize(file.functions);
   report_faults(index);
   spdlog::info("{}: {} in {}; read {} and embedded {}{}{}", printable(place.string()), counted(functions, "function"),
                counted(std::ssize(index.files), "file"), counted(files_read, "file"),

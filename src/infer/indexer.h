@@ -1,6 +1,7 @@
 #pragma once
 
 #include "data/discover/corpus_files.h"
+#include "data/discover/exclusions.h"
 #include "infer/chunk_embedder.h"
 #include "infer/index.h"
 
@@ -18,12 +19,17 @@ class Indexer {
           IndexedText text);
 
   /// The index of each place as it is now, with paths that start as the place does. It reads the files that have
-  /// changed, and embeds the functions that are new. An index that cannot be saved gets a warning.
-  std::vector<Index> update(std::span<const std::string> places) const;
+  /// changed, and embeds the functions that are new. An index that cannot be saved gets a warning. Files that
+  /// are `excluded` are not read or given, and the stored index keeps what it knows of them.
+  std::vector<Index> update(std::span<const std::string> places, data::Exclusions& excluded) const;
+
+  uint64_t fingerprint() const { return fingerprint_; }
+  /// The start of a path beside the indexes, for other files about these places, and perhaps about this model.
+  fs::path stem_for(std::span<const std::string> places, bool with_model) const;
 
  private:
   fs::path path_of_index(const fs::path& root, IndexedText text) const;
-  Index update(const fs::path& place, const data::InputFiles& listed) const;
+  Index update(const fs::path& place, const data::InputFiles& listed, data::Exclusions& excluded) const;
 
   const ChunkEmbedder& embedder_;
   std::string model_name_;

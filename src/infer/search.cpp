@@ -27,6 +27,11 @@ float score_chunks(std::span<const float> query, std::string_view function, cons
 
 }  // namespace
 
+Location location_of(const Place& place) {
+  const IndexedFunction& function = *place.function;
+  return {place.file->path, function.line, function.last_line, function.name, function.qualified_name};
+}
+
 std::vector<Place> list_functions(std::span<const Index> indexes, int64_t min_lines) {
   std::vector<Place> places;
   std::set<std::pair<dev_t, ino_t>> seen;
@@ -54,7 +59,7 @@ std::vector<Match> search(std::span<const Place> functions, std::span<const floa
   std::ranges::partial_sort(order, order.begin() + std::ssize(best), {},
                             [&](size_t i) { return std::pair(-scores[i], i); });
   std::vector<Match> matches;
-  for (const size_t i : best) matches.push_back({scores[i], {functions[i]}});
+  for (const size_t i : best) matches.push_back({scores[i], functions[i]});
   return matches;
 }
 

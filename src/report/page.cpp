@@ -99,29 +99,12 @@ std::string make_page(const fs::path& run, const std::map<std::string, double>& 
     prepend("step", 0);
     for (const auto& [name, score] : scores_at_start) prepend("valid_" + name, score);
   }
-  return fmt::format(R"(<!doctype html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>{0} - Cognate</title>
-<style>
-{1}</style>
-</head>
-<body>
-<h1>{0}</h1>
-{2}<h2>Curves</h2>
-{3}<h2>Sample pairs</h2>
-{4}<h2>Config</h2>
-<pre>
-{5}</pre>
-</body>
-</html>
-)",
-                     escaped(fs::canonical(run).filename().string()), kStyle, summarise(curves), draw_curves(curves),
-                     show_samples(read_samples(run / kSamplesFile)),
-                     escaped(decode_text(read_file(run / kConfigFile, 16 << 20))));
+  const std::string name = fs::canonical(run).filename().string();
+  return make_document(
+      name, kStyle,
+      fmt::format("<h1>{}</h1>\n{}<h2>Curves</h2>\n{}<h2>Sample pairs</h2>\n{}<h2>Config</h2>\n<pre>\n{}</pre>\n",
+                  escaped(name), summarise(curves), draw_curves(curves), show_samples(read_samples(run / kSamplesFile)),
+                  escaped(decode_text(read_file(run / kConfigFile, 16 << 20)))));
 }
 
 }  // namespace cognate::report

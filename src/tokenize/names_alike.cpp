@@ -8,7 +8,6 @@
 namespace cognate::tokenize {
 namespace {
 
-constexpr std::string_view kAnyName = "v";
 constexpr std::string_view kWhiteSpace = " \t\r\n";
 
 /// Those of all languages together, but for words that are as often variables. Sorted.
@@ -58,6 +57,8 @@ size_t token_length(std::string_view text) {
 
 }  // namespace
 
+bool is_keyword(std::string_view word) { return std::ranges::binary_search(kKeywords, word); }
+
 std::string without_comments(std::string_view code) {
   std::string kept;
   kept.reserve(code.size());
@@ -79,7 +80,7 @@ std::vector<std::string_view> alike_tokens(std::string_view code) {
     skip_white_space();
     const bool is_name = is_name_part(token[0]) && !is_ascii_digit(token[0]);
     const bool is_member = !tokens.empty() && tokens.back() == ".";
-    const bool stays = !is_name || is_member || code.starts_with('(') || std::ranges::binary_search(kKeywords, token);
+    const bool stays = !is_name || is_member || code.starts_with('(') || is_keyword(token);
     tokens.push_back(stays ? token : kAnyName);
   }
   return tokens;

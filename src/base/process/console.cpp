@@ -18,7 +18,7 @@ class Console final : public spdlog::sinks::base_sink<std::mutex> {
  public:
   void set_status(std::string_view line) {
     const std::scoped_lock lock(mutex_);
-    print("", line);
+    listener ? listener("status", line) : print("", line);
   }
 
   void set_speaker(std::string_view speaker) {
@@ -26,12 +26,15 @@ class Console final : public spdlog::sinks::base_sink<std::mutex> {
     speaker_ = fmt::format("{}: ", speaker);
   }
 
+  std::function<void(std::string_view kind, std::string_view text)> listener;
+
  private:
   void sink_it_(const spdlog::details::log_msg& message) override {
-    const char* label = message.level >= spdlog::level::err    ? "error: "
-                        : message.level == spdlog::level::warn ? "warning: "
-                                                               : "";
-    print(fmt::format("{}{}{}\n", label, speaker_, message.payload), std::string(status_));
+    const std::string kind = message.level >= spdlog::level::err    ? "error"
+                             : message.level == spdlog::level::warn ? "warning"
+                                                                    : "info";
+    if (listener) return listener(kind, {message.payload.data(), message.payload.size()});
+    print(fmt::format("{}{}{}\n", kind == "info" ? "" : kind + ": ", speaker_, message.payload), std::string(status_));
   }
   void flush_() override {}
 
@@ -54,6 +57,10 @@ const std::shared_ptr<Console>& console() {
 
 void start_console_log() { spdlog::set_default_logger(std::make_shared<spdlog::logger>(kLoggerName, console())); }
 
+void divert_console(std::function<void(std::string_view kind, std::string_view text)> listener) {
+  console()->listener = std::move(listener);
+}
+
 void keep_console_for_errors(std::string_view speaker) {
   console()->set_speaker(speaker);
   spdlog::set_level(spdlog::level::err);
@@ -61,6 +68,8 @@ void keep_console_for_errors(std::string_view speaker) {
 
 int terminal_width() {
   if (spdlog::default_logger_raw()->name() != kLoggerName || !spdlog::should_log(spdlog::level::info)) return 0;
+  constexpr int kListenersWidth = 90;
+  if (console()->listener) return kListenersWidth;
   const char* kind = std::getenv("TERM");
   winsize size{};
   if (ioctl(STDERR_FILENO, TIOCGWINSZ, &size) != 0 || (kind != nullptr && std::string_view(kind) == "dumb")) return 0;

@@ -1,11 +1,16 @@
 #pragma once
 
+#include <functional>
 #include <string_view>
 
 namespace cognate {
 
 /// Sends the log to standard error, with "warning: " and "error: " before such lines.
 void start_console_log();
+
+/// From now on `listener` gets all that the console would show, as on a terminal. `kind` is "info", "warning", "error"
+/// or "status". Call it before any thread starts.
+void divert_console(std::function<void(std::string_view kind, std::string_view text)> listener);
 
 /// From now on only errors are shown, after `speaker` and a colon; and no status line.
 void keep_console_for_errors(std::string_view speaker);

@@ -2,14 +2,14 @@
 
 #include <deque>
 
+#include "api/line_output.h"
+#include "api/outputs.h"
 #include "augment/augmenter.h"
 #include "augment/preview.h"
 #include "base/process/console.h"
 #include "base/text.h"
 #include "cli/arguments.h"
 #include "cli/command_line.h"
-#include "cli/line_output.h"
-#include "cli/outputs.h"
 #include "data/discover/languages.h"
 #include "data/readers/corpus_reader.h"
 #include "formats/json_file.h"
@@ -71,9 +71,9 @@ int augment_corpus(const AugmentArguments& arguments) {
                                                     .include = arguments.input.include});
   data::FileUses uses;
   uses.read(reader);
-  uses.write(arguments.output, kVariants);
+  uses.write(arguments.output, api::kVariants);
   uses.check();
-  LineOutput output(arguments.output);
+  api::LineOutput output(arguments.output);
 
   // The first examples lend their names to all.
   augment::NamePool pool;
@@ -105,7 +105,7 @@ int augment_corpus(const AugmentArguments& arguments) {
   for (; record; record = reader.next()) write_variants(*record);
   show_status("");
   output.finish();
-  note_broken(reader);
+  api::note_broken(reader);
   print_counts(options, tally);
   spdlog::info("wrote {} of {}; {} {} the same as their original", counted(examples * arguments.variants, "variant"),
                counted(examples, "example"), unchanged, unchanged == 1 ? "is" : "are");

@@ -1,13 +1,14 @@
 #include <fcntl.h>
 #include <spdlog/spdlog.h>
 
+#include "api/outputs.h"
 #include "base/process/console.h"
 #include "base/text.h"
 #include "cli/arguments.h"
 #include "cli/command_line.h"
-#include "cli/outputs.h"
 #include "formats/json_file.h"
 #include "formats/npy.h"
+#include "infer/embed.h"
 #include "kernels/l2_normalize.h"
 
 namespace cognate::cli {
@@ -16,7 +17,7 @@ namespace {
 struct EmbedArguments {
   ModelArguments model;
   InputArguments input;
-  infer::DeviceChoice compute;
+  DeviceChoice compute;
   std::string output;
   std::string pooling;
   std::string rows_file;
@@ -49,12 +50,12 @@ infer::Prompt choose_prompt(const models::Description& description, const std::s
 }
 
 int embed(const EmbedArguments& arguments) {
-  const formats::StoredModel stored = arguments.model.open();
+  const formats::StoredModel stored = api::open_model(arguments.model);
   data::CorpusReader reader = arguments.input.open({.strict = !arguments.skip_broken, .whole_rows = true});
-  data::FileUses uses = arguments.model.uses(stored);
+  data::FileUses uses = api::uses_of(arguments.model, stored);
   uses.read(reader);
-  uses.write(arguments.output, kVectors);
-  if (!arguments.rows_file.empty()) uses.write(arguments.rows_file, kRowPlaces);
+  uses.write(arguments.output, api::kVectors);
+  if (!arguments.rows_file.empty()) uses.write(arguments.rows_file, api::kRowPlaces);
   uses.check();
 
   const models::Model model = infer::load_encoder(stored, arguments.compute, arguments.pooling);
@@ -82,7 +83,7 @@ int embed(const EmbedArguments& arguments) {
   show_status("");
   output.finish();
   if (rows) rows->finish();
-  note_broken(reader);
+  api::note_broken(reader);
   spdlog::info("wrote {} of width {} ({} pooling) to {}; {} {} truncated at {} tokens", counted(output.rows(), "row"),
                model.encoder().output_width(pooling), pooling, printable(arguments.output), truncated,
                truncated == 1 ? "was" : "were", model.description().max_length);
@@ -96,7 +97,7 @@ void declare_embed(CommandLine& line) {
       line.add("embed", embed, "Write one float32 vector for each function, in input order");
   arguments->model.declare(*command);
   arguments->input.declare(*command);
-  arguments->input.declare_rows(*command);
+  declare_rows(*command, arguments->input.columns, arguments->input.split);
   declare_output(*command, arguments->output, "The .npy file to write");
   declare_pooling(*command, arguments->pooling);
   declare_compute(*command, arguments->compute);

@@ -14,7 +14,7 @@ struct InspectArguments {
 };
 
 int inspect(const InspectArguments& arguments) {
-  const formats::StoredModel stored = arguments.model.open();
+  const formats::StoredModel stored = api::open_model(arguments.model);
   const models::Encoder encoder(stored.options, stored.vocab_size());
   formats::WeightReader reader(stored);
   reader.read(models::kMainModule, encoder);

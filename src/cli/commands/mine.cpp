@@ -1,13 +1,14 @@
 #include <spdlog/spdlog.h>
 
+#include "api/line_output.h"
+#include "api/outputs.h"
 #include "base/scratch_folder.h"
 #include "base/text.h"
 #include "cli/arguments.h"
 #include "cli/command_line.h"
-#include "cli/line_output.h"
-#include "cli/outputs.h"
 #include "data/discover/languages.h"
 #include "data/pairs/pair_maker.h"
+#include "infer/embed.h"
 #include "infer/negatives.h"
 #include "tasks/task_model.h"
 
@@ -16,8 +17,8 @@ namespace {
 
 struct MineArguments {
   InputArguments input;
-  ModelArguments model{.path = {}, .tokenizer = {}, .encoder = "query", .types = {}};
-  infer::DeviceChoice compute;
+  ModelArguments model;
+  DeviceChoice compute;
   std::string output;
   std::vector<std::string> kinds{data::kPairKinds.begin(), data::kPairKinds.end()};
   int64_t negatives = 3;
@@ -64,7 +65,7 @@ class PairWriter {
   }
 
  private:
-  LineOutput output_;
+  api::LineOutput output_;
   Tally counts_;
   int64_t rows_ = 0;
 };
@@ -99,18 +100,18 @@ void write_with_negatives(data::CorpusReader reader, formats::StoredModel stored
 
 int mine(const MineArguments& arguments) {
   std::optional<formats::StoredModel> stored;
-  if (!arguments.model.path.empty()) stored = arguments.model.open();
+  if (!arguments.model.path.empty()) stored = api::open_model(arguments.model);
   data::CorpusReader reader = open_pairs(arguments);
-  data::FileUses uses = stored ? arguments.model.uses(*stored) : data::FileUses();
+  data::FileUses uses = stored ? api::uses_of(arguments.model, *stored) : data::FileUses();
   uses.read(reader);
-  uses.write(arguments.output, kPairs);
+  uses.write(arguments.output, api::kPairs);
   uses.check();
   PairWriter writer(arguments.output);
   if (stored) {
     write_with_negatives(std::move(reader), std::move(*stored), arguments, writer);
   } else {
     while (const std::optional<data::Record> pair = reader.next()) writer.write(*pair);
-    note_broken(reader);
+    api::note_broken(reader);
   }
   writer.finish();
   return 0;
@@ -122,7 +123,7 @@ void declare_mine(CommandLine& line) {
   const auto [command, arguments] = line.add(
       "mine", mine, "Write pairs of a text and a function for search, with hard negatives if a model is given");
   arguments->input.declare(*command);
-  arguments->input.declare_rows(*command);
+  declare_rows(*command, arguments->input.columns, arguments->input.split);
   declare_output(*command, arguments->output, "The file to write, instead of standard output")->required(false);
   command->add_option("--pairs", arguments->kinds, "Which texts to pair with functions; all if left out")
       ->check(CLI::IsMember(arguments->kinds))

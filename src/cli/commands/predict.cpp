@@ -1,23 +1,24 @@
+#include "api/outputs.h"
+#include "api/task_session.h"
 #include "base/process/console.h"
+#include "cli/arguments.h"
 #include "cli/command_line.h"
-#include "cli/outputs.h"
-#include "cli/task_session.h"
 
 namespace cognate::cli {
 namespace {
 
 int predict(const TaskArguments& arguments) {
   constexpr size_t kChunkRecords = 512;
-  TaskSession session(arguments, data::Use::kPredicting);
-  data::CorpusReader reader = session.open(arguments.input);
+  api::TaskSession session(arguments.model, arguments, data::Use::kPredicting);
+  data::CorpusReader reader = session.open({arguments.paths, arguments.include, arguments.columns, arguments.split});
   session.open_output({&reader});
   const size_t chunk = session.kind().predicts_singly ? kChunkRecords : SIZE_MAX;
-  for (std::vector<data::Record> records; !(records = read_records(reader, chunk)).empty();) {
+  for (std::vector<data::Record> records; !(records = api::read_records(reader, chunk)).empty();) {
     session.run(records);
-    if (!arguments.output.empty()) show_status(fmt::format("{} predicted", records.back().id + 1));
+    if (!arguments.predictions.empty()) show_status(fmt::format("{} predicted", records.back().id + 1));
   }
   show_status("");
-  note_broken(reader);
+  api::note_broken(reader);
   session.finish();
   return 0;
 }
@@ -26,10 +27,8 @@ int predict(const TaskArguments& arguments) {
 
 void declare_predict(CommandLine& line) {
   const auto [command, arguments] = line.add("predict", predict, "Write a model's predictions, which need no labels");
-  arguments->model.declare(*command);
-  arguments->input.declare(*command);
-  arguments->declare_options(*command);
-  declare_output(*command, arguments->output, "The file to write, instead of standard output")->required(false);
+  arguments->declare(*command, "INPUT");
+  declare_output(*command, arguments->predictions, "The file to write, instead of standard output")->required(false);
 }
 
 }  // namespace cognate::cli

@@ -1,8 +1,8 @@
+#include "api/outputs.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "cli/arguments.h"
 #include "cli/command_line.h"
-#include "cli/outputs.h"
 #include "formats/checkpoint.h"
 #include "report/page.h"
 #include "train/checkpoint/progress.h"
@@ -34,7 +34,7 @@ int write_report(const ReportArguments& arguments) {
   }
   data::FileUses uses;
   for (const char* name : {report::kConfigFile, report::kMetricsFile, report::kSamplesFile}) uses.read(run / name);
-  uses.write(output, kReport);
+  uses.write(output, api::kReport);
   uses.check();
   write_file_atomically(output, report::make_page(run, scores_at_start(run)));
   fmt::print("{}\n", printable(output, 4096));

@@ -1,3 +1,4 @@
+#include "api/task_session.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "cli/command_line.h"
@@ -27,7 +28,7 @@ int score(const ScoreArguments& arguments) {
     throw InputError("{}: scoring {} takes {}; give more data", printable(arguments.data), arguments.task,
                      task.scoring_requires);
   }
-  print_scores({{"task", arguments.task}}, scores, arguments.json);
+  print_scores(api::make_evaluation(arguments.task, /*examples=*/0, scores), arguments.json);
   return 0;
 }
 

@@ -1,9 +1,9 @@
 #include <spdlog/spdlog.h>
 
+#include "api/outputs.h"
 #include "base/text.h"
 #include "cli/arguments.h"
 #include "cli/command_line.h"
-#include "cli/outputs.h"
 #include "tokenize/trainer.h"
 
 namespace cognate::cli {
@@ -20,14 +20,14 @@ int train_tokenizer(const TokenizerArguments& arguments) {
   data::CorpusReader reader(arguments.input.paths, {.include = arguments.input.include});
   data::FileUses uses;
   uses.read(reader);
-  uses.write(arguments.output, kTokenizer);
+  uses.write(arguments.output, api::kTokenizer);
   uses.check();
   tokenize::TokenizerTrainer trainer(arguments.vocab_size, arguments.names_alike);
   int64_t examples = 0;
   for (; const auto record = reader.next(); ++examples) {
     for (const std::string& program : record->programs()) trainer.add(program);
   }
-  note_broken(reader);
+  api::note_broken(reader);
   spdlog::info("training a tokenizer on {}", counted(examples, "example"));
   const tokenize::Tokenizer tokenizer = trainer.train();
   write_file_atomically(arguments.output, tokenizer.serialized());

@@ -2,12 +2,19 @@
 
 #include <span>
 
-#include "infer/matches.h"
+#include "base/json.h"
+#include "cognate/clones.h"
 
 namespace cognate::cli {
 
-/// One array, with a line for each match.
-void print_json(std::span<const infer::Match> matches);
-void print_table(std::span<const infer::Match> matches);
+// Each is one array.
+Json describe(std::span<const SearchResult> results);
+Json describe(std::span<const CloneGroup> groups);
+
+/// With a line for each entry.
+void print_json(const Json& array);
+
+void print_table(std::span<const SearchResult> results);
+void print_table(std::span<const CloneGroup> groups);
 
 }  // namespace cognate::cli

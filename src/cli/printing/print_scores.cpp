@@ -1,5 +1,6 @@
 #include "cli/printing/print_scores.h"
 
+#include "api/task_session.h"
 #include "metrics/baselines.h"
 
 namespace cognate::cli {
@@ -8,10 +9,10 @@ namespace {
 
 using ScoreColumns = std::vector<std::pair<std::string_view, tasks::Scores>>;
 
-ScoreColumns with_baselines(ScoreColumns columns, const tasks::Scores& scores) {
+ScoreColumns with_baselines(ScoreColumns columns, const Evaluation& evaluation) {
   for (const std::string_view baseline : metrics::kBaselines) {
-    if (tasks::Scores theirs = tasks::scores_of(scores, baseline); !theirs.empty())
-      columns.emplace_back(baseline, std::move(theirs));
+    if (const auto theirs = evaluation.baselines.find(std::string(baseline)); theirs != evaluation.baselines.end())
+      columns.emplace_back(baseline, theirs->second);
   }
   return columns;
 }
@@ -28,19 +29,24 @@ void print_score_table(std::string_view title, const ScoreColumns& columns) {
 
 }  // namespace
 
-void print_scores(Json facts, const tasks::Scores& scores, bool json) {
-  const ScoreColumns columns = with_baselines({{"model", tasks::scores_of(scores, "")}}, scores);
-  facts.update(Json(columns.front().second));
-  for (const auto& [baseline, theirs] : std::span(columns).subspan(1)) facts[baseline] = theirs;
-  if (json) return fmt::print("{}", to_text(facts, -1));
-  const std::string examples = facts.contains("examples") ? ", " + facts["examples"].dump() + " examples" : "";
-  print_score_table(facts["task"].get<std::string>() + examples, columns);
+Json describe(const Evaluation& evaluation) {
+  Json facts{{"task", evaluation.task}};
+  if (evaluation.examples > 0) facts["examples"] = evaluation.examples;
+  facts.update(Json(evaluation.scores));
+  for (const auto& [baseline, theirs] : with_baselines({}, evaluation)) facts[baseline] = theirs;
+  return facts;
+}
+
+void print_scores(const Evaluation& evaluation, bool json) {
+  if (json) return fmt::print("{}", to_text(describe(evaluation), -1));
+  const std::string examples = evaluation.examples > 0 ? fmt::format(", {} examples", evaluation.examples) : "";
+  print_score_table(evaluation.task + examples, with_baselines({{"model", evaluation.scores}}, evaluation));
 }
 
 void print_comparison(const tasks::Scores& before, const tasks::Scores& after) {
-  print_score_table(
-      "held out",
-      with_baselines({{"before", tasks::scores_of(before, "")}, {"after", tasks::scores_of(after, "")}}, after));
+  const Evaluation last = api::make_evaluation("", 0, after);
+  print_score_table("held out",
+                    with_baselines({{"before", tasks::scores_of(before, "")}, {"after", last.scores}}, last));
 }
 
 }  // namespace cognate::cli

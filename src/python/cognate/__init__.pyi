@@ -1,26 +1,28 @@
-from collections.abc import Iterable
-from os import PathLike
-from typing import Literal
+# The signatures and docstrings are in the annotated modules that these come from.
+from cognate._encoder import Encoder, augment
+from cognate._errors import CognateError, ConfigError, InputError, RunError, StopRun
+from cognate._jobs import clones, evaluate, export, search
+from cognate._results import CloneGroup, Clones, Match, Run
+from cognate._training import finetune, pretrain, resume
 
-import numpy as np
-from numpy.typing import NDArray
-
-__all__ = ["Encoder", "augment"]
+__all__ = [
+    "CloneGroup",
+    "Clones",
+    "CognateError",
+    "ConfigError",
+    "Encoder",
+    "InputError",
+    "Match",
+    "Run",
+    "RunError",
+    "StopRun",
+    "augment",
+    "clones",
+    "evaluate",
+    "export",
+    "finetune",
+    "pretrain",
+    "resume",
+    "search",
+]
 __version__: str
-
-_Pooling = Literal["mean", "max", "cls", "hidden", "last", "weighted_mean", "sqrt_mean", "projection"]
-
-class Encoder:
-    @classmethod
-    def load(
-        cls,
-        path: str | PathLike[str],
-        tokenizer: str | PathLike[str] | None = None,
-        device: Literal["auto", "cpu", "cuda"] = "auto",
-        precision: Literal["fp32", "fp16", "bf16", "int8"] = "fp32",
-    ) -> Encoder: ...
-    def embed(self, programs: Iterable[str], pool: _Pooling | None = None) -> NDArray[np.float32]: ...
-
-def augment(
-    code: str, language: str | None = None, seed: int = 0, *, variants: int = 2, preserving: bool = False
-) -> list[str]: ...

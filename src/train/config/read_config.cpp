@@ -70,6 +70,13 @@ RunConfig read_config_file(const fs::path& file) {
   return {read_file(file, kMaxConfigBytes), file.string()};
 }
 
+std::string read_run_dir(const RunConfig& given) {
+  Config config;
+  Options table = config.table();
+  read_into(table, given);
+  return config.run.dir;
+}
+
 Config read_new_config(const RunConfig& given, Command command) {
   Config config;
   Options table = config.table();

@@ -21,4 +21,7 @@ Config read_new_config(const RunConfig& given, Command command = Command::kEithe
 Config read_resumed_config(const fs::path& run, const std::optional<fs::path>& checkpoint,
                            const std::vector<std::string>& settings);
 
+/// Nothing else of the config is checked.
+std::string read_run_dir(const RunConfig& given);
+
 }  // namespace cognate::train

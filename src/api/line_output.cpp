@@ -1,4 +1,4 @@
-#include "cli/line_output.h"
+#include "api/line_output.h"
 
 #include <unistd.h>
 
@@ -8,7 +8,7 @@
 #include "base/error.h"
 #include "base/text.h"
 
-namespace cognate::cli {
+namespace cognate::api {
 
 LineOutput::LineOutput(const std::string& path) : name_(path.empty() ? "standard output" : printable(path)) {
   if (!path.empty() && (fs::is_regular_file(path) || !fs::exists(path))) staged_.emplace(path);
@@ -27,4 +27,10 @@ void LineOutput::check(bool written) const {
   if (!written) throw std::system_error(errno, std::generic_category(), "cannot write to " + name_);
 }
 
-}  // namespace cognate::cli
+void write_whole(const std::string& path, std::string_view text) {
+  LineOutput output(path);
+  output.write(text);
+  output.finish();
+}
+
+}  // namespace cognate::api

@@ -7,7 +7,7 @@
 
 #include "base/files.h"
 
-namespace cognate::cli {
+namespace cognate::api {
 
 /// Standard output, a device, or a file that appears when it is whole. A name that ends in .gz asks for gzip.
 class LineOutput {
@@ -25,4 +25,7 @@ class LineOutput {
   std::unique_ptr<gzFile_s, decltype(&gzclose)> file_{nullptr, gzclose};
 };
 
-}  // namespace cognate::cli
+/// All at once.
+void write_whole(const std::string& path, std::string_view text);
+
+}  // namespace cognate::api

@@ -1,10 +1,10 @@
 #pragma once
 
-// What the commands write.
+// What the jobs and the commands write.
 
 #include "data/discover/file_uses.h"
 
-namespace cognate::cli {
+namespace cognate::api {
 
 extern const data::OutputKind kVectors;
 extern const data::OutputKind kRowPlaces;
@@ -17,7 +17,9 @@ extern const data::OutputKind kTokenizer;
 extern const data::OutputKind kReport;
 extern const data::OutputKind kExport;
 extern const data::OutputKind kMatches;
+extern const data::OutputKind kBaseline;
+extern const data::OutputKind kSarif;
 
 void note_broken(const data::CorpusReader& reader);
 
-}  // namespace cognate::cli
+}  // namespace cognate::api

@@ -6,53 +6,34 @@
 #include <string>
 #include <vector>
 
-#include "cli/arguments.h"
-#include "cli/line_output.h"
+#include "api/arguments.h"
+#include "api/line_output.h"
+#include "cognate/evaluate.h"
 #include "tasks/spec.h"
 
-namespace cognate::cli {
-
-struct TaskArguments {
-  ModelArguments model;
-  InputArguments input;
-  infer::DeviceChoice compute;
-  std::string output;  // for the predictions
-  std::string task;
-  std::string pooling;
-  std::string language;
-  int64_t top = 0;
-  int64_t beam = 0;
-  int64_t max_length = 0;
-  bool skip_broken = false;
-  // Only `evaluate` sets these.
-  std::vector<std::string> known;  // --train
-  int64_t adversarial = 0;
-  std::string trec_run;
-
-  /// All but the model, the input and the output.
-  void declare_options(CLI::App& command);
-};
+namespace cognate::api {
 
 /// A model at work on a task, and where its predictions go.
 class TaskSession {
  public:
-  /// `arguments` must outlive it.
-  TaskSession(const TaskArguments& arguments, data::Use use);
+  /// `source` and `options` must outlive it.
+  TaskSession(const ModelSource& source, const EvaluateOptions& options, data::Use use);
 
   const tasks::TaskSpec& kind() const { return kind_; }
 
-  data::CorpusReader open(const InputArguments& input) const;
+  data::CorpusReader open(const Input& input) const;
   /// Comes before any of them is read.
   void open_output(std::initializer_list<const data::CorpusReader*> readers);
   tasks::Scores run(std::span<const data::Record> records, std::span<const data::Record> known = {});
   void finish();
 
  private:
-  bool writes() const { return use_ == data::Use::kPredicting || !arguments_.output.empty(); }
+  bool writes() const { return use_ == data::Use::kPredicting || !options_.predictions.empty(); }
   models::Model load();
   void write(std::string_view line);
 
-  const TaskArguments& arguments_;
+  const ModelSource& source_;
+  const EvaluateOptions& options_;
   data::Use use_;
   formats::StoredModel stored_;
   const tasks::TaskSpec& kind_;
@@ -64,6 +45,8 @@ class TaskSession {
   std::optional<LineOutput> trec_run_;
 };
 
+Evaluation make_evaluation(std::string_view task, int64_t examples, const tasks::Scores& scores);
+
 std::vector<data::Record> read_records(data::CorpusReader& reader, size_t most = SIZE_MAX);
 
-}  // namespace cognate::cli
+}  // namespace cognate::api

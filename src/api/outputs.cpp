@@ -1,12 +1,13 @@
-#include "cli/outputs.h"
+#include "api/outputs.h"
 
 #include <spdlog/spdlog.h>
 
 #include <set>
 #include "base/text.h"
+#include "clones/baseline.h"
 #include "data/discover/own_files.h"
 
-namespace cognate::cli {
+namespace cognate::api {
 namespace {
 
 using data::Likeness;
@@ -48,9 +49,13 @@ const data::OutputKind kReport{"report", ".html",
                                [](std::string_view start) { return sure_if(start.find(" - Cognate</title>") < 2048); }};
 const data::OutputKind kExport{"export", "", nullptr};
 const data::OutputKind kMatches{"matches", "", nullptr};
+const data::OutputKind kBaseline{
+    "baseline", "", [](std::string_view start) { return sure_if(start.find(clones::kBaselineFormat) < 256); }};
+const data::OutputKind kSarif{"SARIF", ".sarif",
+                              [](std::string_view start) { return sure_if(start.find(R"("name": "Cognate")") < 256); }};
 
 void note_broken(const data::CorpusReader& reader) {
   if (reader.broken() > 0) spdlog::warn("{}", data::describe_broken(reader.broken()));
 }
 
-}  // namespace cognate::cli
+}  // namespace cognate::api

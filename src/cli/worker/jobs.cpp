@@ -1,0 +1,132 @@
+#include "cli/worker/jobs.h"
+
+#include "api/arguments.h"
+#include "augment/augmenter.h"
+#include "cli/printing/print_matches.h"
+#include "cli/printing/print_scores.h"
+#include "cognate/clones.h"
+#include "cognate/export.h"
+#include "data/discover/languages.h"
+#include "infer/chunk_embedder.h"
+#include "infer/embed.h"
+#include "kernels/l2_normalize.h"
+
+namespace cognate::cli {
+namespace {
+
+using Texts = std::vector<std::string>;
+
+models::Model load_for_python(const Request& request) {
+  api::check_compute(request.compute());
+  return infer::load_encoder(api::open_model(request.model()), request.compute());
+}
+
+/// Why the code does not parse, if so, and the variants.
+Json augment_job(const Request& request) {
+  const std::string code = request.get("code");
+  const std::string language = request.get("language");
+  data::check_language(language, "language");
+  augment::AugmentOptions options;
+  if (request.get<bool>("preserving")) options.keep_behaviour();
+  augment::NamePool pool;
+  pool.add(code, language);
+  const augment::Augmenter augmenter(code, language, options);
+  Tally tally;
+  Texts texts = augmenter.with_variants(request.get<int64_t>("variants"), Random(request.get<int64_t>("seed")).with(0),
+                                        pool.names(), tally);
+  texts.erase(texts.begin());
+  return Json::array({augmenter.has_grammar() ? augmenter.fault() : "", texts});
+}
+
+Json export_job(const Request& request) {
+  ExportOptions options;
+  request.read("format", options.format);
+  request.read("precision", options.precision);
+  request.read("pool", options.pooling);
+  request.read("max_length", options.max_length);
+  cognate::export_model(request.model(), request.get("output"), options);
+  return {};
+}
+
+Json evaluate_job(const Request& request) {
+  EvaluateOptions options;
+  options.compute = request.compute();
+  options.include = request.included();
+  request.read("task", options.task);
+  request.read("pool", options.pooling);
+  request.read("max_length", options.max_length);
+  request.read("beam", options.beam);
+  request.read("adversarial", options.adversarial);
+  request.read("columns", options.columns);
+  request.read("split", options.split);
+  request.read("language", options.language);
+  request.read("skip_broken", options.skip_broken);
+  request.read("train", options.train);
+  request.read("predictions", options.predictions);
+  request.read("trec_run", options.trec_run);
+  request.read("top", options.top);
+  return describe(cognate::evaluate(request.model(), request.get<Texts>("data"), options));
+}
+
+Json search_job(const Request& request) {
+  SearchOptions options;
+  request.read(options);
+  request.read("top", options.top);
+  const auto sources = request.get<Texts>("sources");
+  return describe(request.has("text") ? search_text(request.model(), sources, request.get("text"), options)
+                                      : search_code(request.model(), sources, request.get("code"), options));
+}
+
+Json clones_job(const Request& request) {
+  CloneOptions options;
+  request.read(options);
+  request.read("threshold", options.threshold);
+  request.read("overlap", options.overlap);
+  request.read("baseline", options.baseline);
+  request.read("update_baseline", options.update_baseline);
+  request.read("sarif", options.sarif);
+  request.read("html", options.html);
+  const Clones found = find_clones(request.model(), request.get<Texts>("sources"), options);
+  return {{"groups", describe(found.groups)},
+          {"threshold", found.threshold},
+          {"overlap", found.overlap},
+          {"meaning", found.meaning},
+          {"known", found.known}};
+}
+
+}  // namespace
+
+ServedEncoder::ServedEncoder(const Request& request) : model_(load_for_python(request)) {}
+
+Json ServedEncoder::describe() const {
+  const infer::ChunkEmbedder embedder(model_, std::string(model_.encoder().trained_output()));
+  return {{"fingerprint", to_hex(embedder.fingerprint())},
+          {"width", model_.encoder().output_width(infer::choose_pooling(model_, ""))},
+          {"max_length", model_.description().max_length}};
+}
+
+at::Tensor ServedEncoder::embed(const Request& request) const {
+  const models::Description& description = model_.description();
+  const std::string role = request.get("role");
+  const infer::Prompt prompt = request.has("prompt") ? infer::prompt_named(description, request.get("prompt"))
+                               : role == "query"     ? infer::query_prompt(description)
+                               : role == "document"  ? infer::document_prompt(description)
+                                                     : infer::Prompt();
+  const at::Tensor vectors =
+      infer::embed(model_, request.get<Texts>("texts"), infer::choose_pooling(model_, request.get("pool")), prompt)
+          .vectors;
+  return request.get<bool>("normalize") ? kernels::l2_normalize(vectors) : vectors;
+}
+
+Json do_job(const Request& request) {
+  const std::string job = request.get("job");
+  if (job == "augment") return augment_job(request);
+  if (job == "folder") return folder_of_run(request);
+  if (job == "export") return export_job(request);
+  if (job == "evaluate") return evaluate_job(request);
+  if (job == "search") return search_job(request);
+  if (job == "clones") return clones_job(request);
+  throw std::runtime_error(fmt::format("there is no job '{}'; install Cognate again", printable(job)));
+}
+
+}  // namespace cognate::cli

@@ -1,0 +1,97 @@
+"""The methods by which MTEB and LangChain call an encoder. Neither is imported until it is needed."""
+
+import asyncio
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from cognate._errors import InputError
+
+Vectors = NDArray[np.float32]
+
+
+def _unit_rows(vectors: ArrayLike) -> Vectors:
+    rows = np.atleast_2d(np.asarray(vectors, np.float32))
+    return np.asarray(rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-12), np.float32)
+
+
+class Adapters(ABC):
+    """Queries and documents get the model's prompts for them, if it has any. All vectors have a length of 1."""
+
+    path: str
+    width: int
+    max_length: int
+    fingerprint: str
+
+    @abstractmethod
+    def _embed_as(self, role: str | None, texts: Iterable[str]) -> Vectors: ...
+
+    def embed_documents(self, texts: Iterable[str]) -> list[list[float]]:
+        """For LangChain."""
+        rows: list[list[float]] = self._embed_as("document", texts).tolist()
+        return rows
+
+    def embed_query(self, text: str) -> list[float]:
+        """For LangChain."""
+        row: list[float] = self._embed_as("query", [text])[0].tolist()
+        return row
+
+    async def aembed_documents(self, texts: Iterable[str]) -> list[list[float]]:
+        """For LangChain."""
+        return await asyncio.to_thread(self.embed_documents, texts)
+
+    async def aembed_query(self, text: str) -> list[float]:
+        """For LangChain."""
+        return await asyncio.to_thread(self.embed_query, text)
+
+    def as_langchain(self) -> Any:
+        """This encoder, which now counts as an instance of LangChain's `Embeddings`, for code that checks that."""
+        from langchain_core.embeddings import Embeddings
+
+        Embeddings.register(type(self))
+        return self
+
+    def encode(
+        self,
+        inputs: Iterable[str] | Iterable[Mapping[str, Any]],
+        *,
+        prompt_type: Any = None,
+        precision: str | None = None,
+        **context: Any,
+    ) -> Vectors:
+        """For MTEB. `inputs` has texts, or batches with a list under `text`. `context` changes no vector."""
+        if precision not in (None, "float32"):
+            raise InputError(f"precision is {precision!r}, but an Encoder gives float32; leave it out")
+        if isinstance(inputs, str):
+            raise TypeError("inputs must be a list of strings; for one text, pass [text]")
+        texts = (text for part in inputs for text in ([part] if isinstance(part, str) else part["text"]))
+        return self._embed_as(getattr(prompt_type, "value", prompt_type), texts)
+
+    def similarity(self, embeddings1: ArrayLike, embeddings2: ArrayLike) -> Vectors:
+        """The cosine of each row of the first with each row of the second."""
+        return _unit_rows(embeddings1) @ _unit_rows(embeddings2).T
+
+    def similarity_pairwise(self, embeddings1: ArrayLike, embeddings2: ArrayLike) -> Vectors:
+        """The cosine of each row of the first with the same row of the second."""
+        return np.asarray((_unit_rows(embeddings1) * _unit_rows(embeddings2)).sum(axis=1), np.float32)
+
+    @property
+    def mteb_model_meta(self) -> Any:
+        """For MTEB, which keeps results by name and revision. The revision is a hash of the model."""
+        from mteb.models import ModelMeta
+        from mteb.models.model_meta import ScoringFunction
+
+        name = "-".join(re.findall(r"[\w.]+", self.path)[-3:])
+        return ModelMeta.create_empty(
+            {
+                "name": f"cognate/{name}",
+                "revision": self.fingerprint,
+                "embed_dim": self.width,
+                "max_tokens": self.max_length,
+                "similarity_fn_name": ScoringFunction.COSINE,
+            }
+        )

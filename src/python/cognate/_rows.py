@@ -1,0 +1,88 @@
+"""Turns data in memory into files of JSON Lines, which is what a job reads."""
+
+import hashlib
+import json
+import math
+import os
+import tempfile
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from cognate._errors import InputError
+
+
+def is_path(value: object) -> bool:
+    return isinstance(value, str | os.PathLike)
+
+
+def _is_row(value: object) -> bool:
+    """A dict, or a list of a program's variants."""
+    if isinstance(value, Mapping):
+        return True
+    return isinstance(value, list | tuple) and all(isinstance(part, str) for part in value)
+
+
+def list_inputs(data: Any, what: str) -> list[Any]:
+    """Each is a path, or holds rows."""
+    if isinstance(data, Mapping):
+        raise TypeError(f"{what} is a {type(data).__name__}; give a list of rows, a DataFrame, or one split of a data set")
+    if not isinstance(data, list | tuple) or (data and _is_row(data[0])):
+        return [data]
+    if any(isinstance(part, str) and "\n" in part for part in data):
+        raise InputError(f"{what} is a list of texts, which are taken for paths; give rows such as {{'code': text}}")
+    return list(data)
+
+
+def _iterate(rows: Any, what: str) -> Iterable[Any]:
+    if hasattr(rows, "iter_rows"):  # Polars
+        return iter(rows.iter_rows(named=True))
+    if hasattr(rows, "to_pylist"):  # Arrow
+        return iter(rows.to_pylist())
+    if hasattr(rows, "itertuples"):  # pandas
+        return iter(rows.astype(object).where(rows.notna(), None).to_dict("records"))
+    if not isinstance(rows, Iterable):
+        raise TypeError(f"{what} is {rows!r}; give a path, a list of rows, a DataFrame or a Dataset")
+    return rows
+
+
+def as_json(value: Any) -> Any:
+    """For `json.dumps`: what tables and configs hold besides JSON's own types."""
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    if hasattr(value, "isoformat"):
+        return value.isoformat()
+    raise TypeError(f"it holds a value of type {type(value).__name__}")
+
+
+def _encode(row: Any) -> bytes:
+    if not _is_row(row):
+        raise TypeError(f"it is a {type(row).__name__}")
+    if isinstance(row, Mapping):
+        row = {key: value for key, value in row.items() if not (isinstance(value, float) and math.isnan(value))}
+    return json.dumps(row, ensure_ascii=False, default=as_json).encode(errors="replace") + b"\n"
+
+
+def write_rows(rows: Any, folder: Path, what: str) -> Path:
+    """Line n holds row n, counting from 1. The file is named after its content, so it replaces no other rows."""
+    folder.mkdir(parents=True, exist_ok=True)
+    digest, count = hashlib.sha256(), 0
+    with tempfile.TemporaryDirectory(dir=folder, prefix=".") as scratch:
+        with (staged := Path(scratch, "rows")).open("wb") as file:
+            for count, row in enumerate(_iterate(rows, what), 1):
+                try:
+                    line = _encode(row)
+                except TypeError as error:
+                    raise InputError(f"row {count} of {what}: {error}; give dicts of text, numbers and lists") from None
+                digest.update(line)
+                file.write(line)
+        if count == 0:
+            raise InputError(f"{what} has no rows; give some")
+        return staged.replace(folder / f"{what.removeprefix('data.')}-{digest.hexdigest()[:12]}.jsonl")
+
+
+def as_paths(data: Any, folder: Path, what: str) -> list[str]:
+    """Any rows are written into `folder`."""
+    return [os.fspath(part if is_path(part) else write_rows(part, folder, what)) for part in list_inputs(data, what)]
