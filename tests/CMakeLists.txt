@@ -27,7 +27,7 @@ function(cognate_test_program name)
 endfunction()
 
 cognate_test_program(text_tests LAYERS base syntax augment tokenize pickle data metrics)
-cognate_test_program(tensor_tests TORCH LAYERS kernels losses models infer distributed tasks train api)
+cognate_test_program(tensor_tests TORCH LAYERS kernels losses models infer clones distributed tasks train api)
 
 add_library(fork_server MODULE support/fork_server.cpp)
 set_target_properties(fork_server PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
@@ -92,7 +92,7 @@ file(GLOB traps ${CMAKE_CURRENT_SOURCE_DIR}/augment/traps/*.txt)
 add_test(NAME augment_fuzz COMMAND augment_fuzz 0 4000 ${traps})
 
 # Their own project builds them against an installation; here they are checked like the other sources.
-foreach(program embed_one train_one)
+foreach(program embed_one train_one use_one)
   add_executable(${program} install/outside/${program}.cpp)
   target_link_libraries(${program} PRIVATE Cognate::cognate)
   cognate_test_code(${program})

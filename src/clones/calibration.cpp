@@ -57,6 +57,7 @@ std::string transform(const data::Record& original, const data::Record& lender, 
   return augmenter.with_variants(1, Random(seed), names.names(), tally).back();
 }
 
+/// Keeps each one's cosine and overlap with its original.
 void score_copies(std::span<const Copy> copies, const infer::ChunkEmbedder& embedder, Memo& memo) {
   show_status(fmt::format("calibrating on {} transformed copies", copies.size()));
   std::vector<Wanted> wanted;
@@ -72,24 +73,33 @@ void score_copies(std::span<const Copy> copies, const infer::ChunkEmbedder& embe
   const infer::ChunkEmbedder::Vectors vectors = embedder.embed_code(programs);
   const infer::RowFormat format = embedder.row_format();
   for (size_t i = 0; i < copies.size(); ++i) {
-    const std::array score{cosine(copies[i].original->function().vectors, format.encode(vectors.of_text[i]), format)};
-    if (!code[2 * i].text("code").empty()) memo.put<float>(copies[i].key(), score);
+    const data::Record& original = code[2 * i];
+    const auto shape_of = [&](std::string_view text) { return make_shape(text, original.text("name")); };
+    const std::array scores{cosine(copies[i].original->function().vectors, format.encode(vectors.of_text[i]), format),
+                            overlap(shape_of(original.text("code")), shape_of(programs[i]))};
+    if (!original.text("code").empty()) memo.put<float>(copies[i].key(), scores);
   }
   show_status("");
 }
 
-std::vector<float> cosines_of_copies(std::span<const Copy> copies, const infer::ChunkEmbedder& embedder, Memo& memo) {
+/// Of those that keep `least_overlap`, since no threshold would find the others; or if none does, of all.
+std::vector<float> cosines_of_copies(std::span<const Copy> copies, const infer::ChunkEmbedder& embedder,
+                                     double least_overlap, Memo& memo) {
   std::vector<Copy> unknown;
   std::ranges::copy_if(copies, std::back_inserter(unknown),
                        [&](const Copy& one) { return !memo.find<float>(one.key()); });
   if (!unknown.empty()) score_copies(unknown, embedder, memo);
   memo.save();
-  std::vector<float> cosines;
+  std::vector<float> all;
+  std::vector<float> overlapping;
   for (const Copy& copy : copies) {
-    if (const auto known = memo.find<float>(copy.key()); known && !known->empty()) cosines.push_back(known->front());
+    const auto scores = memo.find<float>(copy.key());
+    if (!scores || scores->size() != 2) continue;
+    all.push_back(scores->front());
+    if (scores->back() >= least_overlap) overlapping.push_back(scores->front());
   }
-  if (cosines.empty()) throw std::runtime_error("the sources changed while they were read; try again");
-  return cosines;
+  if (all.empty()) throw std::runtime_error("the sources changed while they were read; try again");
+  return overlapping.empty() ? all : overlapping;
 }
 
 std::vector<float> cosines_of_unrelated(std::span<const Text> texts, std::span<const Shape> shapes,
@@ -123,7 +133,7 @@ Calibration calibrate(std::span<const Text> texts, std::span<const Shape> shapes
                       double least_overlap, Memo& memo) {
   constexpr double kSteps = 1000;  // so that the threshold is what is printed
   const std::vector<size_t> sample = choose_sample(texts, shapes);
-  const std::vector<float> copies = cosines_of_copies(plan_copies(texts, sample), embedder, memo);
+  const std::vector<float> copies = cosines_of_copies(plan_copies(texts, sample), embedder, least_overlap, memo);
   const std::vector<float> unrelated =
       cosines_of_unrelated(texts, shapes, sample, embedder.row_format(), least_overlap);
   double threshold = quantile(copies, kMissedCopies);

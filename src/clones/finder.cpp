@@ -21,7 +21,7 @@ Finder::Finder(std::span<const infer::Place> functions, const infer::ChunkEmbedd
       model_stem_(std::move(model_stem)) {}
 
 Calibration Finder::calibrate() {
-  Memo memo(ending_in(model_stem_, ".copies"), fingerprint_);
+  Memo memo(ending_in(model_stem_, ".copies"), fingerprint_ + kShapeRules);
   return clones::calibrate(texts_, shapes(), embedder_, kUsualOverlap, memo);
 }
 

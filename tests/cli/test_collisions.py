@@ -29,6 +29,8 @@ COMMANDS = {
     "export a graph": (["export", "export", "--format=onnx", "-o", OUT], ["export"]),
     "search": (["search", "export", "src", "--code=rows/a.jsonl", "--index", OUT], ["export", "src"]),
     "clones": (["clones", "run", "src", "--index", OUT], ["run", "src"]),
+    "sarif": (["clones", "run", "src", "--sarif", OUT], ["run", "src"]),
+    "baseline": (["clones", "run", "src", "--update-baseline", "--baseline", OUT], ["run", "src"]),
     "pretrain": (["pretrain", "tiny.yaml", "--set", OUT], ["tiny.yaml", "rows"]),
     "finetune": (["finetune", "tune.yaml", "--set", OUT], ["tune.yaml", "export", "rows"]),
 }

@@ -107,7 +107,8 @@ def test_a_link_is_no_copy_and_skipped_files_are_counted_each_time(trained, tree
 def test_many_copies_leave_room_in_the_table_for_near_ones(tmp_path, trained):
     write_short_functions(tmp_path / "short", 30)
     shutil.copy(tmp_path / "short" / "all.js", tmp_path / "short" / "again.js")
-    scores = re.findall(r"^ ?(-?\d\.\d+) ", cognate("clones", trained, tmp_path / "short").stdout, re.MULTILINE)
+    table = cognate("clones", trained, tmp_path / "short", "--threshold", 0.8, "--pairs").stdout
+    scores = re.findall(r"^ ?(-?\d\.\d+) ", table, re.MULTILINE)
     assert len(scores) == 20 and set(scores[:10]) == {"1.000"} and float(scores[-1]) < 1
 
 

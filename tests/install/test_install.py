@@ -1,3 +1,4 @@
+import json
 import os
 import re
 import shutil
@@ -7,7 +8,9 @@ import numpy as np
 import pytest
 import yaml
 
-from harness import BIN, ROOT, cognate, metrics, probe, write_config
+from copies import make_tree
+from harness import BIN, ROOT, VARIANTS, cognate, metrics, probe, write_config
+from tuning import evaluate
 
 BARE = {"PATH": "/usr/bin:/bin"}
 
@@ -43,7 +46,7 @@ def test_an_installation_does_the_four_jobs_with_no_checkout(tmp_path, request, 
 
 
 @pytest.mark.parametrize("compiler", [os.environ.get("CXX", "c++"), "/usr/bin/g++"], ids=["own", "system"])
-def test_an_outside_project_links_it_embeds_and_trains(tmp_path, prefix, trained, quick, compiler):
+def test_an_outside_project_links_it_and_does_every_job(tmp_path, prefix, trained, quick, compiler):
     if not shutil.which(compiler):
         pytest.skip(f"no {compiler}")
     environment = {"PATH": BARE["PATH"] + ":" + os.environ["PATH"], "CXX": compiler, "CMAKE_GENERATOR": "Ninja"}
@@ -57,6 +60,15 @@ def test_an_outside_project_links_it_embeds_and_trains(tmp_path, prefix, trained
 
     printed = run(tmp_path / "train_one", write_config(tmp_path / "run", quick), env=BARE)
     assert [(float(loss),) for loss in re.findall(r"^loss (.+)", printed, re.MULTILINE)] == metrics(trained, "loss")
+
+    tree, cached = make_tree(tmp_path / "tree"), {**BARE, "COGNATE_CACHE": os.environ["COGNATE_CACHE"]}
+    printed = run(tmp_path / "use_one", trained, VARIANTS, tree, tmp_path / "export", env=cached)
+    scores, nearest, *clones = re.findall(r"^result (.+)", printed, re.MULTILINE)
+    expected = evaluate(trained, VARIANTS, "--task", "clones")
+    assert list(map(float, scores.split())) == pytest.approx([expected["map_at_r"], expected["tfidf"]["map_at_r"]])
+    assert nearest == json.loads(cognate("search", trained, tree, "--text", "parse", "--json").stdout)[0]["name"]
+    assert clones == ["load_settings read_options"]
+    assert subprocess.run([tmp_path / "use_one", "nowhere", VARIANTS, tree, "out"], env=BARE).returncode == 2
 
 
 def test_no_library_is_taken_from_the_working_folder(tmp_path):

@@ -10,17 +10,13 @@ import pytest
 from harness import FUNCTIONS, cognate, read_rows, write_rows
 
 
-@pytest.fixture(params=["Library", "ChildLibrary"])
-def python(request, tmp_path, pip_installed, trained):
-    """Runs a script beside this environment's torch, or beside what looks like another one."""
-    if request.param == "ChildLibrary":
-        (tmp_path / "torch").mkdir()
-        (tmp_path / "torch" / "__init__.py").touch()
+@pytest.fixture
+def python(tmp_path, pip_installed, trained):
+    """Runs a script in a new Python."""
     start = f"""
-        import json, os, pytest, signal, threading, torch, cognate, numpy as np
+        import json, os, pytest, signal, threading, cognate, numpy as np
         encoder_path = {str(trained)!r}
         encoder = cognate.Encoder.load(encoder_path, device="cpu")
-        assert type(encoder._library).__name__ == {request.param!r}
     """
 
     def run(script):
@@ -93,8 +89,8 @@ def test_threads_and_forked_workers_get_the_same_answers(python):
         warnings.simplefilter("ignore")  # that a process with threads forks
         with multiprocessing.get_context("fork").Pool(2) as pool:
             assert pool.map(vary, range(12)) == list(map(vary, range(12)))
-        if hasattr(torch, "ones"):
-            assert torch.ones(300, 300).requires_grad_().square().sum() == 90000
+            np.testing.assert_allclose(pool.map(work, range(12)), expected, atol=1e-5)
+        np.testing.assert_allclose(work(0), expected[0], atol=1e-5)
         print("same")
     """)
 
@@ -114,4 +110,16 @@ def test_the_precision_can_be_chosen(python):
         assert 0 < np.abs(rounded - encoder.embed(["f(x)"])).max() < 0.1
         with pytest.raises(ValueError, match="use fp32"):
             cognate.Encoder.load(encoder_path, precision="fp8")
+    """)
+
+
+def test_an_encoder_works_beside_any_torch_and_after_an_interruption(tmp_path, python):
+    (tmp_path / "torch.py").write_text("raise ImportError")
+    python("""
+        expected = encoder.embed(["f(x)"])
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        signal.setitimer(signal.ITIMER_REAL, 0.2)
+        with pytest.raises(KeyboardInterrupt):
+            encoder.embed(iter(lambda: "f(x) " * 50, None))
+        assert (encoder.embed(["f(x)"]) == expected).all()
     """)
