@@ -39,6 +39,16 @@ data::FileUses list_uses(const CloneOptions& options) {
   return uses;
 }
 
+/// One that is to be written again may be damaged, as by a merge.
+std::optional<clones::Baseline> read_baseline(const CloneOptions& options) try {
+  if (std::error_code missing; !fs::exists(options.baseline, missing)) return std::nullopt;
+  return clones::Baseline::read(options.baseline);
+} catch (const InputError& error) {
+  if (!options.update_baseline) throw;
+  spdlog::warn("the baseline's settings are not kept: {}", error.what());
+  return std::nullopt;
+}
+
 /// With no groups yet. A baseline's settings hold, or a gate would change its mind as the sources change.
 Clones choose_settings(const CloneOptions& options, const std::optional<clones::Baseline>& baseline,
                        uint64_t fingerprint, clones::Finder& finder) {
@@ -52,11 +62,11 @@ Clones choose_settings(const CloneOptions& options, const std::optional<clones::
     settings.overlap = baseline->overlap;
     origin = "as in the baseline";
   } else {
-    if (baseline)
+    if (baseline && !options.update_baseline)
       spdlog::warn("the baseline was made with another model or precision; renew it with --update-baseline");
     const clones::Calibration calibration = finder.calibrate();
     settings.threshold = calibration.threshold;
-    settings.overlap = clones::kUsualOverlap;
+    settings.overlap = baseline && baseline->overlap > 0 ? baseline->overlap : clones::kUsualOverlap;
     origin = "calibrated: " + calibration.meaning;
   }
   settings.overlap = options.overlap.value_or(settings.overlap);
@@ -71,8 +81,7 @@ Clones choose_settings(const CloneOptions& options, const std::optional<clones::
 
 Clones look_for_clones(const ModelSource& model, const std::vector<std::string>& folders, const CloneOptions& options) {
   check_clone_options(options);
-  std::optional<clones::Baseline> baseline;
-  if (!options.baseline.empty() && !writes_baseline(options)) baseline = clones::Baseline::read(options.baseline);
+  const std::optional<clones::Baseline> baseline = read_baseline(options);
   const api::IndexedSources sources(model, api::open_model(model), folders, options, infer::IndexedText::kCode,
                                     list_uses(options));
   const uint64_t fingerprint = sources.indexer.fingerprint();
@@ -82,10 +91,10 @@ Clones look_for_clones(const ModelSource& model, const std::vector<std::string>&
   if (!options.threshold) spdlog::info("{}", found.meaning);
   found.groups = finder.find(found.threshold, found.overlap, options.pairs);
 
-  if (baseline) {
-    found.known = baseline->remove_known(found.groups, options.baseline);
+  if (baseline && !options.update_baseline) {
+    found.known = baseline->remove_known(found.groups, finder.sign(found.groups), options.baseline);
   } else if (!options.baseline.empty()) {
-    clones::Baseline::of(found, fingerprint, options.baseline).write(options.baseline);
+    clones::Baseline::of(found, finder.sign(found.groups), fingerprint, options.baseline).write(options.baseline);
     spdlog::info("wrote {} to the baseline {}", counted(std::ssize(found.groups), "group"),
                  printable(options.baseline));
   }

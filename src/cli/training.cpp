@@ -34,12 +34,7 @@ void print_held_out_scores(const RunResult& result) {
   show("best:", result.best_scores);
   fmt::print("by {}, the best is step {}, in {}\n", result.main_score, result.best_step,
              printable(result.best_checkpoint.string(), 4096));
-  const auto first = result.first_scores.find(result.main_score);
-  const auto best = result.best_scores.find(result.main_score);
-  if (first != result.first_scores.end() && best != result.best_scores.end() && first->second > best->second) {
-    spdlog::warn("the model's {} was higher before this run than at any of its steps; try a lower optimizer.lr",
-                 first->first);
-  }
+  warn_if_start_was_best(result);
 }
 
 /// "After" is the best step, or the last if none beat the start.
@@ -91,6 +86,16 @@ void quieten_rank(const distributed::Placement& placement) {
 void TrainingArguments::declare_config(CLI::App& command) {
   command.add_option("CONFIG", path, "The YAML file")->required();
   declare_settings(command, settings);
+}
+
+void warn_if_start_was_best(const RunResult& result) {
+  const Metrics& scores = result.best_step > 0 ? result.best_scores : result.last_scores;
+  const auto first = result.first_scores.find(result.main_score);
+  const auto best = scores.find(result.main_score);
+  if (first != result.first_scores.end() && best != scores.end() && first->second > best->second) {
+    spdlog::warn("the model's {} was higher before this run than at any of its steps; try a lower optimizer.lr",
+                 first->first);
+  }
 }
 
 RunConfig read_config(const std::string& file, const std::vector<std::string>& settings) {

@@ -21,6 +21,8 @@ struct TrainingArguments {
 /// The file, with `settings` over it.
 RunConfig read_config(const std::string& file, const std::vector<std::string>& settings);
 
+void warn_if_start_was_best(const RunResult& result);
+
 /// How a caller takes part in `train_or_launch`.
 struct Training {
   /// It is called once it is known whether this process is the one that speaks.

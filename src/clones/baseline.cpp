@@ -1,11 +1,12 @@
 #include "clones/baseline.h"
 
 #include <algorithm>
-#include <deque>
+#include <ranges>
 #include <unordered_map>
 
 #include "base/hash.h"
 #include "clones/paths.h"
+#include "clones/shape.h"
 #include "formats/json_file.h"
 
 namespace cognate::clones {
@@ -15,12 +16,13 @@ constexpr int kBaselineVersion = 1;
 
 using Function = Baseline::Function;
 
-Function identify(const CloneGroup::Member& member, RelativePaths& paths) {
+Function identify(const CloneGroup::Member& member, const Signatures& signatures, RelativePaths& paths) {
   // As the file would give it back, which holds only UTF-8.
   const auto as_stored = [](const std::string& text) {
     return is_utf8(text) ? text : Json::parse(to_text(text)).get<std::string>();
   };
-  return {as_stored(paths.of(member.file)), as_stored(full_name(member)), to_hex(member.text_hash)};
+  return {as_stored(paths.of(member.file)), as_stored(full_name(member)), to_hex(member.text_hash),
+          signatures.at(member.text_hash)};
 }
 
 /// A function of the baseline or of the sources, with its counterpart in the other.
@@ -34,29 +36,47 @@ std::string last_part(const std::string& text, const char* separators) {
   return text.substr(text.find_last_of(separators) + 1);
 }
 
-/// From the surest way to know a function again to the least sure.
-constexpr auto kIdentities = std::to_array<std::string (*)(const Function&)>({
-    [](const Function& one) { return one.text + one.file + '\n' + one.name; },
-    [](const Function& one) { return one.text + one.name; },
-    [](const Function& one) { return one.text; },
-    [](const Function& one) { return one.file + '\n' + one.name; },
-    [](const Function& one) { return last_part(one.file, "/") + '\n' + one.name; },
-    [](const Function& one) { return one.name; },
-    [](const Function& one) { return last_part(one.name, ".:\\"); },
+/// A way to know a function again: the two have the same key, and so many equal parts in their signatures.
+struct Identity {
+  std::string (*key)(const Function&);
+  size_t least_equal;
+};
+
+constexpr size_t kRelated = kSignatureParts / 4;
+
+/// From the surest to the least sure.
+constexpr auto kIdentities = std::to_array<Identity>({
+    {[](const Function& one) { return one.text + one.file + '\n' + one.name; }, 0},
+    {[](const Function& one) { return one.shape + one.file + '\n' + one.name; }, 0},
+    {[](const Function& one) { return one.text + one.name; }, 0},
+    {[](const Function& one) { return one.text; }, 0},
+    {[](const Function& one) { return one.file + '\n' + one.name; }, kRelated},
+    {[](const Function& one) { return one.shape; }, 0},
+    {[](const Function& one) { return last_part(one.name, ".:\\"); }, kRelated},
 });
 
+/// Takes out the most like `entry`, if that is like enough.
+Entry* take_match(const Entry& entry, std::vector<Entry*>& free, size_t least_equal) {
+  if (free.empty()) return nullptr;
+  const auto likeness = [&](const Entry* one) { return count_equal_parts(one->function.shape, entry.function.shape); };
+  const auto best = least_equal == 0 ? free.end() - 1 : std::ranges::max_element(free, {}, likeness);
+  if (likeness(*best) < least_equal) return nullptr;
+  Entry* const match = *best;
+  free.erase(best);
+  return match;
+}
+
 void match_entries(std::span<Entry> known, std::span<Entry> found) {
-  for (const auto identity : kIdentities) {
+  for (const auto& [key, least_equal] : kIdentities) {
     std::unordered_map<std::string, std::vector<Entry*>> free;
     for (Entry& entry : std::views::reverse(known)) {
-      if (entry.match == nullptr) free[identity(entry.function)].push_back(&entry);
+      if (entry.match == nullptr) free[key(entry.function)].push_back(&entry);
     }
     for (Entry& entry : found) {
-      const auto same = entry.match == nullptr ? free.find(identity(entry.function)) : free.end();
-      if (same == free.end() || same->second.empty()) continue;
-      entry.match = same->second.back();
-      same->second.back()->match = &entry;
-      same->second.pop_back();
+      Entry* const match = entry.match == nullptr ? take_match(entry, free[key(entry.function)], least_equal) : nullptr;
+      if (match == nullptr) continue;
+      entry.match = match;
+      match->match = &entry;
     }
   }
 }
@@ -69,7 +89,7 @@ void mark_new(CloneGroup& group, std::span<const Entry> entries) {
     const Entry* other = entries[link.other].match;
     if (one == nullptr || other == nullptr || one->group == other->group) continue;
     for (const size_t end : {link.one, link.other}) {
-      if (entries[end].function.text != entries[end].match->function.text) group.functions[end].is_new = true;
+      if (entries[end].function.shape != entries[end].match->function.shape) group.functions[end].is_new = true;
     }
   }
 }
@@ -87,18 +107,19 @@ Baseline Baseline::read(const fs::path& path) {
     Baseline baseline{document.at("model"), document.at("threshold"), document.at("overlap"), {}};
     for (const Json& group : document.at("groups")) {
       std::vector<Function>& functions = baseline.groups.emplace_back();
-      for (const Json& one : group) functions.push_back({one.at("file"), one.at("name"), one.at("text")});
+      for (const Json& one : group)
+        functions.push_back({one.at("file"), one.at("name"), one.at("text"), one.at("shape")});
     }
     return baseline;
   });
 }
 
-Baseline Baseline::of(const Clones& found, uint64_t fingerprint, const fs::path& path) {
+Baseline Baseline::of(const Clones& found, const Signatures& signatures, uint64_t fingerprint, const fs::path& path) {
   Baseline baseline{to_hex(fingerprint), found.threshold, found.overlap, {}};
   RelativePaths paths(fs::absolute(path).parent_path());
   for (const CloneGroup& group : found.groups) {
     std::vector<Function>& functions = baseline.groups.emplace_back();
-    for (const CloneGroup::Member& member : group.functions) functions.push_back(identify(member, paths));
+    for (const CloneGroup::Member& member : group.functions) functions.push_back(identify(member, signatures, paths));
     std::ranges::sort(functions);
   }
   std::ranges::sort(baseline.groups);
@@ -115,13 +136,14 @@ void Baseline::write(const fs::path& path) const {
     std::vector<std::string> lines;
     lines.reserve(group.size());
     for (const Function& one : group)
-      lines.push_back(Json{{"file", one.file}, {"name", one.name}, {"text", one.text}}.dump());
+      lines.push_back(Json{{"file", one.file}, {"name", one.name}, {"text", one.text}, {"shape", one.shape}}.dump());
     text += fmt::format("{}\n[\n  {}\n]", &group == groups.data() ? "" : ",", fmt::join(lines, ",\n  "));
   }
   write_file_atomically(path, text + "\n]}\n");
 }
 
-int64_t Baseline::remove_known(std::vector<CloneGroup>& found, const fs::path& path) const {
+int64_t Baseline::remove_known(std::vector<CloneGroup>& found, const Signatures& signatures,
+                               const fs::path& path) const {
   std::vector<Entry> before;
   for (size_t group = 0; group < groups.size(); ++group) {
     for (const Function& function : groups[group]) before.push_back({function, group});
@@ -129,7 +151,8 @@ int64_t Baseline::remove_known(std::vector<CloneGroup>& found, const fs::path& p
   std::vector<Entry> now;
   RelativePaths paths(fs::absolute(path).parent_path());
   for (size_t group = 0; group < found.size(); ++group) {
-    for (const CloneGroup::Member& member : found[group].functions) now.push_back({identify(member, paths), group});
+    for (const CloneGroup::Member& member : found[group].functions)
+      now.push_back({identify(member, signatures, paths), group});
   }
   match_entries(before, now);
 

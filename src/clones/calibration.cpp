@@ -74,7 +74,9 @@ void score_copies(std::span<const Copy> copies, const infer::ChunkEmbedder& embe
   const infer::RowFormat format = embedder.row_format();
   for (size_t i = 0; i < copies.size(); ++i) {
     const data::Record& original = code[2 * i];
-    const auto shape_of = [&](std::string_view text) { return make_shape(text, original.text("name")); };
+    const auto shape_of = [&](std::string_view text) {
+      return make_shape(text, original.text("name"), original.text("language"));
+    };
     const std::array scores{cosine(copies[i].original->function().vectors, format.encode(vectors.of_text[i]), format),
                             overlap(shape_of(original.text("code")), shape_of(programs[i]))};
     if (!original.text("code").empty()) memo.put<float>(copies[i].key(), scores);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "clones/baseline.h"
 #include "clones/calibration.h"
 #include "clones/groups.h"
 
@@ -19,6 +20,9 @@ class Finder {
   /// A pair must reach both. With an overlap of 0 a function's partners are the nearest by cosine, and otherwise those
   /// that share the most with it, which a weak model would miss.
   std::vector<CloneGroup> find(double threshold, double least_overlap, bool as_pairs);
+
+  /// Of the texts that `groups` have.
+  Signatures sign(std::span<const CloneGroup> groups);
 
  private:
   std::span<const Shape> shapes();

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <array>
-#include <numeric>
 
 #include "base/process/console.h"
 #include "kernels/matmul.h"
@@ -14,7 +13,8 @@ namespace cognate::clones {
 namespace {
 
 constexpr int64_t kTile = 1024;
-constexpr float kNoScore = -1e9F;
+constexpr float kNoScore = -4;
+constexpr double kOffStep = 0.37;  // so that no round score lies between two steps
 
 struct Partner {
   uint64_t hash = 0;
@@ -27,13 +27,16 @@ using Numbers = std::unordered_map<uint64_t, size_t>;  // of texts, by their has
 /// The best partners of each text so far.
 class Partners {
  public:
-  Partners(std::span<const Text> texts, Memo& memo) : texts_(texts), best_(texts.size()) {
+  Partners(std::span<const Text> texts, double step, Memo& memo) : texts_(texts), step_(step), best_(texts.size()) {
     for (size_t text = 0; text < texts.size(); ++text) numbers_.emplace(texts[text].hash(), text);
     std::vector<size_t> settled;
     for (size_t text = 0; text < texts.size(); ++text) (recall(text, memo) ? settled : order_).push_back(text);
     unsettled_ = std::ssize(order_);
     order_.insert(order_.end(), settled.begin(), settled.end());
-    for (const size_t text : order_) floors_.push_back(static_cast<float>(worst(text).score));
+    for (const size_t text : order_) hashes_.push_back(texts[text].hash());
+    floors_.resize(texts.size());
+    worst_ranks_.resize(texts.size());
+    for (int64_t row = 0; row < std::ssize(texts); ++row) note_worst(row);
   }
 
   /// A row is a place in this, where the texts that must be compared with all others come first.
@@ -47,9 +50,9 @@ class Partners {
       const float* line = scores.const_data_ptr<float>() + (i - row) * columns;
       for (int64_t j = std::max(column, i + 1); j < column + columns; ++j) {
         const float score = line[j - column];
-        if (score <= std::min(floors_[i], floors_[j]) || are_nested(texts_[order_[i]], texts_[order_[j]])) continue;
-        offer(i, j, score);
-        offer(j, i, score);
+        if (score < std::min(floors_[i], floors_[j])) continue;
+        if (rank_of({hashes_[j], score}) > worst_ranks_[i]) offer(i, j, score);
+        if (rank_of({hashes_[i], score}) > worst_ranks_[j]) offer(j, i, score);
       }
     }
   }
@@ -82,7 +85,21 @@ class Partners {
     return true;
   }
 
-  Partner& worst(size_t text) { return *std::ranges::min_element(best_[text], {}, &Partner::score); }
+  /// The whole steps of the score, and a fraction from the hash.
+  double rank_of(const Partner& partner) const {
+    const auto steps = static_cast<int64_t>((partner.score - kNoScore) / step_ + kOffStep);
+    return static_cast<double>(steps) + static_cast<double>(static_cast<int32_t>(partner.hash >> 40)) * 0x1p-24;
+  }
+
+  Partner& worst(size_t text) {
+    return *std::ranges::min_element(best_[text], {}, [&](const Partner& one) { return rank_of(one); });
+  }
+
+  void note_worst(int64_t row) {
+    const Partner& last = worst(order_[row]);
+    floors_[row] = static_cast<float>(last.score - step_);
+    worst_ranks_[row] = rank_of(last);
+  }
 
   bool has_partner(size_t text, size_t other) const {
     return std::ranges::count(best_[text], texts_[other].hash(), &Partner::hash) > 0;
@@ -90,17 +107,21 @@ class Partners {
 
   void offer(int64_t row, int64_t partner, float score) {
     const size_t text = order_[row];
-    if (score <= floors_[row] || has_partner(text, order_[partner])) return;
-    worst(text) = {texts_[order_[partner]].hash(), score};
-    floors_[row] = static_cast<float>(worst(text).score);
+    if (has_partner(text, order_[partner]) || are_nested(texts_[text], texts_[order_[partner]])) return;
+    worst(text) = {hashes_[partner], score};
+    note_worst(row);
   }
 
   std::span<const Text> texts_;
+  double step_;
   Numbers numbers_;
   std::vector<Best> best_;
   std::vector<size_t> order_;
   int64_t unsettled_ = 0;
-  std::vector<float> floors_;  // by row; a new partner must score more
+  // By row.
+  std::vector<uint64_t> hashes_;
+  std::vector<double> worst_ranks_;
+  std::vector<float> floors_;  // a quick test: no lower score outranks the worst
 };
 
 at::Tensor make_vectors(std::span<const size_t> order, const VectorMaker& maker) {
@@ -115,7 +136,7 @@ at::Tensor make_vectors(std::span<const size_t> order, const VectorMaker& maker)
 }  // namespace
 
 std::vector<Pair> find_partners(std::span<const Text> texts, const VectorMaker& vectors, Memo& memo) {
-  Partners partners(texts, memo);
+  Partners partners(texts, vectors.step, memo);
   const int64_t rows = partners.unsettled();
   const int64_t count = std::ssize(texts);
   if (rows == 0) return partners.pairs();

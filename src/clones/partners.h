@@ -18,6 +18,8 @@ struct Pair {
 /// Gives a text its vector, by its number. It is called on any thread.
 struct VectorMaker {
   int64_t width;
+  /// Scores are ranked in steps of this, and ties by hash, so that the order of comparing them changes nothing.
+  double step;
   std::function<void(size_t text, float* to)> write;
 };
 

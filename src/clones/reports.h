@@ -7,8 +7,8 @@
 
 namespace cognate::clones {
 
-/// SARIF 2.1.0, with a result for each group. Its paths start from the repository that holds `source`, or else from
-/// the working folder.
+/// SARIF 2.1.0, with a result for each new function or, with no baseline, for each group. Its paths start from the
+/// repository that holds `source`, or else from the working folder.
 std::string make_sarif(const Clones& found, const fs::path& source);
 
 /// A page that shows the two functions of each link side by side. It reads their code from the sources.

@@ -54,11 +54,9 @@ Json locate(const Location& function, RelativePaths& paths) {
   return {{"physicalLocation", {{"artifactLocation", artifact}, {"region", region}}}};
 }
 
-/// It stands at the first new function, or at the first of all. The functions that it is linked to come next.
-Json make_result(const CloneGroup& group, RelativePaths& paths) {
-  constexpr size_t kMostRelated = 100;
-  const auto first_new = std::ranges::find(group.functions, std::optional(true), &CloneGroup::Member::is_new);
-  const size_t own = first_new == group.functions.end() ? 0 : first_new - group.functions.begin();
+/// It stands at the function `own`. One that it is linked to comes first among the others.
+Json make_result(const CloneGroup& group, size_t own, RelativePaths& paths) {
+  constexpr size_t kMostRelated = 20;
   const auto link =
       std::ranges::find_if(group.links, [&](const auto& one) { return one.one == own || one.other == own; });
   std::vector<size_t> others{link->one == own ? link->other : link->one};
@@ -103,7 +101,12 @@ std::string make_sarif(const Clones& found, const fs::path& source) {
            {"originalUriBaseIds", {{kRootId, {{"uri", "file://" + as_uri((paths.folder() / "").string())}}}}},
            {"properties", {{"threshold", found.threshold}, {"overlap", found.overlap}, {"meaning", found.meaning}}}};
   Json results = Json::array();
-  for (const CloneGroup& group : found.groups) results.push_back(make_result(group, paths));
+  for (const CloneGroup& group : found.groups) {
+    // A review shows only changed lines, and which of two new clones was there first is not known.
+    for (size_t i = 0; i < group.functions.size(); ++i) {
+      if (group.functions[i].is_new.value_or(i == 0)) results.push_back(make_result(group, i, paths));
+    }
+  }
   run["results"] = std::move(results);
   Json log{{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"}, {"version", "2.1.0"}};
   log["runs"].push_back(std::move(run));

@@ -4,6 +4,7 @@
 #include <spdlog/stopwatch.h>
 
 #include <algorithm>
+#include <future>
 #include <unordered_map>
 
 #include "base/error.h"
@@ -139,6 +140,12 @@ struct Shelf {
   } catch (const std::runtime_error& error) {
     spdlog::warn("the index is not saved: {}. To keep it elsewhere, add --index DIR", error.what());
   }
+
+  /// While the caller uses the index, whose end waits for it.
+  void save_meanwhile(Index& index) const {
+    std::future<void> saving = std::async(std::launch::async, [shelf = *this, copy = index] { shelf.save(copy); });
+    index.storage.push_back(std::make_shared<std::future<void>>(std::move(saving)));
+  }
 };
 
 /// Makes `index` list the files of `sources`, in order, with what it knew of each. Gives those that are gone.
@@ -255,6 +262,7 @@ Index Indexer::update(const fs::path& place, const data::InputFiles& listed, dat
   const Shelf shelf{path_of_index(root, text_), {root.string(), model_name_, fingerprint_}};
   Index index = read_index(shelf.path, fingerprint_).value_or(Index());
   if (index.format != embedder_.row_format()) index = {embedder_.row_format(), {}, {}};
+  const bool was_stored = !index.files.empty();
   const std::vector<IndexedFile> gone = align(index, listed.files, root);
 
   std::optional<Update> update;
@@ -285,7 +293,7 @@ Index Indexer::update(const fs::path& place, const data::InputFiles& listed, dat
   }
   if (update) update->flush();
   show_status("");
-  if (has_changed) shelf.save(index);
+  if (has_changed) was_stored ? shelf.save_meanwhile(index) : shelf.save(index);
 
   const Tally skipped = present(index, place, is_excluded, listed.skipped);
   int64_t functions = 0;

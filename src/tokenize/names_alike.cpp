@@ -8,6 +8,7 @@
 namespace cognate::tokenize {
 namespace {
 
+constexpr std::string_view kAnyName = "v";
 constexpr std::string_view kWhiteSpace = " \t\r\n";
 
 /// Those of all languages together, but for words that are as often variables. Sorted.

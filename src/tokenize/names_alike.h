@@ -15,9 +15,6 @@ constexpr std::string_view kNamesAlike = "names_alike";
 /// A SentencePiece model with this control piece makes names alike.
 constexpr const char* kNamesAlikePiece = "<names_alike>";
 
-/// What every variable is called.
-constexpr std::string_view kAnyName = "v";
-
 /// In any language.
 bool is_keyword(std::string_view word);
 

@@ -11,10 +11,16 @@ namespace cognate::clones {
 namespace {
 
 TEST(Shape, IgnoresVariablesCommentsAndLayoutButNotWhatIsCalled) {
-  const auto shape = make_shape("function f(a, b) { return f(a.size(), 'x', b + 1); }", "f");
-  EXPECT_EQ(shape, make_shape("function g(\n  x, // first\n  y,\n) {\n  return (g(x.size(), \"x\", y + 1))\n}", "g"));
-  EXPECT_NE(shape, make_shape("function f(a, b) { return f(a.count(), 'x', b + 1); }", "f"));
-  EXPECT_NE(shape, make_shape("function f(a, b) { return f(a.size(), 'x', b - 1); }", "f"));
+  const auto script = [](std::string_view code) { return make_shape(code, code.substr(9, 1), "javascript"); };
+  const auto shape = script("function f(a, b) { return f(`${a}/*`, /\\/*$/, a.size(), 'x', b + 1); }");
+  EXPECT_EQ(shape,
+            script("function g(\n x, // one\n é,\n) {\n return (g(`${x}/*`, /\\/*$/, x.size(), \"x\", é + 1))\n}"));
+  EXPECT_NE(shape, script("function f(a, b) { return f(`${a}/*`, /\\/*$/, a.count(), 'x', b + 1); }"));
+  EXPECT_NE(shape, script("function f(a, b) { return f(`${a}/*`, /\\/*$/, a.size(), 'x', b - 1); }"));
+
+  const auto python = make_shape("def f(a):\n  return a // len(a)", "f", "python");
+  EXPECT_EQ(python, make_shape("def g(b):\n  r'''Halves it.'''\n  return b // len(b) #so", "g", "python"));
+  EXPECT_NE(python, make_shape("def f(a):\n  return a // sum(a)", "f", "python"));
 }
 
 TEST(Shape, SketchesEstimateTheOverlap) {

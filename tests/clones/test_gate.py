@@ -24,7 +24,9 @@ def gate(tmp_path, trained, tree):
     def run(*expected, source=tree, baseline=tmp_path / "known.json", **options):
         flags = ["--baseline", baseline, "--fail-on-new"]
         found = groups(trained, source, *flags, status=NEW_CLONES if expected else 0, **options)
-        new = [f"{one['file'].split('/')[-1]} {one['name']}" for group in found for one in group["functions"] if one["new"]]
+        new = [
+            f"{one['file'].split('/')[-1]} {one['name']}" for group in found for one in group["functions"] if one["new"]
+        ]
         assert new == list(expected)
 
     return run
@@ -49,6 +51,29 @@ def test_another_copy_of_a_known_clone_is_new(tree, gate):
     gate("a.py load_settings")
     (tree / "a.py").write_text(ORIGINAL.replace("merged", "values").replace("load_settings", "parse"))
     gate("a.py parse")
+
+
+def test_functions_with_one_name_are_told_apart_by_their_code(tmp_path, trained, tree, gate):
+    both = ORIGINAL.replace("load_settings", "run") + OTHER.replace("retry", "run")
+    for name in ("a.py", "b.py"):
+        (tree / name).write_text(both.replace("strip", "lower").replace("a setting", "an entry"))
+    cognate("clones", trained, tree, "--exclude", "s*.py", "--baseline", tmp_path / "known.json", "--update-baseline")
+    (tree / "settings.py").unlink()
+    (tree / "a.py").write_text((tree / "a.py").read_text().replace("    ", "  ").replace("pause)", "pause + 1)"))
+    gate()
+    for name in ("a.py", "b.py"):  # the clones are mended, and others take their name
+        (tree / name).write_text("def run(queue):\n    while queue.pending():\n        queue.pop().start('now')\n")
+    gate("a.py run", "b.py run")
+
+
+def test_updating_keeps_the_settings_and_mends_a_conflict(tmp_path, trained, tree):
+    known = tmp_path / "known.json"
+    for flags in (["--threshold", 0.25, "--overlap", 0.7], []):
+        cognate("clones", trained, tree, "--baseline", known, "--update-baseline", *flags)
+        assert '"threshold":0.25,"overlap":0.7' in known.read_text()
+    known.write_text(known.read_text() + "=======\n")
+    assert "not kept" in cognate("clones", trained, tree, "--baseline", known, "--update-baseline").stderr
+    assert len(json.loads(known.read_text())["groups"]) == 1
 
 
 def test_a_new_group_fails_until_it_is_accepted(tmp_path, trained, tree, gate):

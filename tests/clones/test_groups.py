@@ -11,7 +11,9 @@ from copies import DISGUISED, ORIGINAL, OTHER, groups, make_tree, names
 from harness import cognate, write_rows
 
 PAIR = ["load_settings", "read_options"]
-MEANING = r"cosine of (\S+), calibrated: (\S+)% of (\d+) transformed .* and (\S+)% of (\d+) unrelated .* overlap of (\S+),"
+MEANING = (
+    r"cosine of (\S+), calibrated: (\S+)% of (\d+) transformed .* and (\S+)% of (\d+) unrelated .* overlap of (\S+),"
+)
 
 
 @pytest.fixture
@@ -48,7 +50,9 @@ def test_the_share_of_unrelated_pairs_is_that_of_embeds_vectors(tmp_path, traine
     bodies = ["".join(f"a.{''.join(draw.choices(letters, k=3))}();" for _ in range(8)) for _ in range(30)]
     programs = [f"function f(a){{{body}}}" for body in bodies]
     (tmp_path / "all.js").write_text("\n".join(programs))
-    threshold, _, _, share, count, _ = re.search(MEANING, cognate("clones", trained, tmp_path / "all.js").stderr).groups()
+    threshold, _, _, share, count, _ = re.search(
+        MEANING, cognate("clones", trained, tmp_path / "all.js").stderr
+    ).groups()
     rows = write_rows(tmp_path / "rows.jsonl", [{"code": code} for code in programs])
     assert "0 were truncated" in cognate("embed", trained, rows, "--normalize", "-o", tmp_path / "v.npy").stderr
     vectors = np.load(tmp_path / "v.npy")
@@ -129,7 +133,7 @@ def test_short_functions_must_be_the_same_and_one_function_is_enough(tmp_path, t
     ("pattern", "excludes"),
     [
         *((yes, True) for yes in ["tools", "tools/", "tools/**", "tree/tools/*.py", "./tree/tools", "opt*.{c,py}"]),
-        *((no, False) for no in ["tool", "*.c", "other/tools"]),
+        *((no, False) for no in ["tool", "tree", "*.c", "other/tools"]),
     ],
 )
 def test_excluded_files_are_not_read(tmp_path, trained, tree, pattern, excludes):

@@ -33,7 +33,8 @@ def validate(tmp_path_factory):
 
 def place_of(run, location):
     physical = location["physicalLocation"]
-    assert re.fullmatch(r"[\w%./:~-]+", uri := physical["artifactLocation"]["uri"], re.ASCII)
+    uri = physical["artifactLocation"]["uri"]
+    assert re.fullmatch(r"[\w%./:~-]+", uri, re.ASCII)
     path = unquote(urlparse(urljoin(run["originalUriBaseIds"]["SRCROOT"]["uri"], uri)).path)
     return path, physical["region"]["startLine"], physical["region"]["endLine"]
 
@@ -57,6 +58,15 @@ def test_sarif_is_valid_and_points_at_the_new_function(tmp_path, trained, valida
     assert place_of(run, result["locations"][0]) == (str(tree / f"z{HOSTILE}.py"), 2, 11)
     related = [place_of(run, location) for location in result["relatedLocations"]]
     assert related == [(str(tree / "settings.py"), 1, 10), (str(tree / "tools" / "options.py"), 1, 13)]
+
+
+def test_sarif_has_a_result_at_each_side_of_a_new_pair(tmp_path, trained, validate):
+    tree = make_tree(tmp_path / "tree")
+    cognate("clones", trained, tree, "--baseline", "known.json", "--exclude", "tools", cwd=tmp_path)
+    cognate("clones", trained, tree, "--baseline", "known.json", "--sarif", "out.sarif", cwd=tmp_path)
+    run = validate(tmp_path / "out.sarif")
+    files = [place_of(run, result["locations"][0])[0] for result in run["results"]]
+    assert files == [str(tree / "settings.py"), str(tree / "tools" / "options.py")]
 
 
 def test_sarif_keeps_names_as_text_and_finds_files_outside_the_working_folder(tmp_path, trained, validate):

@@ -1,4 +1,4 @@
-"""The wheel that COGNATE_WHEEL names, in a new virtual environment with an empty home. `scripts/wheel --test` runs it."""
+"""The wheel in COGNATE_WHEEL, in a new virtual environment with an empty home. `scripts/wheel --test` runs it."""
 
 import json
 import os
@@ -88,7 +88,9 @@ def test_it_loads_only_glibc_from_outside_even_for_parquet_and_downloads(tmp_pat
     inside = {os.path.basename(path) for path in loaded if path.startswith(str(venv))}
     assert {"libcurl.so.4", "libstdc++.so.6", "libtorch_cuda.so", "tables.so"} <= inside
     outside = {os.path.basename(path) for path in loaded} - inside
-    assert all(re.match(r"ld-linux|lib(c|m|dl|rt|util|pthread|resolv|nss_\w+|cuda|nvidia.*)\.so", name) for name in outside)
+    assert all(
+        re.match(r"ld-linux|lib(c|m|dl|rt|util|pthread|resolv|nss_\w+|cuda|nvidia.*)\.so", name) for name in outside
+    )
 
 
 def test_the_program_follows_the_torch_that_it_finds(tmp_path, venv, run):

@@ -14,7 +14,7 @@ from sentence_transformers.sentence_transformer import modules
 
 from harness import read_rows
 from released import hugging_face_model
-from tuning import DOCSTRINGS
+from tuning import DOCSTRINGS, SEARCH, TASKS, evaluate, finetune
 
 TEXTS, CODE = ([row[key] for row in read_rows(DOCSTRINGS)] for key in ("docstring", "code"))
 
@@ -45,8 +45,11 @@ def test_mteb(models):
     assert 0 < ours.task_results[0].get_score() == pytest.approx(theirs.task_results[0].get_score(), abs=1e-5)
     assert ours.model_revision == models[0].fingerprint
     vectors = models[1].encode(CODE)
+    assert float(models[0].similarity(vectors[0], vectors[0])) == pytest.approx(1)
     for name in ("similarity", "similarity_pairwise"):
-        np.testing.assert_allclose(*(getattr(model, name)(3 * vectors, vectors[::-1].copy()) for model in models), atol=1e-5)
+        np.testing.assert_allclose(
+            *(getattr(model, name)(3 * vectors, vectors[::-1].copy()) for model in models), atol=1e-5
+        )
 
 
 def test_langchain(models):
@@ -70,3 +73,12 @@ def test_prompts_and_dimensions(api, models):
     np.testing.assert_allclose(short, expected, atol=1e-5)
     with pytest.raises(api.InputError, match="gives float32"):
         ours.encode(TEXTS, precision="int8")
+
+
+@pytest.mark.parametrize("settings", [{**SEARCH, "task.freeze_encoder": True}, TASKS["twin"]], ids=["frozen", "twin"])
+def test_the_adapters_use_what_fine_tuning_trained(tmp_path, api, trained, settings):
+    finetune(tmp_path / "run", {**settings, "init": trained, "optimizer.lr": 0.03})
+    encoder = api.Encoder.load(tmp_path / "run")
+    cosines = encoder.similarity(list(map(encoder.embed_query, TEXTS)), encoder.embed_documents(CODE))
+    ranks = (cosines >= cosines.diagonal()[:, None]).sum(axis=1)
+    assert np.mean(1 / ranks) == pytest.approx(evaluate(tmp_path / "run", DOCSTRINGS, "--task", "search")["mrr"])

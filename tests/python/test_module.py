@@ -3,6 +3,7 @@ import os
 import subprocess
 import sys
 import textwrap
+import typing
 
 import numpy as np
 import pytest
@@ -95,7 +96,8 @@ def test_threads_and_forked_workers_get_the_same_answers(python):
     """)
 
 
-def test_the_stubs_match_the_module(tmp_path, pip_installed):
+def test_the_stubs_match_the_module(tmp_path, api, pip_installed):
+    assert all(typing.get_type_hints(one) for one in (api.pretrain, api.evaluate, api.clones, api.Encoder.load))
     pytest.importorskip("mypy")
     (tmp_path / "use.py").write_text("import cognate\nreveal_type(cognate.augment('a', 'c', 1))\n")
     options = {"cwd": tmp_path, "env": {**os.environ, "PYTHONPATH": str(pip_installed)}, "capture_output": True}

@@ -33,6 +33,9 @@ TABLES = {
     "polars": polars.DataFrame,
     "arrow": pyarrow.Table.from_pylist,
     "datasets": datasets.Dataset.from_list,
+    "formatted": lambda rows: datasets.Dataset.from_list(rows).with_format("pandas"),
+    "lists of paths": lambda rows: [[str(FUNCTIONS)]],
+    "glob": lambda rows: FUNCTIONS.parent.glob(FUNCTIONS.name),
 }
 
 
@@ -51,7 +54,7 @@ def test_it_trains_as_the_command_does_on_each_device(tmp_path, api, on_device):
 
 @pytest.mark.parametrize("table", TABLES)
 def test_rows_in_memory_train_as_their_file_does(api, trained, quick, table):
-    rows = [{**row, "note": None if i % 2 else "é"} for i, row in enumerate(read_rows(FUNCTIONS))]
+    rows = [{**row, "note": None if i % 2 else "é", "raw": b"\xff"} for i, row in enumerate(read_rows(FUNCTIONS))]
     settings = {key: value for key, value in {**TINY, **quick}.items() if key != "data.train"}
     run = api.pretrain({**settings, "data": {"train": TABLES[table](rows)}})
     assert losses(run) == metrics(trained, "loss")
@@ -93,21 +96,36 @@ def test_ctrl_c_saves_and_raises_and_a_killed_python_leaves_its_run_saved(tmp_pa
     script = f"""
         import cognate, os, signal
         signal.signal(signal.SIGINT, signal.default_int_handler)
+        def fork_once(step):  # the child outlives a killed parent, until the test ends
+            if step["step"] == 1 and os.fork() == 0:
+                os.setsid(), os.close(1), os.read(0, 1), os._exit(0)
         try:
-            cognate.pretrain({str(config)!r})
+            cognate.pretrain({str(config)!r}, on_step=fork_once)
         except KeyboardInterrupt:
             print(os.listdir("run/checkpoints"))
     """
     options = {"env": {**os.environ, "PYTHONPATH": str(pip_installed)}, "stdout": subprocess.PIPE, "text": True}
-    with subprocess.Popen([sys.executable, "-c", textwrap.dedent(script)], process_group=0, **options) as python:
+    with subprocess.Popen(
+        [sys.executable, "-c", textwrap.dedent(script)], process_group=0, stdin=subprocess.PIPE, **options
+    ) as python:
         log = tmp_path / "run" / "metrics.jsonl"
-        wait_until(lambda: log.exists() and log.stat().st_size > 0, python)
+        wait_until(lambda: log.exists() and log.read_text().count("\n") > 1, python)
         os.killpg(python.pid, sent)
         assert ("step-" in python.stdout.read()) == (sent == signal.SIGINT)
-    subprocess.run(["flock", tmp_path / "run" / ".lock", "true"], check=True, timeout=120)
+        subprocess.run(["flock", tmp_path / "run" / ".lock", "true"], check=True, timeout=120)
     (saved,) = checkpoints(tmp_path / "run")
     steps = int(saved.name.removeprefix("step-")) + 1
     assert [line["step"] for line in api.resume("run", {"train.steps": steps}).metrics] == [*range(1, steps + 1)]
+
+
+def test_a_failure_to_save_after_an_interruption_is_told(tmp_path, api, quick, caplog):
+    def interrupt(step):
+        (tmp_path / "run" / "checkpoints").touch()
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        api.pretrain({**TINY, **quick, "run.dir": "run", "train.steps": 100}, on_step=interrupt)
+    assert "while stopping" in caplog.text
 
 
 def test_runs_do_not_disturb_each_other(tmp_path, api, trained, quick):
@@ -149,12 +167,16 @@ def test_errors_have_types_and_leave_nothing_behind(tmp_path, api, quick):
         assert before.items() <= contents(tmp_path).items() and not list(tmp_path.glob("runs/*/rows")), message
     with pytest.raises(api.ConfigError, match="is not a run folder"):
         api.resume("nowhere")
-    with pytest.raises(api.RunError, match="loss|finite"):
+    with pytest.raises(api.RunError, match=r"loss|finite"):
         api.pretrain({**TINY, **quick, "optimizer.lr": 1e30, "train.steps": 30})
 
 
-def test_progress_shows_only_if_it_is_wanted(api, quick, capsys):
-    api.pretrain({**TINY, **quick})
-    assert capsys.readouterr() == ("", "")
+def test_progress_fits_the_screen_or_goes_to_the_logger(api, quick, capsys, caplog, monkeypatch):
+    monkeypatch.delitem(sys.modules, "ipykernel", raising=False)
+    monkeypatch.setenv("COLUMNS", "50")
+    with caplog.at_level("INFO", "cognate"):
+        api.pretrain({**TINY, **quick})
+    assert capsys.readouterr() == ("", "") and "step 2/3" in caplog.text
     api.pretrain({**TINY, **quick}, progress=True)
-    assert "] 1/3 ep" in "".join(capsys.readouterr())
+    (bar,) = (line for line in capsys.readouterr().err.split("\r") if "] 1/3 ep" in line)
+    assert len(bar) < 50

@@ -27,6 +27,7 @@ class Console final : public spdlog::sinks::base_sink<std::mutex> {
   }
 
   std::function<void(std::string_view kind, std::string_view text)> listener;
+  int listeners_width = 0;
 
  private:
   void sink_it_(const spdlog::details::log_msg& message) override {
@@ -57,8 +58,9 @@ const std::shared_ptr<Console>& console() {
 
 void start_console_log() { spdlog::set_default_logger(std::make_shared<spdlog::logger>(kLoggerName, console())); }
 
-void divert_console(std::function<void(std::string_view kind, std::string_view text)> listener) {
+void divert_console(std::function<void(std::string_view kind, std::string_view text)> listener, int width) {
   console()->listener = std::move(listener);
+  console()->listeners_width = width;
 }
 
 void keep_console_for_errors(std::string_view speaker) {
@@ -68,8 +70,7 @@ void keep_console_for_errors(std::string_view speaker) {
 
 int terminal_width() {
   if (spdlog::default_logger_raw()->name() != kLoggerName || !spdlog::should_log(spdlog::level::info)) return 0;
-  constexpr int kListenersWidth = 90;
-  if (console()->listener) return kListenersWidth;
+  if (console()->listener) return console()->listeners_width;
   const char* kind = std::getenv("TERM");
   winsize size{};
   if (ioctl(STDERR_FILENO, TIOCGWINSZ, &size) != 0 || (kind != nullptr && std::string_view(kind) == "dumb")) return 0;

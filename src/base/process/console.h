@@ -8,9 +8,9 @@ namespace cognate {
 /// Sends the log to standard error, with "warning: " and "error: " before such lines.
 void start_console_log();
 
-/// From now on `listener` gets all that the console would show, as on a terminal. `kind` is "info", "warning", "error"
-/// or "status". Call it before any thread starts.
-void divert_console(std::function<void(std::string_view kind, std::string_view text)> listener);
+/// From now on `listener` gets all that the console would show on a terminal of this width, or with 0 on none. `kind`
+/// is "info", "warning", "error" or "status". No other thread may be logging.
+void divert_console(std::function<void(std::string_view kind, std::string_view text)> listener, int width);
 
 /// From now on only errors are shown, after `speaker` and a colon; and no status line.
 void keep_console_for_errors(std::string_view speaker);

@@ -106,7 +106,8 @@ void declare_clones(CommandLine& line) {
       ->check(CLI::Range(-1.0, 1.0));
   command
       ->add_option("--overlap", arguments->overlap,
-                   "The least share of their tokens that a pair has in common; 0.56, or 0 with --threshold")
+                   "The least share of their tokens that near-copies have in common, discounted for short ones; 0.56, "
+                   "or 0 with --threshold")
       ->check(CLI::Range(0.0, 1.0));
   declare_gate(*command, *arguments);
   command->add_flag("--json", arguments->json, "Print one JSON array");

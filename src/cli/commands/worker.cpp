@@ -1,5 +1,6 @@
 // The process that does the Python module's work. People do not start it, so the help leaves it out.
 
+#include "api/arguments.h"
 #include "base/process/console.h"
 #include "cli/command_line.h"
 #include "cli/run_program.h"
@@ -37,7 +38,7 @@ int sending_errors(const std::function<int()>& work) {
 int answer(const Request& request, std::optional<ServedEncoder>& encoder) {
   const std::string job = request.get("job");
   if (job == "load") {
-    channel::send({{"result", encoder.emplace(request).describe()}});
+    channel::send({{"result", encoder.emplace(api::open_model(request.model()), request.compute()).describe()}});
   } else if (job == "embed" && encoder) {
     const at::Tensor vectors = encoder->embed(request);
     channel::send({{"result", vectors.size(1)}}, formats::raw_bytes(vectors));
@@ -51,15 +52,16 @@ int train_and_speak(const Request& request) {
   return sending_errors([&] { return train_for_python(request, /*speaks=*/true); });
 }
 
-void send_console() {
-  divert_console([](std::string_view kind, std::string_view text) { channel::send({{"log", kind}, {"text", text}}); });
+void send_console(const Request& request) {
+  divert_console([](std::string_view kind, std::string_view text) { channel::send({{"log", kind}, {"text", text}}); },
+                 request.get<int>("screen_width"));
 }
 
 /// All ranks share the socket, so only the first uses it.
 int work_as_rank(const std::string& file) {
   const Request request(Json::from_cbor(read_file(file, UINT32_MAX)));
   if (distributed::read_placement().rank > 0) return train_for_python(request, /*speaks=*/false);
-  send_console();
+  send_console(request);
   return train_and_speak(request);
 }
 
@@ -68,10 +70,10 @@ int worker(const WorkerArguments& arguments) {
   if (!fs::is_socket("/proc/self/fd/0"))
     throw InputError("the Python module starts this command; see `cognate --help`");
   channel::stop_when_closed();
-  send_console();
   std::optional<ServedEncoder> encoder;
   while (std::optional<Json> message = channel::receive()) {
     const Request request(std::move(*message));
+    send_console(request);
     if (request.get("job") == "train") return train_and_speak(request);
     sending_errors([&] { return answer(request, encoder); });
   }

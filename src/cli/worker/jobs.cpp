@@ -10,15 +10,20 @@
 #include "infer/chunk_embedder.h"
 #include "infer/embed.h"
 #include "kernels/l2_normalize.h"
+#include "tasks/task_model.h"
 
 namespace cognate::cli {
 namespace {
 
 using Texts = std::vector<std::string>;
 
-models::Model load_for_python(const Request& request) {
-  api::check_compute(request.compute());
-  return infer::load_encoder(api::open_model(request.model()), request.compute());
+/// With a twin's encoder for text.
+models::Model load_for_python(const formats::StoredModel& stored, const DeviceChoice& compute) {
+  api::check_compute(compute);
+  if (!tasks::has_text_encoder(stored.task)) return infer::load_encoder(stored, compute);
+  models::Model model = tasks::load_task_model(stored);
+  infer::move_to_device(model, compute);
+  return model;
 }
 
 /// Why the code does not parse, if so, and the variants.
@@ -96,7 +101,8 @@ Json clones_job(const Request& request) {
 
 }  // namespace
 
-ServedEncoder::ServedEncoder(const Request& request) : model_(load_for_python(request)) {}
+ServedEncoder::ServedEncoder(const formats::StoredModel& stored, const DeviceChoice& compute)
+    : model_(load_for_python(stored, compute)), tuned_pooling_(stored.task.pooling) {}
 
 Json ServedEncoder::describe() const {
   const infer::ChunkEmbedder embedder(model_, std::string(model_.encoder().trained_output()));
@@ -106,16 +112,25 @@ Json ServedEncoder::describe() const {
 }
 
 at::Tensor ServedEncoder::embed(const Request& request) const {
-  const models::Description& description = model_.description();
-  const std::string role = request.get("role");
-  const infer::Prompt prompt = request.has("prompt") ? infer::prompt_named(description, request.get("prompt"))
-                               : role == "query"     ? infer::query_prompt(description)
-                               : role == "document"  ? infer::document_prompt(description)
-                                                     : infer::Prompt();
+  const Texts texts = request.get<Texts>("texts");
+  if (request.has("role")) return kernels::l2_normalize(embed_as(request.get("role"), texts));
+  const infer::Prompt prompt =
+      request.has("prompt") ? infer::prompt_named(model_.description(), request.get("prompt")) : infer::Prompt();
   const at::Tensor vectors =
-      infer::embed(model_, request.get<Texts>("texts"), infer::choose_pooling(model_, request.get("pool")), prompt)
-          .vectors;
+      infer::embed(model_, texts, infer::choose_pooling(model_, request.get("pool")), prompt).vectors;
   return request.get<bool>("normalize") ? kernels::l2_normalize(vectors) : vectors;
+}
+
+at::Tensor ServedEncoder::embed_as(const std::string& role, std::span<const std::string> texts) const {
+  const models::Description& description = model_.description();
+  const std::string pooling = infer::choose_pooling(model_, tuned_pooling_);
+  if (role != "query" || texts.empty()) {
+    const infer::Prompt prompt = role == "document" ? infer::document_prompt(description) : infer::Prompt();
+    return infer::embed(model_, texts, pooling, prompt).vectors;
+  }
+  const infer::Prompt prompt = infer::query_prompt(description);
+  const std::vector<tokenize::Encoded> encoded = infer::encode_all(description, texts, prompt);
+  return infer::embed_ids(model_, model_.text_encoder(), infer::ids_of(encoded), pooling, prompt.unpooled).cpu();
 }
 
 Json do_job(const Request& request) {

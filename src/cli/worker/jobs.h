@@ -5,21 +5,25 @@
 #include <optional>
 
 #include "cli/worker/request.h"
-#include "models/model.h"
+#include "formats/stored_model.h"
 
 namespace cognate::cli {
 
 /// Holds the model of a Python `Encoder`.
 class ServedEncoder {
  public:
-  explicit ServedEncoder(const Request& request);
+  ServedEncoder(const formats::StoredModel& stored, const DeviceChoice& compute);
 
   Json describe() const;
   /// [texts, width], in float32.
   at::Tensor embed(const Request& request) const;
 
  private:
+  /// As `search` would, for the adapters.
+  at::Tensor embed_as(const std::string& role, std::span<const std::string> texts) const;
+
   models::Model model_;
+  std::string tuned_pooling_;
 };
 
 /// Any job but training and an encoder's. Gives its result.

@@ -1,3 +1,5 @@
+#include <spdlog/spdlog.h>
+
 #include "base/scratch_folder.h"
 #include "cli/training.h"
 #include "cli/worker/channel.h"
@@ -48,6 +50,12 @@ Json describe_result(const RunResult& result) {
           {"has_best", !result.best_checkpoint.empty()}};
 }
 
+void send_result(const RunResult& result) {
+  if (result.had_ended) spdlog::warn("the run had already finished, at step {}, so nothing was trained", result.steps);
+  warn_if_start_was_best(result);
+  channel::send({{"result", describe_result(result)}});
+}
+
 }  // namespace
 
 std::string folder_of_run(const Request& request) {
@@ -71,7 +79,7 @@ int train_for_python(const Request& request, bool speaks) {
                               },
                           .conclude =
                               [&](const RunResult& result) {
-                                if (speaks) channel::send({{"result", describe_result(result)}});
+                                if (speaks) send_result(result);
                                 return 0;
                               }});
 }

@@ -42,7 +42,7 @@ bool Exclusions::exclude(const fs::path& source, const std::string& within) {
   bool excluded = false;
   for (Rule& rule : rules_) {
     const bool matches = std::ranges::any_of(rule.patterns, [&](const PathPattern& pattern) {
-      if (rule.is_name) return covers(pattern, is_below_here ? near : inner);
+      if (rule.is_name) return covers(pattern, within.empty() && is_below_here ? near : inner);
       return covers(pattern, inner) || covers(pattern, near) || (rule.given[0] == '/' && covers(pattern, whole));
     });
     rule.has_matched |= matches;

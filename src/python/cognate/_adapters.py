@@ -20,7 +20,7 @@ def _unit_rows(vectors: ArrayLike) -> Vectors:
 
 
 class Adapters(ABC):
-    """Queries and documents get the model's prompts for them, if it has any. All vectors have a length of 1."""
+    """Queries and documents are embedded as `search` does it, with the model's prompts. Vectors have a length of 1."""
 
     path: str
     width: int
@@ -28,7 +28,7 @@ class Adapters(ABC):
     fingerprint: str
 
     @abstractmethod
-    def _embed_as(self, role: str | None, texts: Iterable[str]) -> Vectors: ...
+    def _embed_as(self, role: str, texts: Iterable[str]) -> Vectors: ...
 
     def embed_documents(self, texts: Iterable[str]) -> list[list[float]]:
         """For LangChain."""
@@ -69,11 +69,12 @@ class Adapters(ABC):
         if isinstance(inputs, str):
             raise TypeError("inputs must be a list of strings; for one text, pass [text]")
         texts = (text for part in inputs for text in ([part] if isinstance(part, str) else part["text"]))
-        return self._embed_as(getattr(prompt_type, "value", prompt_type), texts)
+        return self._embed_as(getattr(prompt_type, "value", prompt_type) or "", texts)
 
     def similarity(self, embeddings1: ArrayLike, embeddings2: ArrayLike) -> Vectors:
-        """The cosine of each row of the first with each row of the second."""
-        return _unit_rows(embeddings1) @ _unit_rows(embeddings2).T
+        """The cosine of each row of the first with each row of the second. Two single vectors give a number."""
+        cosines = _unit_rows(embeddings1) @ _unit_rows(embeddings2).T
+        return cosines.squeeze() if np.ndim(embeddings1) == np.ndim(embeddings2) == 1 else cosines
 
     def similarity_pairwise(self, embeddings1: ArrayLike, embeddings2: ArrayLike) -> Vectors:
         """The cosine of each row of the first with the same row of the second."""
@@ -90,7 +91,7 @@ class Adapters(ABC):
             {
                 "name": f"cognate/{name}",
                 "revision": self.fingerprint,
-                "embed_dim": self.width,
+                "embed_dim": self._embed_as("", []).shape[1],
                 "max_tokens": self.max_length,
                 "similarity_fn_name": ScoringFunction.COSINE,
             }

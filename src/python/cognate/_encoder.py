@@ -37,7 +37,7 @@ class Encoder(Adapters):
     def load(
         cls,
         path: PathLike,
-        tokenizer: "PathLike | None" = None,
+        tokenizer: PathLike | None = None,
         device: Device = "auto",
         precision: Precision = "fp32",
         *,
@@ -72,8 +72,8 @@ class Encoder(Adapters):
         """
         return self._embed(programs, pool=_check_text(pool or "", "pool"), prompt=prompt, normalize=normalize)
 
-    def _embed_as(self, role: str | None, texts: Iterable[str]) -> NDArray[np.float32]:
-        return self._embed(texts, role=role, normalize=True)
+    def _embed_as(self, role: str, texts: Iterable[str]) -> NDArray[np.float32]:
+        return self._embed(texts, role=role)
 
     def _embed(self, programs: Iterable[str], **options: Any) -> NDArray[np.float32]:
         if isinstance(programs, str | bytes):

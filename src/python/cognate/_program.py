@@ -4,6 +4,7 @@ import importlib.util
 import logging
 import os
 import re
+import shutil
 import sys
 from pathlib import Path
 
@@ -44,10 +45,7 @@ def _find_in_wheel(program: Path) -> tuple[str, dict[str, str]]:
     return f"{program}-cuda" if has_cuda else str(program), environment
 
 
-def find_program() -> tuple[str, dict[str, str]]:
-    """Its file, and the environment to start it in."""
-    if chosen := os.environ.get("COGNATE_PROGRAM"):
-        return chosen, dict(os.environ)
+def _find_installed() -> tuple[str, dict[str, str]]:
     program = Path(__file__).parent / PROGRAM
     if not LIBTORCH:
         return _find_in_wheel(program)
@@ -56,10 +54,19 @@ def find_program() -> tuple[str, dict[str, str]]:
     return str(program), dict(os.environ)
 
 
+def find_program() -> tuple[str, dict[str, str]]:
+    """Its file, and the environment to start it in."""
+    if not (chosen := os.environ.get("COGNATE_PROGRAM")):
+        return _find_installed()
+    if not (program := shutil.which(chosen)):
+        raise RunError(f"COGNATE_PROGRAM is {chosen}, which is no program; correct it, or unset it")
+    return os.path.abspath(program), dict(os.environ)
+
+
 def main() -> None:
     """The wheel's `cognate` command."""
     try:
-        program, environment = find_program()
+        program, environment = _find_installed()
     except RunError as error:
         sys.exit(f"error: {error}")
     os.execve(program, [program, *sys.argv[1:]], environment)

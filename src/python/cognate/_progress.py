@@ -1,11 +1,13 @@
 """Shows a job's messages, and below them a line that is redrawn."""
 
 import logging
+import shutil
 import sys
 import time
 
 LOG = logging.getLogger("cognate")
 SECONDS_BETWEEN_DRAWINGS = 0.1
+NOTEBOOK_WIDTH = 90
 
 
 class Progress:
@@ -15,7 +17,8 @@ class Progress:
         in_notebook = "ipykernel" in sys.modules
         self._stream = sys.stdout if in_notebook else sys.stderr  # a notebook paints standard error red
         self._shown = (in_notebook or bool(self._stream and self._stream.isatty())) if shown is None else shown
-        self._width, self._drawn_at = 0, 0.0
+        self.width = (NOTEBOOK_WIDTH if in_notebook else shutil.get_terminal_size().columns) if self._shown else 0
+        self._drawn, self._drawn_at = 0, 0.0  # columns, and a time
 
     def take(self, kind: str, text: str) -> None:
         if kind == "status":
@@ -27,13 +30,13 @@ class Progress:
             LOG.log(logging.INFO if kind == "info" else logging.WARNING, text)
 
     def clear(self) -> None:
-        if self._width:
-            print(f"\r{' ' * self._width}\r", end="", file=self._stream, flush=True)
-            self._width = 0
+        if self._drawn:
+            print(f"\r{' ' * self._drawn}\r", end="", file=self._stream, flush=True)
+            self._drawn = 0
 
     def _draw(self, text: str) -> None:
         if not text:
             self.clear()
         elif self._shown and time.monotonic() - self._drawn_at >= SECONDS_BETWEEN_DRAWINGS:
-            print(f"\r{text:{self._width}}", end="", file=self._stream, flush=True)
-            self._width, self._drawn_at = max(self._width, len(text)), time.monotonic()
+            print(f"\r{text:{self._drawn}}", end="", file=self._stream, flush=True)
+            self._drawn, self._drawn_at = max(self._drawn, len(text)), time.monotonic()

@@ -1,11 +1,12 @@
 """Turns data in memory into files of JSON Lines, which is what a job reads."""
 
 import hashlib
+import itertools
 import json
 import math
 import os
 import tempfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -23,11 +24,26 @@ def _is_row(value: object) -> bool:
     return isinstance(value, list | tuple) and all(isinstance(part, str) for part in value)
 
 
+def _is_list_of_paths(value: object) -> bool:
+    return (
+        isinstance(value, list | tuple) and bool(value) and all(is_path(one) and os.path.exists(one) for one in value)
+    )
+
+
 def list_inputs(data: Any, what: str) -> list[Any]:
     """Each is a path, or holds rows."""
     if isinstance(data, Mapping):
-        raise TypeError(f"{what} is a {type(data).__name__}; give a list of rows, a DataFrame, or one split of a data set")
-    if not isinstance(data, list | tuple) or (data and _is_row(data[0])):
+        raise TypeError(
+            f"{what} is a {type(data).__name__}; give a list of rows, a DataFrame, or one split of a data set"
+        )
+    if isinstance(data, Iterator):  # such as `Path.glob` gives
+        start = list(itertools.islice(data, 1))
+        data = [*start, *data] if start and is_path(start[0]) else itertools.chain(start, data)
+    if not isinstance(data, list | tuple):
+        return [data]
+    if data and _is_list_of_paths(data[0]):
+        return [path for paths in data for path in list_inputs(paths, what)]
+    if data and _is_row(data[0]):
         return [data]
     if any(isinstance(part, str) and "\n" in part for part in data):
         raise InputError(f"{what} is a list of texts, which are taken for paths; give rows such as {{'code': text}}")
@@ -35,6 +51,8 @@ def list_inputs(data: Any, what: str) -> list[Any]:
 
 
 def _iterate(rows: Any, what: str) -> Iterable[Any]:
+    if hasattr(rows, "with_format"):  # a Dataset
+        return iter(rows.with_format(None))
     if hasattr(rows, "iter_rows"):  # Polars
         return iter(rows.iter_rows(named=True))
     if hasattr(rows, "to_pylist"):  # Arrow
@@ -46,15 +64,11 @@ def _iterate(rows: Any, what: str) -> Iterable[Any]:
     return rows
 
 
-def as_json(value: Any) -> Any:
-    """For `json.dumps`: what tables and configs hold besides JSON's own types."""
-    if isinstance(value, os.PathLike):
-        return os.fspath(value)
+def _as_cell(value: Any) -> Any:
+    """What tables hold besides JSON's own types, such as arrays and dates."""
     if hasattr(value, "tolist"):
         return value.tolist()
-    if hasattr(value, "isoformat"):
-        return value.isoformat()
-    raise TypeError(f"it holds a value of type {type(value).__name__}")
+    return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
 
 
 def _encode(row: Any) -> bytes:
@@ -62,12 +76,15 @@ def _encode(row: Any) -> bytes:
         raise TypeError(f"it is a {type(row).__name__}")
     if isinstance(row, Mapping):
         row = {key: value for key, value in row.items() if not (isinstance(value, float) and math.isnan(value))}
-    return json.dumps(row, ensure_ascii=False, default=as_json).encode(errors="replace") + b"\n"
+    return json.dumps(row, ensure_ascii=False, default=_as_cell).encode(errors="replace") + b"\n"
 
 
 def write_rows(rows: Any, folder: Path, what: str) -> Path:
     """Line n holds row n, counting from 1. The file is named after its content, so it replaces no other rows."""
-    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot make {folder} for the rows: {error.strerror}; choose another run.dir") from None
     digest, count = hashlib.sha256(), 0
     with tempfile.TemporaryDirectory(dir=folder, prefix=".") as scratch:
         with (staged := Path(scratch, "rows")).open("wb") as file:

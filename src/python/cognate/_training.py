@@ -12,7 +12,7 @@ from typing import Any
 from cognate._errors import ConfigError, RunError, StopRun
 from cognate._progress import LOG
 from cognate._results import Run
-from cognate._rows import as_json, as_paths, is_path, list_inputs
+from cognate._rows import as_paths
 from cognate._types import Callback, PathLike, Settings
 from cognate._worker import do_job
 
@@ -29,6 +29,8 @@ def _members(config: Settings, section: str = "") -> Iterator[tuple[str, Any]]:
 
 
 def _flatten(config: Settings) -> dict[str, Any]:
+    if not isinstance(config, Mapping):
+        raise TypeError(f"settings must be a dict, not {type(config).__name__}; name a callback, as in on_step=print")
     keys: dict[str, Any] = {}
     for key, value in _members(config):
         if key in keys:
@@ -37,9 +39,17 @@ def _flatten(config: Settings) -> dict[str, Any]:
     return keys
 
 
+def _as_json(value: Any) -> Any:
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    if hasattr(value, "tolist"):  # NumPy's numbers
+        return value.tolist()
+    raise TypeError(f"it holds a value of type {type(value).__name__}")
+
+
 def _to_yaml(key: str, value: Any) -> str:
     try:
-        return json.dumps(value, ensure_ascii=False, default=as_json)
+        return json.dumps(value, ensure_ascii=False, default=_as_json)
     except TypeError as error:
         raise ConfigError(f"{key}: {error}; give text, a number or a list") from None
 
@@ -61,7 +71,7 @@ def _new_folder() -> Path:
 def _stage_rows(keys: dict[str, Any], folder: Path) -> None:
     """Rows are kept in the run's folder, so that it can be resumed."""
     for key in DATA_KEYS:
-        if keys.get(key) is not None and not all(map(is_path, list_inputs(keys[key], key))):
+        if keys.get(key) is not None:
             keys[key] = as_paths(keys[key], folder / "rows", key)
 
 
@@ -100,12 +110,14 @@ def _execute(request: Settings, folder: Path, on_step: Callback | None, progress
 
     result = do_job("train", {**request, "reports_steps": on_step is not None}, progress, report)
     if result["end"] == "cancelled" and not stopped:
-        raise RunError(f"a signal stopped the run after step {result['steps']}; cognate.resume({str(folder)!r}) goes on")
+        raise RunError(
+            f"a signal stopped the run after step {result['steps']}; cognate.resume({str(folder)!r}) goes on"
+        )
     return Run(folder, best=folder / "best" if result.pop("has_best") else None, **result)
 
 
 def _start(
-    verb: str, config: "Settings | PathLike", settings: Settings | None, on_step: Callback | None, progress: bool | None
+    verb: str, config: Settings | PathLike, settings: Settings | None, on_step: Callback | None, progress: bool | None
 ) -> Run:
     changes = _flatten(settings or {})
     request: dict[str, Any] = {"verb": verb}
@@ -127,7 +139,7 @@ def _start(
 
 
 def pretrain(
-    config: "Settings | PathLike",
+    config: Settings | PathLike,
     settings: Settings | None = None,
     *,
     on_step: Callback | None = None,
@@ -150,7 +162,7 @@ def pretrain(
 
 
 def finetune(
-    config: "Settings | PathLike",
+    config: Settings | PathLike,
     settings: Settings | None = None,
     *,
     on_step: Callback | None = None,

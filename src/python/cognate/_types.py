@@ -4,10 +4,10 @@ import os
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Literal, TypeAlias
 
-PathLike: TypeAlias = "str | os.PathLike[str]"
-Paths: TypeAlias = "PathLike | Iterable[PathLike]"
+PathLike: TypeAlias = str | os.PathLike[str]
+Paths: TypeAlias = PathLike | Iterable[PathLike]
 # Paths; or rows, as dicts, a DataFrame or a `datasets.Dataset`; or a list of several of those.
-Data: TypeAlias = "PathLike | Iterable[Any]"
+Data: TypeAlias = PathLike | Iterable[Any]
 Settings: TypeAlias = Mapping[str, Any]
 Callback: TypeAlias = Callable[[dict[str, Any]], object]
 

@@ -14,7 +14,7 @@ from typing import IO, Any
 
 from cognate._errors import ConfigError, InputError, RunError
 from cognate._program import find_program
-from cognate._progress import Progress
+from cognate._progress import LOG, Progress
 
 ERRORS = {"config": ConfigError, "input": InputError, "failure": RunError}
 BAD_INPUT = 2  # an exit status
@@ -30,21 +30,40 @@ def _as_json(value: object) -> object:
     raise TypeError(f"Cognate takes no {type(value).__name__} as an argument")
 
 
+def _log_last_errors(channel: socket.socket) -> None:
+    """Such as that of a run that could not save as it stopped."""
+    with contextlib.suppress(OSError), channel.makefile("rb") as rest:
+        channel.shutdown(socket.SHUT_WR)
+        for line in rest:
+            if line.startswith(b'{"error":') and line.endswith(b"\n"):
+                LOG.error("while stopping: %s", json.loads(line)["text"])
+
+
 def _end(process: "subprocess.Popen[bytes]", channel: socket.socket, files: list[IO[bytes]], owner: int) -> None:
     """A run saves before it ends. Ctrl-C during that wait kills it."""
+    if os.getpid() != owner:
+        process.returncode = 0  # it is the parent's to wait for
+        return
     try:
-        if os.getpid() == owner:
-            with contextlib.suppress(OSError):
-                channel.shutdown(socket.SHUT_RDWR)
-            process.wait()
-        else:
-            process.returncode = 0  # it is the parent's to wait for
+        _log_last_errors(channel)
+        process.wait()
     finally:
-        if process.returncode is None:
-            process.kill()
-            process.wait()
-        for file in (*files, channel):
+        process.kill()
+        process.wait()
+        channel.close()
+        for file in files:
             file.close()
+
+
+def _leave_channels() -> None:
+    """In a forked process, which would otherwise keep the workers from noticing that their parent has ended."""
+    for channel in list(_channels):
+        if (descriptor := channel.detach()) >= 0:
+            os.close(descriptor)
+
+
+_channels: "weakref.WeakSet[socket.socket]" = weakref.WeakSet()
+os.register_at_fork(after_in_child=_leave_channels)
 
 
 class Worker:
@@ -54,6 +73,7 @@ class Worker:
         program, environment = find_program()
         self._channel, theirs = socket.socketpair()
         self._channel.settimeout(None)
+        _channels.add(self._channel)
         self._answers = self._channel.makefile("rb")
         self._output, self._output_read = tempfile.TemporaryFile(), 0  # noqa: SIM115
         with theirs:  # in a session of its own, Ctrl-C reaches only Python
@@ -80,8 +100,9 @@ class Worker:
         self, job: str, arguments: Mapping[str, Any], progress: bool | None = False, on_step: OnStep | None = None
     ) -> tuple[Any, bytes]:
         """Gives the job's result, and the bytes that came with it. Only the job's own errors leave it usable."""
-        request = json.dumps({"job": job, **arguments}, ensure_ascii=False, allow_nan=False, default=_as_json)
         screen = Progress(progress)
+        message = {"job": job, "screen_width": screen.width, **arguments}
+        request = json.dumps(message, ensure_ascii=False, allow_nan=False, default=_as_json)
         try:
             self._send(request)
             answer = self._follow(screen, on_step)
@@ -155,9 +176,13 @@ class LastingWorker:
 
     def _start(self) -> Worker:
         worker = Worker(self._folder)
-        facts = worker.call("load", self._model)[0] if self._model else {}
-        if self.facts and self.facts != facts:
-            raise RunError("the model's files have changed since it was loaded; load it again")
+        try:
+            facts = worker.call("load", self._model)[0] if self._model else {}
+            if self.facts and self.facts != facts:
+                raise RunError("the model's files have changed since it was loaded; load it again")
+        except BaseException:
+            worker.close()
+            raise
         self.facts = facts
         return worker
 
