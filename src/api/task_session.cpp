@@ -13,7 +13,7 @@
 namespace cognate::api {
 namespace {
 
-const EvaluateOptions& checked(const EvaluateOptions& options) {
+formats::StoredModel check_and_open(const ModelSource& source, const EvaluateOptions& options) {
   if (!options.task.empty())
     check_choice("--task", options.task, tasks::spec_names(std::not_fn(&tasks::TaskSpec::leaves_plain_encoder)));
   check_compute(options.compute);
@@ -21,7 +21,7 @@ const EvaluateOptions& checked(const EvaluateOptions& options) {
   check_optional("--beam", options.beam, kTries);
   check_optional("--adversarial", options.adversarial, kTries);
   check_optional("--max-length", options.max_length, kLengths);
-  return options;
+  return open_model(source);
 }
 
 const tasks::TaskSpec& choose_task(const formats::StoredModel& stored, const std::string& asked) {
@@ -62,9 +62,9 @@ void refuse_idle_flags(const EvaluateOptions& options, const tasks::TaskSpec& ki
 
 TaskSession::TaskSession(const ModelSource& source, const EvaluateOptions& options, data::Use use)
     : source_(source),
-      options_(checked(options)),
+      options_(options),
       use_(use),
-      stored_(open_model(source)),
+      stored_(check_and_open(source, options)),
       kind_(choose_task(stored_, options.task)),
       model_(load()) {
   kind_.check_tokenizer(model_.description().tokenizer);

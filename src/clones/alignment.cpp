@@ -46,7 +46,8 @@ std::vector<AlignedRow> align_lines(std::span<const std::string_view> left, std:
     return gain_of_pairing(lefts[i], rights[j]) + best_from(i + 1, j + 1);
   };
   for (size_t i = left.size(); i-- > 0;) {
-    for (size_t j = std::min(right.size(), i + kFarthest + 1); j-- > 0 && j + kFarthest >= i;)
+    const size_t first = i - std::min(i, kFarthest);
+    for (size_t j = std::min(right.size(), i + kFarthest + 1); j-- > first;)
       best[i][j + kFarthest - i] = std::max({paired(i, j), best_from(i + 1, j), best_from(i, j + 1)});
   }
 

@@ -68,6 +68,7 @@ void score_copies(std::span<const Copy> copies, const infer::ChunkEmbedder& embe
   std::vector<data::Record> code(wanted.size());
   read_code(wanted, [&](size_t number, const data::Record& function) { code[number] = function; });
   std::vector<std::string> programs;
+  programs.reserve(copies.size());
   for (size_t i = 0; i < copies.size(); ++i)
     programs.push_back(transform(code[2 * i], code[2 * i + 1], copies[i].key()));
   const infer::ChunkEmbedder::Vectors vectors = embedder.embed_code(programs);

@@ -1,9 +1,13 @@
-"""The methods by which MTEB and LangChain call an encoder. Neither is imported until it is needed."""
+"""The methods by which MTEB and LangChain call an encoder. Neither is imported until it is needed.
+
+They are imported by name, or a type checker would read all of PyTorch with this package.
+"""
 
 import asyncio
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -50,9 +54,7 @@ class Adapters(ABC):
 
     def as_langchain(self) -> Any:
         """This encoder, which now counts as an instance of LangChain's `Embeddings`, for code that checks that."""
-        from langchain_core.embeddings import Embeddings
-
-        Embeddings.register(type(self))
+        import_module("langchain_core.embeddings").Embeddings.register(type(self))
         return self
 
     def encode(
@@ -83,16 +85,14 @@ class Adapters(ABC):
     @property
     def mteb_model_meta(self) -> Any:
         """For MTEB, which keeps results by name and revision. The revision is a hash of the model."""
-        from mteb.models import ModelMeta
-        from mteb.models.model_meta import ScoringFunction
-
+        meta = import_module("mteb.models.model_meta")
         name = "-".join(re.findall(r"[\w.]+", self.path)[-3:])
-        return ModelMeta.create_empty(
+        return meta.ModelMeta.create_empty(
             {
                 "name": f"cognate/{name}",
                 "revision": self.fingerprint,
                 "embed_dim": self._embed_as("", []).shape[1],
                 "max_tokens": self.max_length,
-                "similarity_fn_name": ScoringFunction.COSINE,
+                "similarity_fn_name": meta.ScoringFunction.COSINE,
             }
         )

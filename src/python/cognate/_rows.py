@@ -50,15 +50,15 @@ def list_inputs(data: Any, what: str) -> list[Any]:
     return list(data)
 
 
-def _iterate(rows: Any, what: str) -> Iterable[Any]:
+def _iterate(rows: Any, what: str) -> Any:
     if hasattr(rows, "with_format"):  # a Dataset
-        return iter(rows.with_format(None))
+        return rows.with_format(None)
     if hasattr(rows, "iter_rows"):  # Polars
-        return iter(rows.iter_rows(named=True))
+        return rows.iter_rows(named=True)
     if hasattr(rows, "to_pylist"):  # Arrow
-        return iter(rows.to_pylist())
+        return rows.to_pylist()
     if hasattr(rows, "itertuples"):  # pandas
-        return iter(rows.astype(object).where(rows.notna(), None).to_dict("records"))
+        return rows.astype(object).where(rows.notna(), None).to_dict("records")
     if not isinstance(rows, Iterable):
         raise TypeError(f"{what} is {rows!r}; give a path, a list of rows, a DataFrame or a Dataset")
     return rows

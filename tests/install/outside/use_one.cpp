@@ -15,7 +15,8 @@ int main(int argc, char** argv) try {
   options.task = "clones";
   const cognate::Evaluation scored = cognate::evaluate(model, {argv[2]}, options);
   std::cout << "result " << scored.scores.at("map_at_r") << ' ' << scored.baselines.at("tfidf").at("map_at_r") << '\n';
-  std::cout << "result " << cognate::search_text(model, {argv[3]}, "parse").front().function.name << '\n';
+  const cognate::SearchResult nearest = cognate::search_text(model, {argv[3]}, "parse").front();
+  std::cout << "result " << nearest.function.name << '\n';
   for (const cognate::CloneGroup& group : cognate::find_clones(model, {argv[3]}).groups)
     std::cout << "result " << group.functions.front().name << ' ' << group.functions.back().name << '\n';
   return 0;
