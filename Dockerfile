@@ -1,6 +1,7 @@
 # An image with the command and the Python module, from the wheel.
 #   docker build -t cognate .
 #   docker run --rm --gpus all -v "$PWD:/work" cognate cognate pretrain run.yaml
+# hadolint global ignore=DL3008
 FROM debian:bookworm-slim AS build
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends ca-certificates curl \

@@ -37,11 +37,18 @@ def jscpd(tree: Path, program: Path, flags: list[str]) -> list[Pair]:
     with tempfile.TemporaryDirectory() as output:
         run([program, ".", "--absolute", "--max-lines=100000", "--reporters=json", "--output", output, *flags], tree)
         found = json.loads(Path(output, "jscpd-report.json").read_text())["duplicates"]
-    found.sort(key=lambda clone: (-clone.get("similarity", 1), -clone["tokens"]))
 
     def span(side: dict[str, str]) -> Span:
         return Span(os.path.relpath(side["name"], tree), int(side["start"]), int(side["end"]))
 
+    found.sort(
+        key=lambda clone: (
+            -clone.get("similarity", 1),
+            -clone["tokens"],
+            span(clone["firstFile"]),
+            span(clone["secondFile"]),
+        )
+    )
     return [(span(clone["firstFile"]), span(clone["secondFile"])) for clone in found]
 
 

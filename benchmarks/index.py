@@ -1,6 +1,6 @@
 """Time and peak memory of `search` and `clones` over the Python files of some folders.
 
-Prints a JSON line for each.
+Prints a JSON line for each. Other flags, such as --pool=max, go to the commands.
 """
 
 import argparse
@@ -37,7 +37,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model")
     parser.add_argument("folders", type=Path, nargs="+")
-    args = parser.parse_args()
+    args, flags = parser.parse_known_args()
 
     with tempfile.TemporaryDirectory() as name:
         scratch, tree = Path(name), Path(name, "tree")
@@ -46,7 +46,7 @@ def main() -> None:
                 (copy := tree / file.relative_to(folder.parent)).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copy(file, copy)
         (scratch / "query.py").write_text(QUERY)
-        common = [args.model, tree, "--index", scratch / "indexes", "--json"]
+        common = [args.model, tree, "--index", scratch / "indexes", "--json", *flags]
         clones = [COGNATE, "clones", *common, "--baseline", scratch / "known.json", "--sarif", scratch / "out.sarif"]
         show("clones, with no index", measure(clones))
         show("search", *(measure([COGNATE, "search", *common, "--code", scratch / "query.py"]) for _ in range(5)))

@@ -140,8 +140,8 @@ Calibration calibrate(std::span<const Text> texts, std::span<const Shape> shapes
   const std::vector<float> unrelated =
       cosines_of_unrelated(texts, shapes, sample, embedder.row_format(), least_overlap);
   double threshold = quantile(copies, kMissedCopies);
-  // Where the two leave a gap, its middle allows for copies that people make, which the transforms do not imitate.
-  if (!unrelated.empty()) threshold = std::min(threshold, (threshold + quantile(unrelated, 1 - kPassingUnrelated)) / 2);
+  // Where the two leave a gap, it is for copies that people make: those are further off than what a model trained on.
+  if (!unrelated.empty()) threshold = std::min(threshold, quantile(unrelated, 1 - kPassingUnrelated));
   threshold = std::floor(threshold * kSteps) / kSteps;
   return {threshold,
           fmt::format("{:.1f}% of {} transformed copies of these functions reach it, and {}",

@@ -43,9 +43,15 @@ std::vector<std::string_view> split_lines(std::string_view code) {
   size_t indent = SIZE_MAX;
   for (const std::string_view line : lines | std::views::drop(1))
     indent = std::min(indent, line.find_first_not_of(" \t"));
-  const bool is_closed = code.ends_with('}') || code.ends_with("end");
   if (indent == SIZE_MAX) return lines;
-  if (!is_closed) indent -= std::min<size_t>(indent, lines[1].starts_with('\t') ? 1 : 4);
+  // Unless a bracket on a line of its own shows that indent, the least is the body's.
+  const auto is_bracket = [&](std::string_view line) {
+    return line.find_first_not_of(" \t") == indent &&
+           (std::strchr("{})", line[indent]) != nullptr || line.substr(indent) == "end");
+  };
+  const bool starts_with_body = lines[1].find_first_not_of(" \t") == indent && !is_bracket(lines[1]);
+  if (starts_with_body || std::ranges::none_of(lines | std::views::drop(1), is_bracket))
+    indent -= std::min<size_t>(indent, lines[1].starts_with('\t') ? 1 : 4);
   for (std::string_view& line : lines | std::views::drop(1)) line.remove_prefix(std::min(indent, line.size()));
   return lines;
 }

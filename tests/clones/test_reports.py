@@ -3,6 +3,7 @@ import json
 import re
 import subprocess
 import tarfile
+import textwrap
 from urllib.parse import unquote, urljoin, urlparse
 
 import jsonschema
@@ -96,3 +97,17 @@ def test_the_page_aligns_the_two_sides_and_keeps_code_as_text(tmp_path, trained)
     assert [row[3] for row in rows if row[2]] == copy.splitlines()
     facing = {(row[0], row[2]) for row in rows}
     assert {("1", "1"), ("5", "7"), ("7", "9"), ("", "10"), ("8", "11"), ("10", "13")} <= facing
+
+
+@pytest.mark.parametrize(
+    ("file", "around", "method"),
+    [
+        ("a.py", "class A:\n{}\n", "def f(self):\n    return {\n        1: 2,\n    }"),
+        ("a.py", "class A:\n{}\n", "def f(\n    self,\n):\n    return 1"),
+        ("A.java", "class A {{\n{}\n}}\n", "int f()\n{\n  return 1;\n}"),
+    ],
+)
+def test_the_page_takes_the_same_indent_from_all_lines_of_a_method(tmp_path, trained, file, around, method):
+    (tmp_path / file).write_text(2 * around.format(textwrap.indent(method, "    ")))
+    cognate("clones", trained, tmp_path / file, "--html", tmp_path / "page.html")
+    assert re.findall(r"<td>(.*?)</td></tr>", (tmp_path / "page.html").read_text()) == method.splitlines()

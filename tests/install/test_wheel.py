@@ -50,7 +50,7 @@ def run(tmp_path, venv):
     shutil.copytree(venv / "share" / "cognate", tmp_path, dirs_exist_ok=True)
 
     def start(*command, status=0, **variables):
-        environment = {"HOME": tmp_path / "home", "PATH": venv / "bin", **variables}
+        environment = {"HOME": tmp_path / "home", "PATH": str(venv / "bin"), **variables}
         done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
         assert done.returncode == status, done.stderr
         return done
