@@ -110,4 +110,4 @@ def test_the_page_aligns_the_two_sides_and_keeps_code_as_text(tmp_path, trained)
 def test_the_page_takes_the_same_indent_from_all_lines_of_a_method(tmp_path, trained, file, around, method):
     (tmp_path / file).write_text(2 * around.format(textwrap.indent(method, "    ")))
     cognate("clones", trained, tmp_path / file, "--html", tmp_path / "page.html")
-    assert re.findall(r"<td>(.*?)</td></tr>", (tmp_path / "page.html").read_text()) == method.splitlines()
+    assert re.findall(r"<td>([^<]*)</td></tr>", (tmp_path / "page.html").read_text()) == method.splitlines()
