@@ -12,9 +12,8 @@
 #include "base/process/console.h"
 #include "base/process/variables.h"
 #include "base/text.h"
-#include "base/version.h"
 #include "data/readers/file_reader.h"
-#include "data/readers/source/source_text.h"
+#include "infer/file_change.h"
 
 namespace cognate::infer {
 namespace {
@@ -167,34 +166,6 @@ std::vector<IndexedFile> align(Index& index, const std::vector<data::CorpusFile>
 
 fs::path root_of(const fs::path& place) { return fs::weakly_canonical(fs::absolute(place)); }
 
-/// Another release may split a file differently.
-uint64_t with_release(uint64_t hash) {
-  return hash_bytes(fmt::format("{} {}", version(), static_cast<int>(data::ReadOptions().edition)), hash);
-}
-
-/// Zero if it is unknown, as is the next.
-uint64_t stamp_of(const data::CorpusFile& file) {
-  const uint64_t stamp = data::stamp_of({file});
-  return stamp == 0 ? 0 : with_release(stamp);
-}
-
-uint64_t content_of(const data::CorpusFile& file) try {
-  if (std::error_code gone; fs::file_size(file.path, gone) > data::source_limit(file.path)) return 0;
-  return with_release(hash_file(file.path) + (file.skip_if_minified ? 1 : 0));
-} catch (const InputError&) {
-  return 0;
-}
-
-enum class Change : uint8_t { kNone, kStamp, kContent };
-
-/// Brings the file's stamp and hash up to date. A fresh checkout changes every stamp, but few files' bytes.
-Change note_change(const data::CorpusFile& source, IndexedFile& file) {
-  const uint64_t stamp = infer::stamp_of(source);
-  if (std::exchange(file.stamp, stamp) == stamp && stamp != 0) return Change::kNone;
-  const uint64_t content = stamp == 0 ? 0 : content_of(source);
-  return std::exchange(file.content, content) == content && content != 0 ? Change::kStamp : Change::kContent;
-}
-
 /// Leaves the files that are not excluded, with paths that start as `place` does. Gives what was skipped.
 Tally present(Index& index, const fs::path& place, const std::vector<bool>& is_excluded, Tally skipped) {
   std::vector<IndexedFile> kept;
@@ -281,7 +252,7 @@ Index Indexer::update(const fs::path& place, const data::InputFiles& listed, dat
                      read_index(path_of_index(root, other), fingerprint_).value_or(Index()));
     }
     update->read(listed.files[i], index.files[i]);
-    if (infer::stamp_of(listed.files[i]) != index.files[i].stamp) index.files[i].content = 0;  // it changed meanwhile
+    confirm_content(listed.files[i], index.files[i]);
     ++files_read;
     show_status(
         fmt::format("indexing: file {} of {}, {} functions embedded", i + 1, listed.files.size(), update->embedded()));
