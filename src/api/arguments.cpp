@@ -33,6 +33,11 @@ void check_compute(const DeviceChoice& compute) {
   check_optional("--dimensions", compute.dimensions, kCounts);
 }
 
+void check_max_length(int64_t length, const formats::StoredModel& stored) {
+  if (const int64_t longest = stored.options.input_rules().longest; length > longest)
+    throw InputError("--max-length is {}, but the model has positions for {} tokens; lower it", length, longest);
+}
+
 formats::StoredModel open_model(const ModelSource& model) {
   check_choice("--encoder", model.encoder, kEncoders);
   return tasks::open_model(model.path, {.tokenizer = model.tokenizer, .encoder = model.encoder, .types = model.types});

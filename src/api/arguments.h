@@ -34,6 +34,7 @@ void check_number(std::string_view flag, int64_t value, Bounds bounds);
 /// A 0 stands for none.
 void check_optional(std::string_view flag, int64_t value, Bounds bounds);
 void check_compute(const DeviceChoice& compute);
+void check_max_length(int64_t length, const formats::StoredModel& stored);
 
 formats::StoredModel open_model(const ModelSource& model);
 /// `all`, with the model and the files that go with it as read.

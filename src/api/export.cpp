@@ -15,10 +15,7 @@ namespace cognate {
 namespace {
 
 void set_exported_length(formats::StoredModel& stored, int64_t length) {
-  if (length > stored.options.input_rules().longest) {
-    throw InputError("--max-length is {}, but the model has positions for {} tokens; lower it", length,
-                     stored.options.input_rules().longest);
-  }
+  api::check_max_length(length, stored);
   const models::Description before = stored.description();
   const tokenize::Roles& markers = before.tokenizer.roles();
   if (const int64_t count = std::ssize(markers.before) + std::ssize(markers.after); length <= count) {

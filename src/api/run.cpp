@@ -3,6 +3,7 @@
 #include <atomic>
 #include <utility>
 
+#include "api/arguments.h"
 #include "train/config/read_config.h"
 #include "train/hardware.h"
 #include "train/run.h"
@@ -118,13 +119,11 @@ RunResult Run::execute() {
                      ranks);
   }
   train::Request request = std::move(state_->request);  // so that the run folder is free again afterwards
-  try {
+  return api::with_plain_errors([&] {
     const train::RunSummary summary =
         train::execute_run(request, {state_->stop_asked, state_->on_start, state_->on_step});
     return make_result(summary, request.config);
-  } catch (const c10::Error& error) {
-    throw std::runtime_error(error.what_without_backtrace());
-  }
+  });
 }
 
 }  // namespace cognate

@@ -118,10 +118,7 @@ void TaskSession::finish() {
 
 models::Model TaskSession::load() {
   refuse_idle_flags(options_, kind_, stored_.task, writes());
-  if (options_.max_length > stored_.options.input_rules().longest) {
-    throw InputError("--max-length is {}, but the model has positions for {} tokens; lower it", options_.max_length,
-                     stored_.options.input_rules().longest);
-  }
+  check_max_length(options_.max_length, stored_);
   if (options_.max_length > 0) stored_.max_length = options_.max_length;
   // A twin's encoder for text serves search too. Any other head serves only its own task.
   const bool whole =

@@ -80,7 +80,7 @@ void score_copies(std::span<const Copy> copies, const infer::ChunkEmbedder& embe
     };
     const std::array scores{cosine(copies[i].original->function().vectors, format.encode(vectors.of_text[i]), format),
                             overlap(shape_of(original.text("code")), shape_of(programs[i]))};
-    if (!original.text("code").empty()) memo.put<float>(copies[i].key(), scores);
+    memo.put<float>(copies[i].key(), scores);
   }
   show_status("");
 }
@@ -101,7 +101,6 @@ std::vector<float> cosines_of_copies(std::span<const Copy> copies, const infer::
     all.push_back(scores->front());
     if (scores->back() >= least_overlap) overlapping.push_back(scores->front());
   }
-  if (all.empty()) throw std::runtime_error("the sources changed while they were read; try again");
   return overlapping.empty() ? all : overlapping;
 }
 

@@ -106,14 +106,7 @@ std::vector<Shape> find_shapes(std::span<const Text> texts, Memo& memo) {
   if (wanted.size() * kWrittenPerRead >= texts.size()) memo.save();
   std::vector<Shape> shapes;
   shapes.reserve(texts.size());
-  for (const Text& text : texts) {
-    const std::optional<Shape> shape = memo.find<uint32_t>(text.hash());
-    if (!shape) {
-      throw std::runtime_error(
-          fmt::format("{} changed while it was read; try again", printable(text.places.front().file->path)));
-    }
-    shapes.push_back(*shape);
-  }
+  for (const Text& text : texts) shapes.push_back(memo.find<uint32_t>(text.hash()).value_or(Shape()));
   return shapes;
 }
 

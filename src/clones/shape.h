@@ -14,7 +14,7 @@ using Shape = std::span<const uint32_t>;
 /// `name` is the function's own, which counts as a variable.
 std::vector<uint32_t> make_shape(std::string_view code, std::string_view name, std::string_view language);
 
-/// They last as long as `memo`. It fails if a text has left its file since it was indexed.
+/// They last as long as `memo`.
 std::vector<Shape> find_shapes(std::span<const Text> texts, Memo& memo);
 
 /// The share of their features that two functions have in common. Short functions are often alike by chance, so each

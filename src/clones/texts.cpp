@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "base/hash.h"
+#include "base/text.h"
 #include "data/discover/languages.h"
 #include "data/readers/file_reader.h"
 #include "infer/finite.h"
@@ -76,6 +77,7 @@ void read_code(std::span<const Wanted> wanted, const std::function<void(size_t, 
       const uint64_t hash = hash_bytes(record->text("code"));
       while (const auto entry = numbers.extract(hash)) take(entry.mapped(), *record);
     }
+    if (!numbers.empty()) throw std::runtime_error(printable(path) + " changed while it was read; try again");
   });
 }
 

@@ -33,8 +33,8 @@ struct Wanted {
   uint64_t hash;
 };
 
-/// An index holds no code, so this reads the files again. It calls `take` on any thread, once for each of `wanted`
-/// whose file still has it, with its number.
+/// An index holds no code, so this reads the files again. It calls `take` on any thread, once for each of `wanted`,
+/// with its number. It fails if a text has left its file since it was indexed.
 void read_code(std::span<const Wanted> wanted, const std::function<void(size_t, const data::Record&)>& take);
 
 }  // namespace cognate::clones

@@ -141,7 +141,7 @@ void declare_mine(CommandLine& line) {
   command
       ->add_option("--max-length", arguments->max_length, "The most tokens of a text or function that the model reads")
       ->capture_default_str()
-      ->check(CLI::Range(3, 65536));
+      ->check(within(api::kLengths));
   declare_compute(*command, arguments->compute);
   for (const char* flag :
        {"--tokenizer", "--negatives", "--margin", "--max-length", "--device", "--precision", "--dimensions"})

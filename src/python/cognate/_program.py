@@ -1,7 +1,6 @@
 """Finds the `cognate` program of this installation, and the LibTorch that it runs on."""
 
 import importlib.util
-import logging
 import os
 import re
 import shutil
@@ -10,6 +9,7 @@ from pathlib import Path
 
 from cognate._build import LIBTORCH, PROGRAM, TORCH_VERSION
 from cognate._errors import RunError
+from cognate._progress import LOG
 
 CUDA_MAJOR = "13"  # of the wheel's program for GPUs
 
@@ -33,11 +33,11 @@ def _find_in_wheel(program: Path) -> tuple[str, dict[str, str]]:
     torch, cuda = _find_torch()
     has_cuda = cuda.partition(".")[0] == CUDA_MAJOR
     if cuda and not has_cuda:
-        logging.getLogger("cognate").warning(
+        LOG.warning(
             f"torch has CUDA {cuda}, but Cognate's wheel needs {CUDA_MAJOR}, so it uses only the CPU; "
             "for the GPU, install Cognate from its source with COGNATE_CUDA=1"
         )
-    folders = [program.parent.parent / "lib", torch / "lib", torch.parent / "nvidia" / f"cu{CUDA_MAJOR}" / "lib"]
+    folders = [torch / "lib", torch.parent / "nvidia" / f"cu{CUDA_MAJOR}" / "lib"]
     environment = {"OPENSSL_CONF": os.devnull, **os.environ}  # or OpenSSL would look where the wheel was built
     environment["LD_LIBRARY_PATH"] = ":".join(filter(None, [*map(str, folders), os.environ.get("LD_LIBRARY_PATH")]))
     if not any(map(os.environ.get, ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE"))):

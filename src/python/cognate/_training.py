@@ -127,7 +127,7 @@ def _start(
     else:
         keys, request["file"] = {}, os.fsencode(config)
         chosen = {key: value for key, value in changes.items() if key == "run.dir"}
-        given = do_job("folder", {**request, "settings": _as_settings(chosen)}, False)
+        given = chosen.get("run.dir") or do_job("folder", {**request, "settings": _as_settings(chosen)}, False)
     folder = Path(given or _new_folder()).absolute()
     with _tidied(folder, is_new=not given or not folder.exists()):
         keys = {key: value for key, value in keys.items() if key not in changes}
