@@ -25,7 +25,7 @@ cognate_layer(base UNITY LEVEL O2 LINKS spdlog::spdlog yaml-cpp::yaml-cpp xxHash
               simdutf::simdutf)
 cognate_layer(syntax UNITY LEVEL O2 LINKS cognate_base TreeSitter::TreeSitter cognate_grammars)
 cognate_layer(augment UNITY LEVEL O2 LINKS cognate_syntax)
-cognate_layer(tokenize UNITY LINKS cognate_base SentencePiece::SentencePiece PCRE2::PCRE2 Utf8proc::Utf8proc)
+cognate_layer(tokenize UNITY LINKS cognate_syntax SentencePiece::SentencePiece PCRE2::PCRE2 Utf8proc::Utf8proc)
 cognate_layer(pickle UNITY LEVEL O2 LINKS cognate_base)
 cognate_layer(archives UNITY LEVEL O2 LINKS cognate_pickle ZLIB::ZLIB)
 cognate_layer(hub UNITY LEVEL Og LINKS cognate_base ${CMAKE_DL_LIBS})

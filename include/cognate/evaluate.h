@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <vector>
 
 #include "cognate/choices.h"
@@ -27,6 +28,12 @@ struct EvaluateOptions {
   std::string predictions;  // files to write
   std::string trec_run;
   int64_t top = 0;  // how many answers they hold for each query
+
+  // For a model with a decoder.
+  int64_t output_length = 0;
+  std::optional<double> length_penalty;
+  std::string from;  // the languages of a translation
+  std::string to;
 };
 
 struct Evaluation {

@@ -38,9 +38,12 @@ void check_max_length(int64_t length, const formats::StoredModel& stored) {
     throw InputError("--max-length is {}, but the model has positions for {} tokens; lower it", length, longest);
 }
 
-formats::StoredModel open_model(const ModelSource& model) {
+formats::StoredModel open_model(const ModelSource& model, const std::string& target_language) {
   check_choice("--encoder", model.encoder, kEncoders);
-  return tasks::open_model(model.path, {.tokenizer = model.tokenizer, .encoder = model.encoder, .types = model.types});
+  return tasks::open_model(model.path, {.tokenizer = model.tokenizer,
+                                        .encoder = model.encoder,
+                                        .types = model.types,
+                                        .target_language = target_language});
 }
 
 data::FileUses uses_of(const ModelSource& model, const formats::StoredModel& stored, data::FileUses all) {

@@ -26,6 +26,7 @@ struct Bounds {
 
 constexpr Bounds kCounts{1, INT32_MAX};
 constexpr Bounds kLengths{3, 65536};
+constexpr Bounds kOutputLengths{3, 4096};
 constexpr Bounds kTries{1, 256};  // of a beam, or of adversarial copies
 
 // These throw an InputError that names `flag`.
@@ -36,7 +37,8 @@ void check_optional(std::string_view flag, int64_t value, Bounds bounds);
 void check_compute(const DeviceChoice& compute);
 void check_max_length(int64_t length, const formats::StoredModel& stored);
 
-formats::StoredModel open_model(const ModelSource& model);
+/// For `target_language`, see formats::LoadOptions.
+formats::StoredModel open_model(const ModelSource& model, const std::string& target_language = "");
 /// `all`, with the model and the files that go with it as read.
 data::FileUses uses_of(const ModelSource& model, const formats::StoredModel& stored, data::FileUses all = {});
 

@@ -8,7 +8,9 @@
 #include "data/discover/languages.h"
 #include "formats/load_model.h"
 #include "infer/embed.h"
+#include "models/decoders/decoder.h"
 #include "tasks/task_model.h"
+#include "tasks/translate/spec.h"
 
 namespace cognate::api {
 namespace {
@@ -21,7 +23,11 @@ formats::StoredModel check_and_open(const ModelSource& source, const EvaluateOpt
   check_optional("--beam", options.beam, kTries);
   check_optional("--adversarial", options.adversarial, kTries);
   check_optional("--max-length", options.max_length, kLengths);
-  return open_model(source);
+  check_optional("--output-length", options.output_length, kOutputLengths);
+  constexpr double kMostPenalty = models::DecoderOptions::kMostLengthPenalty;
+  if (const double penalty = options.length_penalty.value_or(0); !(penalty >= 0 && penalty <= kMostPenalty))
+    throw InputError("--length-penalty is {}; give a number from 0 to {}", penalty, kMostPenalty);
+  return open_model(source, tasks::usual_language_name(options.to));
 }
 
 const tasks::TaskSpec& choose_task(const formats::StoredModel& stored, const std::string& asked) {
@@ -49,6 +55,10 @@ void refuse_idle_flags(const EvaluateOptions& options, const tasks::TaskSpec& ki
                                       {"--run", !options.trec_run.empty() && !kind.is_retrieval},
                                       {"--top", options.top > 0 && kind.predicts_singly},
                                       {"--beam", options.beam > 0 && !(has_head && kind.takes_beam)},
+                                      {"--output-length", options.output_length > 0 && !kind.takes_beam},
+                                      {"--length-penalty", options.length_penalty && !kind.takes_beam},
+                                      {"--from", !options.from.empty() && !kind.takes_languages},
+                                      {"--to", !options.to.empty() && !kind.takes_languages},
                                       {"--train", !options.train.empty() && !kind.predicts_singly},
                                       {"--adversarial", options.adversarial > 0 && !kind.takes_adversarial}}) {
     if (is_idle) throw InputError("{} does not apply to this model on the task {}; leave it out", flag, kind.name);
@@ -56,6 +66,19 @@ void refuse_idle_flags(const EvaluateOptions& options, const tasks::TaskSpec& ki
   if (options.top > 0 && !writes && options.trec_run.empty())
     throw InputError("--top changes only the predictions; add --predictions FILE");
   data::check_language(options.language, "--language");
+}
+
+void prepare_decoder(models::Model& model, const EvaluateOptions& options) {
+  const int64_t longest = model.part<models::Decoder>().options().longest_output(model.description().options);
+  if (options.output_length > longest) {
+    throw InputError("--output-length is {}, but the model has positions for {} tokens; lower it",
+                     options.output_length, longest);
+  }
+  // A step of the search has one token of each row, and needs many rows to be fast.
+  constexpr int64_t kCpuTokens = 8192;
+  nn::Compute compute = model.compute();
+  compute.micro_batch_tokens = std::max(compute.micro_batch_tokens, kCpuTokens);
+  model.set_compute(compute);
 }
 
 }  // namespace
@@ -69,6 +92,7 @@ TaskSession::TaskSession(const ModelSource& source, const EvaluateOptions& optio
       model_(load()) {
   kind_.check_tokenizer(model_.description().tokenizer);
   infer::move_to_device(model_, options.compute);
+  if (kind_.takes_beam) prepare_decoder(model_, options);
   infer::choose_pooling(model_, options.pooling.empty() ? stored_.task.pooling : options.pooling);
 }
 
@@ -100,6 +124,10 @@ tasks::Scores TaskSession::run(std::span<const data::Record> records, std::span<
   evaluation.pooling = options_.pooling;
   evaluation.adversarial = options_.adversarial;
   evaluation.beam = options_.beam;
+  evaluation.output_length = options_.output_length;
+  evaluation.length_penalty = options_.length_penalty;
+  evaluation.from = options_.from;
+  evaluation.to = options_.to;
   evaluation.top = options_.top;
   return kind_.evaluate(evaluation);
 }
@@ -119,6 +147,7 @@ void TaskSession::finish() {
 models::Model TaskSession::load() {
   refuse_idle_flags(options_, kind_, stored_.task, writes());
   check_max_length(options_.max_length, stored_);
+  if (kind_.name == stored_.task.kind && stored_.task_length > 0) stored_.max_length = stored_.task_length;
   if (options_.max_length > 0) stored_.max_length = options_.max_length;
   // A twin's encoder for text serves search too. Any other head serves only its own task.
   const bool whole =

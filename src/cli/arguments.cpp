@@ -90,6 +90,11 @@ void TaskArguments::declare(CLI::App& command, const char* paths_name) {
   command.add_option("--top", top, "For clones, search and trace: how many answers to write for each query")
       ->check(within(api::kCounts));
   command.add_option("--beam", beam, "Instead of the decoder's own beam; 1 is greedy")->check(within(api::kTries));
+  command.add_option("--output-length", output_length, "Instead of the decoder's own limit on an output's tokens")
+      ->check(within(api::kOutputLengths));
+  command.add_option("--length-penalty", length_penalty, "Instead of the decoder's own; more gives longer outputs");
+  command.add_option("--from", from, "For translate: the language of the input")->type_name("LANGUAGE");
+  command.add_option("--to", to, "For translate: the language to write")->type_name("LANGUAGE");
   command.add_option("--max-length", max_length, "Instead of the model's own limit on an input's tokens")
       ->check(within(api::kLengths));
   command.add_option("--language", language, "Of rows that name none; if left out, it is guessed");

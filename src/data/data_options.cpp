@@ -129,6 +129,15 @@ void DataOptions::declare(Section section) {
            "That tokenizer drops comments and layout, and gives all variables one name. It suits clone detection.")
       .instead_of("tokenizer")
       .fixed();
+  section
+      .add("split_names", &split_names,
+           "Any tokenizer reads text as lower-case words, and splits names into theirs. It suits `decoder.copy`.")
+      .fixed();
+  section.check({"split_names", "names_alike"}, [this]() -> std::string {
+    return split_names && names_alike ? "data.split_names needs the names that data.names_alike drops; remove one" : "";
+  });
+  section.add("keep_comments", &keep_comments, "CodeGen's tokenizer keeps comments and docstrings, as all others do.")
+      .fixed();
   section.add("max_length", &max_length, "Tokens of a view, with `<s>` and `</s>`. The rest is cut off.")
       .range(3, kMaxLength);
   section.add("shuffle", &shuffle, "If false, examples and their variants come in file order.").fixed();

@@ -30,6 +30,8 @@ struct DataOptions {
   std::string tokenizer;
   std::optional<int64_t> vocab_size;
   bool names_alike = false;
+  bool split_names = false;
+  bool keep_comments = false;
   int64_t max_length = 1024;
   std::optional<int64_t> train_length;
   bool shuffle = true;

@@ -21,10 +21,11 @@ enum class Edition : uint8_t { kFirst = 1, kSecond = 2 };
 /// What a task's files may hold, besides code.
 enum class Layout : uint8_t {
   kCode,
-  kClasses,      // one JSON list of lists of solutions
-  kDocumented,   // a source file's functions come with their docstrings
-  kTypedLines,   // DeepTyper's lines, each of which becomes a record's `code`
-  kTraceTables,  // an input is a folder of TraceBERT's, and each link is a record
+  kClasses,       // one JSON list of lists of solutions
+  kDocumented,    // a source file's functions come with their docstrings
+  kTypedLines,    // DeepTyper's lines, each of which becomes a record's `code`
+  kTraceTables,   // an input is a folder of TraceBERT's, and each link is a record
+  kTranslations,  // a row may hold its code in a second language
 };
 
 enum class Use : uint8_t { kTraining, kScoring, kPredicting };

@@ -6,6 +6,7 @@
 
 #include "formats/adapted_model.h"
 #include "formats/checkpoint.h"
+#include "formats/import/codegen.h"
 #include "formats/import/importers.h"
 #include "formats/model_folder.h"
 #include "formats/sentence_folder.h"
@@ -14,21 +15,15 @@ namespace cognate::formats {
 namespace {
 
 constexpr const char* kWhatIsAModel =
-    "give a run folder, a checkpoint, an export, a ContraCode .pth file, a Hugging Face folder or hf:owner/name";
-
-void refuse_xlm(const StoredModel& stored) {
-  if (stored.prefixes_of("attentions.0.q_lin.weight").empty()) return;
-  throw InputError("{} is a checkpoint in the XLM layout of CodeGen (TransCoder, DOBF), which is not supported; {}",
-                   printable(stored.path), kWhatIsAModel);
-}
+    "give a run folder, a checkpoint, an export, a .pth file of ContraCode or CodeGen, a Hugging Face folder or "
+    "hf:owner/name";
 
 StoredModel open_file(const fs::path& path, const LoadOptions& options) {
   StoredModel stored;
   stored.path = path.string();
   stored.contents = archives::read_tensor_file(path);
-  refuse_xlm(stored);
-  if (import_single_file_export(stored) || import_contracode(stored, options.tokenizer) ||
-      import_stock_weights(stored, options.tokenizer)) {
+  if (import_single_file_export(stored) || import_codegen(stored, options.tokenizer) ||
+      import_contracode(stored, options.tokenizer) || import_stock_weights(stored, options.tokenizer)) {
     return stored;
   }
   const std::vector<std::string>& names = stored.contents.order;
@@ -136,7 +131,7 @@ StoredModel open_model(const std::string& model, const LoadOptions& options) {
   StoredModel stored = with_base(open_anything(model, options));
   choose_encoder(stored, options.encoder);
   if (!stored.tokenizer) return stored;
-  if (options.refuse_other_tokenizer && !options.tokenizer.empty() &&
+  if (options.refuse_other_tokenizer && !options.tokenizer.empty() && stored.type != kCodeGenType &&
       load_tokenizer(options.tokenizer).serialized() != stored.tokenizer->serialized()) {
     throw InputError("{} is not the tokenizer that {} was trained with, which it carries; leave it out",
                      printable(options.tokenizer), printable(stored.path));

@@ -11,6 +11,7 @@ struct LoadOptions {
   std::string encoder = "query";       // or "key" or "text"
   bool refuse_other_tokenizer = true;  // if the model carries one
   std::string types{};                 // the vocabulary of a head, for a model that carries none
+  std::string target_language{};       // which decoder to take, of a file that has one for each language
 };
 
 /// Any MODEL: a run folder, a checkpoint, an export, a PyTorch file, a Hugging Face folder or `hf:owner/name`.

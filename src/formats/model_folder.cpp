@@ -150,6 +150,7 @@ std::map<std::string, std::string> describe_in_notes(const models::Description& 
   config["format_version"] = version;
   std::map<std::string, std::string> notes{{kConfigFile, to_text(config)}};
   if (const auto json = tokenizer.to_json(description.max_length)) notes["tokenizer.json"] = *json;
+  if (tokenizer.kind() == tokenize::kCodeGenKind) notes["tokenizer.json"] = tokenizer.serialized();
   if (tokenizer.kind() != "sentencepiece") return notes;
   std::string& digits = notes[kHexModelNote];
   for (const uint8_t byte : tokenizer.serialized()) digits += fmt::format("{:02x}", byte);

@@ -28,6 +28,7 @@ struct StoredModel : models::StoredWeights {
   std::string tokenizer_problem;  // why there is none, as a whole message
   models::Inherited inherited;
   models::TaskShape task;
+  int64_t task_length = 0;   // of an input for its head, if that was trained on fewer tokens than `max_length`
   std::string task_problem;  // why its head cannot be used, as a whole message
 
   // For a checkpoint with LoRA. Its `modules` then name the tensors of the base.

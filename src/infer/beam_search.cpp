@@ -7,146 +7,200 @@
 #include "base/text.h"
 #include "infer/finite.h"
 #include "kernels/device.h"
-#include "models/decoders/decoder.h"
+#include "models/decoders/writing.h"
+#include "models/languages.h"
 
 namespace cognate::infer {
 namespace {
 
-/// [vocabulary]: minus infinity for the tokens that stand for no text, other than the end marker.
+constexpr double kImpossible = -std::numeric_limits<double>::infinity();
+
+/// [vocabulary]: minus infinity for the end marker, which is scored apart, and for the tokens that stand for no text.
 at::Tensor barred_tokens(const models::Model& model) {
   const tokenize::Tokenizer& tokenizer = model.description().tokenizer;
-  std::vector<float> barred(model.description().embedding_rows(), -INFINITY);
+  const bool takes_any = model.part<models::Decoder>().writes_any_token();
+  at::Tensor barred = at::full({model.description().embedding_rows()}, -INFINITY);
+  auto* penalties = barred.data_ptr<float>();
   for (int32_t id = 0; id < tokenizer.vocab_size(); ++id) {
-    if (!tokenizer.is_special(id) || id == tokenizer.roles().after.back()) barred[id] = 0;
+    if ((takes_any || !tokenizer.is_special(id)) && id != tokenizer.roles().after.back()) penalties[id] = 0;
   }
-  return kernels::upload(at::tensor(barred), model.compute().device);
+  return kernels::upload(barred, model.compute().device);
 }
 
-/// The search over one micro-batch. A source leaves it once no open hypothesis can beat its best finished one.
-class Beams {
- public:
-  Beams(const models::Model& model, const nn::Sequences& input, int64_t beam, std::vector<Hypothesis>& best)
-      : decoder_(model.part<models::Decoder>()),
-        roles_(model.description().tokenizer.roles()),
-        beam_(beam),
-        best_(best),
-        cache_(decoder_.start(model.encoder().states(input).tokens, input)),
-        sources_(input.host_rows),
-        open_(sources_.size(), {{}, 0}) {}
+int64_t longest_output(const SearchSettings& settings, size_t source_length) {
+  const auto by_source = static_cast<int64_t>(3 * source_length + 10);
+  return settings.limits_by_source ? std::min(settings.max_length, by_source) : settings.max_length;
+}
 
-  void run(const at::Tensor& barred) {
-    const int32_t end = roles_.after.back();
-    while (!sources_.empty()) {
-      std::vector<int32_t> ids;
-      std::vector<float> so_far;
-      for (const Hypothesis& one : open_) {
-        ids.push_back(one.ids.empty() ? roles_.before.front() : one.ids.back());
-        so_far.push_back(static_cast<float>(one.log_probability));
+/// One way to go on from a row.
+struct Continuation {
+  double log_probability;
+  int64_t row;
+  int32_t id;
+};
+
+/// The search for one source.
+class Beam {
+ public:
+  Beam(const SearchSettings& settings, int64_t max_length, int32_t end, bool may_be_empty)
+      : settings_(&settings), max_length_(max_length), end_(end), may_be_empty_(may_be_empty) {}
+
+  const std::vector<Hypothesis>& open() const { return open_; }
+  const Hypothesis& best() const { return best_; }
+
+  /// Its rows of `next` start at `first_row`. Adds the parent of each row that stays open.
+  void advance(const models::Writing::Next& next, int64_t first_row, std::vector<int64_t>& parents) {
+    const int64_t length = std::ssize(open_.front().ids) + 1;
+    const size_t first = parents.size();
+    std::vector<Hypothesis> open;
+    for (const auto& [score, row, id] : ranked(next, first_row, length)) {
+      if (std::ssize(open) == settings_->beam) break;
+      Hypothesis longer{open_[row - first_row].ids, score};
+      if (id == end_) {
+        finish(std::move(longer), length);
+        continue;
       }
-      const at::Tensor scores = decoder_.step(cache_, kernels::upload(at::tensor(ids), barred.device()));
-      scores.add_(barred).add_(kernels::upload(at::tensor(so_far), barred.device()).unsqueeze(1));
-      if (cache_.position == 1) scores.select(1, end).fill_(-INFINITY);
-      if (cache_.position + 1 == *decoder_.options().max_length) {
-        scores.slice(1, 0, end).fill_(-INFINITY);
-        scores.slice(1, end + 1).fill_(-INFINITY);
-      }
-      choose(scores);
+      longer.ids.push_back(id);
+      open.push_back(std::move(longer));
+      parents.push_back(row);
     }
+    open_ = std::move(open);
+    if (open_.empty() || can_improve(length)) return;
+    open_.clear();
+    parents.resize(first);
   }
 
  private:
-  /// scores [rows, vocabulary]. Waits for the device.
-  void choose(const at::Tensor& scores) {
-    const int64_t vocabulary = scores.size(1);
-    const int64_t rows_each = scores.size(0) / std::ssize(sources_);
-    // Each row has one way to end, so these are enough for a full beam of others.
-    const int64_t width = std::min(beam_, rows_each * (vocabulary - 1));
-    const auto [top, places] = scores.view({std::ssize(sources_), -1}).topk(width + rows_each, 1);
-    const std::array<at::Tensor, 2> host{top.cpu(), places.cpu()};
-    const auto values = host[0].accessor<float, 2>();
-    const auto indices = host[1].accessor<int64_t, 2>();
-
-    std::vector<Hypothesis> open;
-    std::vector<int64_t> parents;
-    std::vector<int64_t> kept;
-    for (int64_t source = 0; source < std::ssize(sources_); ++source) {
-      Hypothesis& best = best_[sources_[source]];
-      const size_t first = open.size();
-      for (int64_t rank = 0; std::cmp_less(open.size() - first, width); ++rank) {
-        const int64_t parent = source * rows_each + indices[source][rank] / vocabulary;
-        const auto id = static_cast<int32_t>(indices[source][rank] % vocabulary);
-        const double score = values[source][rank];
-        if (std::isnan(score)) throw NotFinite();  // `topk` puts it first
-        if (id != roles_.after.back()) {
-          open.push_back({open_[parent].ids, score});
-          open.back().ids.push_back(id);
-          parents.push_back(parent);
-        } else if (score > best.log_probability) {
-          best = {open_[parent].ids, score};
+  /// The best first.
+  std::vector<Continuation> ranked(const models::Writing::Next& next, int64_t first_row, int64_t length) const {
+    const auto ends = next.asked.accessor<float, 1>();
+    const auto scores = next.scores.accessor<float, 2>();
+    const auto ids = next.ids.accessor<int64_t, 2>();
+    std::vector<Continuation> all;
+    for (int64_t row = first_row; row < first_row + std::ssize(open_); ++row) {
+      if (std::isnan(ends[row])) throw NotFinite();
+      const double so_far = open_[row - first_row].log_probability;
+      const auto first = std::ssize(all);
+      if (length > 1 || may_be_empty_) all.push_back({so_far + ends[row], row, end_});
+      for (int64_t i = 0; i < scores.size(1) && length + 1 < max_length_; ++i) {
+        const Continuation one{so_far + scores[row][i], row, static_cast<int32_t>(ids[row][i])};
+        if (!(one.log_probability > kImpossible)) continue;
+        const auto same = std::ranges::find(all.begin() + first, all.end(), one.id, &Continuation::id);
+        if (same == all.end()) {
+          all.push_back(one);
+        } else {
+          same->log_probability = std::max(same->log_probability, one.log_probability);
         }
       }
-      if (open[first].log_probability > best.log_probability) {
-        kept.push_back(source);
-      } else {
-        open.resize(first);
-        parents.resize(first);
-      }
     }
-    for (size_t i = 0; i < kept.size(); ++i) sources_[i] = sources_[kept[i]];
-    sources_.resize(kept.size());
-    open_ = std::move(open);
-    if (!kept.empty()) cache_.keep(kept, kernels::upload(at::tensor(parents), scores.device()));
+    std::ranges::stable_sort(all, std::greater(), &Continuation::log_probability);
+    return all;
   }
 
-  const models::Decoder& decoder_;
-  const tokenize::Roles& roles_;
-  int64_t beam_;
-  std::vector<Hypothesis>& best_;  // by source
-  models::DecoderCache cache_;
-  std::vector<int64_t> sources_;  // that are still open
-  std::vector<Hypothesis> open_;  // by row
+  double penalised(double log_probability, int64_t length) const {
+    return log_probability / std::pow(length, settings_->length_penalty);
+  }
+
+  void finish(Hypothesis output, int64_t length) {
+    const double score = penalised(output.log_probability, length);
+    if (finished_.empty() || score > finished_.front()) best_ = std::move(output);
+    finished_.insert(std::ranges::upper_bound(finished_, score, std::greater()), score);
+  }
+
+  /// With no length penalty, an open hypothesis can only fall. With one, the search goes on until a whole beam of
+  /// outputs is ahead of the best open one as it stands.
+  bool can_improve(int64_t length) const {
+    const size_t needed = settings_->length_penalty > 0 ? settings_->beam : 1;
+    return finished_.size() < needed || penalised(open_.front().log_probability, length) > finished_[needed - 1];
+  }
+
+  const SearchSettings* settings_;
+  int64_t max_length_;
+  int32_t end_;
+  bool may_be_empty_;
+  std::vector<Hypothesis> open_{{{}, 0}};
+  std::vector<double> finished_;  // their scores, the best first
+  Hypothesis best_;
 };
+
+void run_beams(models::Writing& writing, std::vector<Beam>& beams, const tokenize::Roles& roles, int64_t width) {
+  std::vector<int32_t> ids(beams.size(), roles.before.front());
+  while (!ids.empty()) {
+    const models::Writing::Next next = writing.step(ids, roles.after.back(), width);
+    std::vector<int64_t> parents;
+    ids.clear();
+    int64_t row = 0;
+    for (Beam& beam : beams) {
+      if (beam.open().empty()) continue;
+      beam.advance(next, std::exchange(row, row + std::ssize(beam.open())), parents);
+      for (const Hypothesis& one : beam.open()) ids.push_back(one.ids.back());
+    }
+    if (!parents.empty()) writing.keep(std::move(parents));
+  }
+}
 
 }  // namespace
 
-std::vector<Hypothesis> beam_search(const models::Model& model, data::TokenLists sources, int64_t beam) {
+SearchSettings SearchSettings::of(const models::Model& model) {
+  const models::DecoderOptions& options = model.part<models::Decoder>().options();
+  return {options.beam, options.length_penalty, *options.max_length};
+}
+
+std::vector<Hypothesis> beam_search(const models::Model& model, data::TokenLists sources,
+                                    const SearchSettings& settings, std::span<const int32_t> languages) {
   const at::NoGradGuard no_grad;
   const nn::Compute& compute = model.compute();
   // A source also counts for what its rows may come to hold. In training, one token takes about as much as these.
   constexpr int64_t kCachedTokensPerToken = 4;
-  constexpr int64_t kScoresPerToken = 512;
-  const models::Description& description = model.description();
-  const int64_t longest = *model.part<models::Decoder>().options().max_length;
-  const int64_t least =
-      beam * std::max(longest / kCachedTokensPerToken, description.embedding_rows() / kScoresPerToken);
   std::vector<int64_t> sizes;
-  for (const auto source : sources) sizes.push_back(std::max(least, std::ssize(source)));
+  for (const auto source : sources) {
+    const int64_t cached = settings.beam * (longest_output(settings, source.size()) / kCachedTokensPerToken + 1);
+    sizes.push_back(std::max(cached, std::ssize(source)));
+  }
   const at::Tensor barred = barred_tokens(model);
+  const tokenize::Roles& roles = model.description().tokenizer.roles();
+  const bool may_be_empty = model.part<models::Decoder>().writes_any_token();
   std::vector<Hypothesis> best(sources.size());
   for (const auto& rows : data::cut_by_sizes(sizes, compute.micro_batch_tokens, compute.counts_padding)) {
-    Beams(model, {data::pack(sources, rows), compute}, beam, best).run(barred);
+    std::vector<Beam> beams;
+    std::vector<int32_t> chosen;
+    for (const int64_t row : rows) {
+      beams.emplace_back(settings, longest_output(settings, sources[row].size()), roles.after.back(), may_be_empty);
+      if (!languages.empty()) chosen.push_back(languages[row]);
+    }
+    models::Writing writing(model, {data::pack(sources, rows), compute}, std::move(chosen), barred);
+    run_beams(writing, beams, roles, settings.beam);
+    for (size_t i = 0; i < rows.size(); ++i) best[rows[i]] = beams[i].best();
   }
   return best;
 }
 
 int64_t beam_search_bytes(const models::Model& model) {
-  const models::Description& description = model.description();
-  const models::DecoderOptions& decoder = model.part<models::Decoder>().options();
-  const int64_t cached = *decoder.max_length * (*decoder.layers + 1) * description.options.width;
-  const int64_t logits = description.embedding_rows();
-  // Twice each: keys and values, and the logits with their softmax.
-  return decoder.beam * 2 * nn::kFloatBytes * (cached + logits);
+  const auto& decoder = model.part<models::Decoder>();
+  const models::DecoderOptions& options = decoder.options();
+  const bool gpu = model.compute().device.is_cuda();
+  const int64_t cached = 2 * *options.max_length * (*options.layers + 1) * decoder.width();  // keys and values
+  int64_t bytes = nn::kFloatBytes * (options.beam * (cached + 2 * kernels::WordRanker::tile_words(gpu)) +
+                                     model.description().embedding_rows());
+  if (gpu) return bytes;
+  const at::Tensor table = decoder.output_layer().table;
+  bytes += std::min<int64_t>(nn::kFloatBytes * table.numel(), kernels::WordRanker::kMostPackedBytes);
+  for (const auto& [name, tensor] : decoder.named_parameters()) {
+    if (tensor.size(0) != table.size(0)) bytes += nn::kFloatBytes * tensor.numel();  // laid out for products
+  }
+  return bytes;
 }
 
-tokenize::Encoded encode_output(const models::Model& model, std::string_view text) {
-  const models::Description& description = model.description();
-  const int64_t longest = *model.part<models::Decoder>().options().max_length;
-  const tokenize::Roles& roles = description.tokenizer.roles();
-  const auto spare_before = std::ssize(roles.before) - 1;
-  const auto spare_after = std::ssize(roles.after) - 1;
-  auto encoded = description.tokenizer.encode(text, longest + spare_before + spare_after);
+tokenize::Encoded encode_output(const models::Model& model, std::string_view text, int32_t language, bool is_code) {
+  const tokenize::Tokenizer& tokenizer = model.description().tokenizer;
+  const auto& decoder = model.part<models::Decoder>();
+  const auto spare_before = std::ssize(tokenizer.roles().before) - 1;
+  const auto spare_after = std::ssize(tokenizer.roles().after) - 1;
+  auto encoded = tokenizer.encode(text, *decoder.options().max_length + spare_before + spare_after,
+                                  is_code ? models::code_language(decoder.languages().at(language)) : "");
   encoded.ids.erase(encoded.ids.end() - 1 - spare_after, encoded.ids.end() - 1);
   encoded.ids.erase(encoded.ids.begin() + 1, encoded.ids.begin() + 1 + spare_before);
+  data::set_language(encoded.ids, language);
   return encoded;
 }
 

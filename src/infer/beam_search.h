@@ -12,15 +12,29 @@ struct Hypothesis {
   double log_probability = -std::numeric_limits<double>::infinity();
 };
 
-/// The likeliest output that the model's decoder finds for each source, of one token or more. An output does not depend
-/// on the other sources, beyond rounding.
-std::vector<Hypothesis> beam_search(const models::Model& model, data::TokenLists sources, int64_t beam);
+struct SearchSettings {
+  /// The decoder's own.
+  static SearchSettings of(const models::Model& model);
+
+  int64_t beam;
+  double length_penalty;
+  int64_t max_length;  // with the two markers
+  /// As in TransCoder, an output also has at most three times its source's tokens, and ten.
+  bool limits_by_source = false;
+};
+
+/// The best output that the model's decoder finds for each source. An output does not depend on the other sources,
+/// beyond rounding. `languages` has the place of each output's among the decoder's, or is empty.
+std::vector<Hypothesis> beam_search(const models::Model& model, data::TokenLists sources,
+                                    const SearchSettings& settings, std::span<const int32_t> languages = {});
 
 /// What the search holds for one source. For more, it holds less than training does for a micro-batch.
 int64_t beam_search_bytes(const models::Model& model);
 
-/// What the decoder reads and writes for `text`: a start marker, its first pieces, and an end marker.
-tokenize::Encoded encode_output(const models::Model& model, std::string_view text);
+/// What the decoder reads and writes for `text`: a start marker, its first pieces, and an end marker. `language` is a
+/// place among the decoder's, and `is_code` says whether the text is in that language.
+tokenize::Encoded encode_output(const models::Model& model, std::string_view text, int32_t language = 0,
+                                bool is_code = false);
 /// On one line.
 std::string decode_output(const tokenize::Tokenizer& tokenizer, std::span<const int32_t> ids);
 

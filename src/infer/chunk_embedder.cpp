@@ -13,9 +13,10 @@
 
 namespace cognate::infer {
 
-std::vector<data::Tokens> cut_into_chunks(const tokenize::Tokenizer& tokenizer, std::string_view text,
+std::vector<data::Tokens> cut_into_chunks(const models::Description& description, std::string_view text,
                                           int64_t max_length, const Prompt& prompt) {
-  data::Tokens whole = tokenizer.encode(prompt.before(text), INT32_MAX).ids;
+  const tokenize::Tokenizer& tokenizer = description.tokenizer;
+  data::Tokens whole = description.encode(prompt.before(text), "", INT32_MAX).ids;
   if (std::ssize(whole) <= max_length) return {std::move(whole)};
   const tokenize::Roles& roles = tokenizer.roles();
   const size_t opening = prompt.text.empty() ? roles.before.size()
@@ -45,7 +46,7 @@ ChunkEmbedder::Vectors ChunkEmbedder::embed(const models::Encoder& encoder, std:
   const models::Description& description = model_.description();
   std::vector<std::vector<data::Tokens>> chunks(texts.size());
   kernels::for_each_task(std::ssize(texts), [&](int64_t i) {
-    chunks[i] = cut_into_chunks(description.tokenizer, texts[i], description.max_length, prompt);
+    chunks[i] = cut_into_chunks(description, texts[i], description.max_length, prompt);
   });
   std::vector<std::span<const int32_t>> sequences;
   for (const auto& of_text : chunks) sequences.insert(sequences.end(), of_text.begin(), of_text.end());

@@ -11,7 +11,7 @@ namespace cognate::infer {
 
 /// Windows of at most `max_length` ids that cover a whole text. They are of one size, overlap by a quarter of the
 /// limit, and each has the tokenizer's markers and the prompt.
-std::vector<data::Tokens> cut_into_chunks(const tokenize::Tokenizer& tokenizer, std::string_view text,
+std::vector<data::Tokens> cut_into_chunks(const models::Description& description, std::string_view text,
                                           int64_t max_length, const Prompt& prompt = {});
 
 /// Gives a text of any length a vector of length 1 for each of its chunks. Code gets the model's prompt for documents,

@@ -106,11 +106,12 @@ models::Model load_encoder(const formats::StoredModel& stored, const DeviceChoic
 }
 
 std::vector<tokenize::Encoded> encode_all(const models::Description& description, std::span<const std::string> texts,
-                                          const Prompt& prompt) {
+                                          const Prompt& prompt, Languages languages) {
   std::vector<tokenize::Encoded> encoded(texts.size());
   at::parallel_for(0, std::ssize(texts), 8, [&](int64_t begin, int64_t end) {
     for (int64_t i = begin; i < end; ++i)
-      encoded[i] = description.tokenizer.encode(prompt.before(texts[i]), description.max_length);
+      encoded[i] =
+          description.encode(prompt.before(texts[i]), languages.empty() ? "" : languages[i], description.max_length);
   });
   return encoded;
 }
@@ -145,8 +146,8 @@ at::Tensor embed_ids(const models::Model& model, const models::Encoder& encoder,
 }
 
 Embeddings embed(const models::Model& model, std::span<const std::string> programs, std::string_view pooling,
-                 const Prompt& prompt) {
-  const std::vector<tokenize::Encoded> encoded = encode_all(model.description(), programs, prompt);
+                 const Prompt& prompt, Languages languages) {
+  const std::vector<tokenize::Encoded> encoded = encode_all(model.description(), programs, prompt, languages);
   return {embed_ids(model, model.encoder(), ids_of(encoded), pooling, prompt.unpooled).cpu(),
           std::ranges::count_if(encoded, &tokenize::Encoded::truncated)};
 }

@@ -25,6 +25,9 @@ void move_to_device(models::Model& model, const DeviceChoice& choice);
 models::Model load_encoder(const formats::StoredModel& stored, const DeviceChoice& choice,
                            std::string_view pooling = {});
 
+/// One for each text, or none. A model that needs a language and is not given it guesses.
+using Languages = std::span<const std::string>;
+
 struct Embeddings {
   at::Tensor vectors;  // [programs, width], in the order given
   int64_t truncated;   // programs cut off at the model's maximum length
@@ -32,11 +35,11 @@ struct Embeddings {
 
 /// Without dropout or subword sampling. A program's vector does not depend on the others, beyond rounding.
 Embeddings embed(const models::Model& model, std::span<const std::string> programs, std::string_view pooling,
-                 const Prompt& prompt = {});
+                 const Prompt& prompt = {}, Languages languages = {});
 
 /// On all threads.
 std::vector<tokenize::Encoded> encode_all(const models::Description& description, std::span<const std::string> texts,
-                                          const Prompt& prompt = {});
+                                          const Prompt& prompt = {}, Languages languages = {});
 /// It refers to `encoded`.
 std::vector<std::span<const int32_t>> ids_of(std::span<const tokenize::Encoded> encoded);
 /// [sequences, width], on the model's device. Vectors that are not finite throw NotFinite, here and in all above.

@@ -22,6 +22,8 @@ class Encoder final : public nn::Module {
   const ModelOptions& options() const { return options_; }
   /// [vocabulary, width]
   const at::Tensor& embedding() const { return tokens_; }
+  /// What turns ids into the first layer's input.
+  const nn::Embedding& embedding_block() const { return *body_.embedding; }
   /// For a head or a decoder that predicts tokens with it: an InputError unless it is in fp32.
   void require_fp32_embedding() const;
 

@@ -4,6 +4,7 @@
 
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -68,6 +69,8 @@ struct Family {
   void (*resolve)(ModelOptions& options, int64_t max_length) = nullptr;
   InputRules (*input_rules)(const ModelOptions& options) = nullptr;
   MlmHeadStyle (*mlm_head)(const ModelOptions& options) = nullptr;
+  /// Those that its embedding tells apart.
+  std::span<const std::string> (*languages)(const ModelOptions& options) = nullptr;
 
   ForeignFiles foreign{};
 

@@ -2,7 +2,24 @@
 
 #include <utility>
 
+#include "models/languages.h"
+#include "tokenize/codegen/code_tokens.h"
+
 namespace cognate::models {
+
+tokenize::Encoded Description::encode(std::string_view text, std::string_view language, int64_t length, double alpha,
+                                      Random random) const {
+  const bool needs_language = options.family().languages != nullptr || tokenizer.kind() == tokenize::kCodeGenKind;
+  if (language.empty() && needs_language) language = tokenize::guess_language(text);
+  tokenize::Encoded encoded = tokenizer.sample(text, length, alpha, random, code_language(language));
+  set_language(encoded.ids, language);
+  return encoded;
+}
+
+void Description::set_language(data::Tokens& ids, std::string_view language) const {
+  const auto languages = options.family().languages;
+  data::set_language(ids, languages == nullptr ? 0 : find_language(languages(options), language).value_or(0));
+}
 
 Model::Model(Description description) : description_(std::move(description)) {
   encoder_ = &add_encoder(kMainModule);

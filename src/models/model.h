@@ -27,6 +27,13 @@ struct Description {
   Inherited inherited{};
   BaseModel base{};  // under LoRA
 
+  /// The encoder's input for `text`, of at most `length` ids. Only a model that tells languages apart uses `language`,
+  /// and guesses it if it is empty. For `alpha`, see `Tokenizer::sample`.
+  tokenize::Encoded encode(std::string_view text, std::string_view language, int64_t length, double alpha = 0,
+                           Random random = Random(0)) const;
+  /// Gives `ids` the encoder's row for that language, if it has one.
+  void set_language(data::Tokens& ids, std::string_view language) const;
+
   int64_t embedding_rows() const { return std::max(vocab_size, tokenizer.vocab_size()); }
   const std::string& compared_pooling() const { return task.pooling.empty() ? options.pooling : task.pooling; }
 };

@@ -14,6 +14,7 @@ COGNATE_LIST_FAMILY(nomic_bert_family);
 COGNATE_LIST_FAMILY(llama_family);
 COGNATE_LIST_FAMILY(qwen2_family);
 COGNATE_LIST_FAMILY(qwen3_family);
+COGNATE_LIST_FAMILY(xlm_family);
 
 namespace {
 

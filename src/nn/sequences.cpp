@@ -30,6 +30,7 @@ Sequences::Sequences(const data::PackedBatch& batch, const Compute& how, const s
     }
   }
   for (at::Tensor* tensor : {&starts, &ids, &positions, &rows}) *tensor = kernels::upload(*tensor, compute.device);
+  if (!batch.languages.empty()) languages = kernels::upload(at::tensor(batch.languages), compute.device);
   if (dropout_seed) dropout.row_keys = kernels::upload(dropout.row_keys, compute.device);
 }
 
@@ -59,6 +60,7 @@ std::pair<Sequences, at::Tensor> part_of(const Sequences& whole, const Range& ra
   part.starts = kernels::upload(at::tensor(part.offsets), whole.compute.device);
   part.ids = whole.ids.index_select(0, places);
   part.positions = whole.positions.index_select(0, places);
+  if (whole.languages.defined()) part.languages = whole.languages.index_select(0, places);
   part.dropout = whole.dropout.of_rows(places);
   return {std::move(part), places};
 }

@@ -32,6 +32,7 @@ struct Sequences {
   at::Tensor starts;         // [sequences + 1] int64: the offsets
   at::Tensor ids;            // [tokens] int32
   at::Tensor positions;      // [tokens] int32, from 0 in each sequence
+  at::Tensor languages;      // [tokens] int32; undefined if all have the first
   at::Tensor rows;           // [sequences] int64
   kernels::Dropout dropout;  // with no rate yet
   /// How many tokens at the start of each sequence the pooling leaves out; empty for none.

@@ -84,6 +84,16 @@ std::vector<std::string_view> words_of(std::string_view text) {
   return words;
 }
 
+std::vector<std::string_view> words_and_signs(std::string_view text) {
+  std::vector<std::string_view> parts;
+  while (!text.empty()) {
+    const size_t length = std::max<size_t>(1, std::ranges::find_if_not(text, is_word_part) - text.begin());
+    if (static_cast<unsigned char>(text[0]) > ' ') parts.push_back(text.substr(0, length));
+    text.remove_prefix(length);
+  }
+  return parts;
+}
+
 bool is_word_part(char letter) {
   const auto byte = static_cast<unsigned char>(letter);
   return byte >= 0x80 || ((byte | 0x20) >= 'a' && (byte | 0x20) <= 'z') || (byte >= '0' && byte <= '9') ||

@@ -133,6 +133,8 @@ std::vector<std::string> language_names();
 std::vector<std::string_view> split_list(std::string_view list);
 /// The runs of letters, digits, `_` and `$` in `text`.
 std::vector<std::string_view> words_of(std::string_view text);
+/// The same with each other character that is no white space.
+std::vector<std::string_view> words_and_signs(std::string_view text);
 bool is_word_part(char letter);
 bool has_line_break(std::string_view text);
 

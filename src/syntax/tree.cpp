@@ -1,67 +1,17 @@
 #include "syntax/tree.h"
 
 #include <spdlog/fmt/fmt.h>
-#include <tree_sitter/api.h>
 
 #include <algorithm>
-#include <memory>
 #include <optional>
 
 #include "base/text.h"
 #include "syntax/comment_runs.h"
 #include "syntax/grouping.h"
+#include "syntax/parser.h"
 
 namespace cognate::syntax {
 namespace {
-
-using TreeHandle = std::unique_ptr<TSTree, decltype(&ts_tree_delete)>;
-
-struct Progress {
-  int64_t reports_left;
-  int most_reports_in_error;
-  int reports_in_error = 0;
-  uint32_t first_error = 0;
-};
-
-/// Recovering from errors is slow, and its result is of no use here. A short stretch of it is allowed, so that small
-/// programs finish and show the exact place. Ambiguous code is slow too. The limits count the parser's operations, not
-/// time.
-bool should_give_up(TSParseState* state) {
-  auto& progress = *static_cast<Progress*>(state->payload);
-  if (--progress.reports_left < 0) return true;
-  if (!state->has_error) return false;
-  if (progress.reports_in_error == 0) progress.first_error = state->current_byte_offset;
-  return ++progress.reports_in_error > progress.most_reports_in_error;
-}
-
-const char* read_text(void* payload, uint32_t offset, TSPoint /*point*/, uint32_t* size) {
-  const auto& text = *static_cast<const std::string*>(payload);
-  offset = std::min<uint32_t>(offset, text.size());
-  *size = text.size() - offset;
-  return text.data() + offset;
-}
-
-TreeHandle run_parser(std::string& text, const Language& language, Progress& progress) {
-  thread_local const std::unique_ptr<TSParser, decltype(&ts_parser_delete)> parser(ts_parser_new(), ts_parser_delete);
-  // This also forgets a parse that was given up.
-  if (!ts_parser_set_language(parser.get(), language.grammar)) {
-    throw std::runtime_error("the tree-sitter library is too old for the grammars; build with version 0.25 or newer");
-  }
-  const TSInput input{&text, read_text, TSInputEncodingUTF8, nullptr};
-  return {ts_parser_parse_with_options(parser.get(), nullptr, input, {&progress, should_give_up}), ts_tree_delete};
-}
-
-class Cursor {
- public:
-  explicit Cursor(TSNode root) : cursor_(ts_tree_cursor_new(root)) {}
-  Cursor(const Cursor&) = delete;
-  Cursor& operator=(const Cursor&) = delete;
-  ~Cursor() { ts_tree_cursor_delete(&cursor_); }
-  TSTreeCursor* get() { return &cursor_; }
-
- private:
-  TSTreeCursor cursor_;
-};
 
 uint32_t first_error(TSNode root) {
   Cursor cursor(root);
@@ -106,11 +56,11 @@ bool reads_as_comments(TSNode root, const Language& language, const std::vector<
 }
 
 /// Leaves in `runs` the comments that it showed the parser as one.
-TreeHandle parse_text(const std::string& shown, const Language& language, Progress& progress,
+TreeHandle parse_text(const std::string& shown, const Language& language, ParseProgress& progress,
                       std::vector<CommentRun>& runs) {
   std::string joined = shown;
   runs = join_comment_runs(joined, language);
-  const Progress fresh = progress;
+  const ParseProgress fresh = progress;
   TreeHandle parsed = run_parser(joined, language, progress);
   if (!parsed || reads_as_comments(ts_tree_root_node(parsed.get()), language, runs)) return parsed;
   runs.clear();
@@ -220,9 +170,8 @@ std::variant<Tree, ParseFailure> Tree::parse(std::string_view source, const Lang
     return ParseFailure{static_cast<int>(line), std::move(reason), past_limit};
   };
 
-  // The parser reports after every 100 operations, and ordinary code takes about one for each byte.
-  Progress progress{.reports_left = 2000 + std::ssize(source) / 12, .most_reports_in_error = 20};
-  if (errors != Errors::kRefuse) progress.most_reports_in_error = 500;
+  ParseProgress progress = ParseProgress::for_source(source.size());
+  if (errors != Errors::kRefuse) progress.most_reports_in_error = ParseProgress::kReportsToPassOverErrors;
   if (errors == Errors::kMark) progress.most_reports_in_error += static_cast<int>(source.size() / 50);
   std::string shown = tree.text_;
   for (const uint32_t offset : masked) shown[tree.source_start_ + offset] = '|';

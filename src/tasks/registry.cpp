@@ -16,6 +16,7 @@ COGNATE_LIST_TASK(trace_spec);
 COGNATE_LIST_TASK(types_spec);
 COGNATE_LIST_TASK(names_spec);
 COGNATE_LIST_TASK(summaries_spec);
+COGNATE_LIST_TASK(translation_spec);
 COGNATE_LIST_TASK(deobfuscation_spec);
 
 namespace {

@@ -107,6 +107,7 @@ struct TaskSpec {
   // Whether these flags of `evaluate` apply.
   bool takes_adversarial = false;
   bool takes_beam = false;
+  bool takes_languages = false;
   /// Its predictions are lines of an index, a tab and text.
   bool predicts_plain_text = false;
   /// For `cognate score`, if CodeXGLUE has a layout for its predictions. A row without one is an InputError.

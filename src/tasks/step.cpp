@@ -21,9 +21,10 @@ at::Tensor make_buffer(const distributed::Group& group, const Make& make) {
 
 }  // namespace
 
-Step::Step(const data::Batch& batch, const Random& random, const nn::Compute& compute, const distributed::Group& group,
-           distributed::Gradients& gradients, double loss_scale)
+Step::Step(const data::Batch& batch, int64_t number, const Random& random, const nn::Compute& compute,
+           const distributed::Group& group, distributed::Gradients& gradients, double loss_scale)
     : batch_(batch),
+      number_(number),
       random_(random),
       compute_(compute),
       group_(group),
@@ -63,6 +64,20 @@ nn::MicroBatches Step::micro_batches(size_t view, std::span<const int64_t> sizes
   std::vector<int64_t> kept_sizes(sizes.begin(), sizes.end());
   std::erase(kept_sizes, 0);
   return cut(kept, view, kept_sizes);
+}
+
+nn::MicroBatches Step::micro_batches(std::span<const data::Tokens> made, size_t view,
+                                     std::span<const int64_t> sizes) const {
+  std::vector<std::span<const int32_t>> sequences;
+  std::vector<int64_t> rows;
+  std::vector<int64_t> kept_sizes;
+  for (size_t i = 0; i < made.size(); ++i) {
+    if (sizes[i] == 0) continue;
+    sequences.emplace_back(made[i]);
+    rows.push_back(batch_.rows[i]);
+    kept_sizes.push_back(sizes[i]);
+  }
+  return {std::move(sequences), compute_, std::move(rows), random_.with("dropout").with(view), kept_sizes};
 }
 
 std::vector<data::Label> Step::labels_in(const nn::Sequences& input) const {

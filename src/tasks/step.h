@@ -20,9 +20,11 @@ class Step {
   };
 
   /// `random` depends on the seed and the step number alone.
-  Step(const data::Batch& batch, const Random& random, const nn::Compute& compute, const distributed::Group& group,
-       distributed::Gradients& gradients, double loss_scale);
+  Step(const data::Batch& batch, int64_t number, const Random& random, const nn::Compute& compute,
+       const distributed::Group& group, distributed::Gradients& gradients, double loss_scale);
 
+  /// From 1.
+  int64_t number() const { return number_; }
   const data::Batch& batch() const { return batch_; }
   const distributed::Group& group() const { return group_; }
   const nn::Compute& compute() const { return compute_; }
@@ -41,6 +43,9 @@ class Step {
   /// One view, cut as if each of this rank's examples had this size. Those of size 0 are left out. Two views with the
   /// same sizes are cut alike.
   nn::MicroBatches micro_batches(size_t view, std::span<const int64_t> sizes) const;
+  /// The same for sequences that the task has made, one for each of this rank's examples. They meet the dropout of
+  /// `view`.
+  nn::MicroBatches micro_batches(std::span<const data::Tokens> made, size_t view, std::span<const int64_t> sizes) const;
   /// The labels of the examples in a micro-batch of the first view, with their places in that micro-batch.
   std::vector<data::Label> labels_in(const nn::Sequences& input) const;
 
@@ -81,6 +86,7 @@ class Step {
   at::Tensor sum_over_ranks(const std::vector<int64_t>& own) const;
 
   const data::Batch& batch_;
+  int64_t number_;
   Random random_;
   nn::Compute compute_;
   const distributed::Group& group_;

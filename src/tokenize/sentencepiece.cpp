@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "tokenize/names_alike.h"
+#include "tokenize/split_names.h"
 #include "tokenize/splitter.h"
 #include "tokenize/unigram_json.h"
 
@@ -59,6 +60,7 @@ class SentencePiece final : public Splitter {
     kind = "sentencepiece";
     normalization = find("[EOL]") >= 0 ? "contracode" : "none";
     if (const int32_t id = find(kNamesAlikePiece); id >= 0 && processor_.IsControl(id)) normalization = kNamesAlike;
+    if (normalizer_name(serialized) == kSplitNames) normalization = kSplitNames;
     roles = {{processor_.bos_id()},
              {processor_.eos_id()},
              processor_.pad_id(),
@@ -78,6 +80,7 @@ class SentencePiece final : public Splitter {
     std::string normalized;
     if (normalization == "contracode") text = normalized = normalize_as_contracode(text);
     if (normalization == kNamesAlike) text = normalized = make_names_alike(text);
+    if (normalization == kSplitNames) text = normalized = split_names(text);
     text = into.within_reach(text, longest_piece_);
     while (!text.empty()) {
       const size_t safe = byte_ids_.empty() ? text.size() : safe_prefix(text);

@@ -14,6 +14,7 @@ struct Pieces {
   size_t room;  // work may stop once there are more ids than this
   double alpha;
   Random random;
+  std::string_view language{};
   bool cut = false;  // some text was passed over
 
   bool full() const { return ids.size() > room; }
@@ -32,6 +33,8 @@ class Splitter {
   virtual void split(std::string_view text, Pieces& into) const = 0;
   /// Adds the text that an id stands for.
   virtual void append_text(int32_t id, std::string& text) const = 0;
+  /// What is left to do once the text of all ids is there.
+  virtual std::string lay_out(std::string text, std::string_view /*language*/) const { return text; }
   /// As a tokenizer.json, or empty.
   virtual std::string to_json() const = 0;
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "tokenize/pattern.h"
+#include "tokenize/split_names.h"
 #include "tokenize/unicode.h"
 
 namespace cognate::tokenize {
@@ -139,9 +140,23 @@ std::vector<const SortedJson*> list_steps(const SortedJson& step, const char* ke
   return steps;
 }
 
+bool splits_names(const SortedJson& step) {
+  const std::vector<const SortedJson*> steps = list_steps(step, "normalizers");
+  const SortedJson& ours = split_names_steps();
+  return steps.size() >= ours.size() && std::equal(ours.begin(), ours.end(), steps.begin(),
+                                                   [](const auto& one, const auto* other) { return one == *other; });
+}
+
 std::vector<Normalizer> read_normalizers(const SortedJson& step) {
   std::vector<Normalizer> normalizers;
-  for (const SortedJson* each : list_steps(step, "normalizers")) normalizers.push_back(read_normalizer(*each));
+  const std::vector<const SortedJson*> steps = list_steps(step, "normalizers");
+  std::span rest(steps);
+  if (splits_names(step)) {
+    normalizers.emplace_back(
+        [](const std::u32string& text) { return unicode::decode(split_names(unicode::encode(text))); });
+    rest = rest.subspan(split_names_steps().size());
+  }
+  for (const SortedJson* each : rest) normalizers.push_back(read_normalizer(*each));
   return normalizers;
 }
 

@@ -23,6 +23,8 @@ std::vector<const SortedJson*> list_steps(const SortedJson& step, const char* ke
 
 using Normalizer = std::function<std::u32string(std::u32string)>;
 std::vector<Normalizer> read_normalizers(const SortedJson& step);
+/// Whether they start with `split_names_steps`.
+bool splits_names(const SortedJson& step);
 
 /// Takes a word, and says whether it wants more.
 using WordSink = std::function<bool(std::string_view)>;

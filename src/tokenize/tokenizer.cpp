@@ -46,13 +46,14 @@ Tokenizer Tokenizer::load(const fs::path& path) {
   return {older ? convert_vocabulary_files(*file) : read_file(*file, kMaxTokenizerBytes), file->string()};
 }
 
-Encoded Tokenizer::sample(std::string_view text, int64_t max_length, double alpha, Random random) const {
+Encoded Tokenizer::sample(std::string_view text, int64_t max_length, double alpha, Random random,
+                          std::string_view language) const {
   const Roles& markers = roles();
   const int64_t room = max_length - std::ssize(markers.after);
   if (room < std::ssize(markers.before)) {
     throw InputError("a maximum length of {} leaves no room for the tokenizer's own markers; raise it", max_length);
   }
-  Pieces pieces{markers.before, static_cast<size_t>(room), alpha, random};
+  Pieces pieces{markers.before, static_cast<size_t>(room), alpha, random, language};
   splitter_->split(text, pieces);
   const bool truncated = pieces.cut || pieces.full();
   if (pieces.full()) pieces.ids.resize(room);
@@ -61,13 +62,13 @@ Encoded Tokenizer::sample(std::string_view text, int64_t max_length, double alph
   return {std::move(pieces.ids), truncated};
 }
 
-std::string Tokenizer::decode(std::span<const int32_t> ids) const {
+std::string Tokenizer::decode(std::span<const int32_t> ids, std::string_view language) const {
   std::string text;
   for (const int32_t id : ids) {
     if (id < 0 || id >= vocab_size()) throw InputError("id {} is outside the vocabulary of {}", id, vocab_size());
     splitter_->append_text(id, text);
   }
-  return text;
+  return splitter_->lay_out(std::move(text), language);
 }
 
 int32_t Tokenizer::filler() const {

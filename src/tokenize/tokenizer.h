@@ -27,9 +27,13 @@ struct Roles {
   int32_t mask = -1;
 };
 
+/// The kind of the tokenizer of TransCoder and DOBF.
+constexpr std::string_view kCodeGenKind = "codegen";
+
 class Splitter;
 
-/// A SentencePiece model, or a byte-level BPE or WordPiece tokenizer of Hugging Face's, with its text normalisation.
+/// A SentencePiece model, a byte-level BPE or WordPiece tokenizer of Hugging Face's, or CodeGen's, with its text
+/// normalisation.
 /// Copies share the model, and every method is thread-safe.
 class Tokenizer {
  public:
@@ -39,14 +43,22 @@ class Tokenizer {
   static Tokenizer load(const std::filesystem::path& path);
 
   /// At most `max_length` ids: the text's first pieces, between markers such as `<s>` and `</s>`. With neither pieces
-  /// nor markers, it is the `filler`.
-  Encoded encode(std::string_view text, int64_t max_length) const { return sample(text, max_length, 0, Random(0)); }
+  /// nor markers, it is the `filler`. Only CodeGen's tokenizer uses `language`; with none, it takes the text as prose.
+  Encoded encode(std::string_view text, int64_t max_length, std::string_view language = {}) const {
+    return sample(text, max_length, 0, Random(0), language);
+  }
   /// As `encode`, but draws one of the ways to split the text; an `alpha` of 0 gives the usual one. For a unigram model
   /// a lower `alpha` gives more variety; for the others it is the chance of passing over a merge or a match. The result
   /// depends on the arguments alone.
-  Encoded sample(std::string_view text, int64_t max_length, double alpha, Random random) const;
+  Encoded sample(std::string_view text, int64_t max_length, double alpha, Random random,
+                 std::string_view language = {}) const;
   /// For a model that `cognate tokenizer` made, exactly the bytes that were encoded, once normalised.
-  std::string decode(std::span<const int32_t> ids) const;
+  std::string decode(std::span<const int32_t> ids, std::string_view language = {}) const;
+
+  /// The same tokenizer, but it first applies `split_names`.
+  Tokenizer with_split_names() const;
+  /// The same for CodeGen's, but it keeps comments and docstrings.
+  Tokenizer with_comments() const;
 
   int64_t vocab_size() const;
   const Roles& roles() const;
@@ -55,16 +67,17 @@ class Tokenizer {
   /// Whether `id` is a marker, padding, the unknown piece or the like, and so stands for no particular text.
   bool is_special(int32_t id) const;
   std::string piece(int32_t id) const;
-  /// "sentencepiece", "bpe" or "wordpiece".
+  /// "sentencepiece", "bpe", "wordpiece" or kCodeGenKind.
   std::string_view kind() const;
-  /// "contracode" for a model with ContraCode's `[EOL]` piece, kNamesAlike, "tokenizer.json" if that file says how, or
-  /// else "none".
+  /// "contracode" for a model with ContraCode's `[EOL]` piece, kNamesAlike, kSplitNames, "tokenizer.json" if that file
+  /// says how, or else "none".
   std::string_view normalization() const;
 
   const std::string& serialized() const;
   /// The usual name of the file that holds `serialized()`.
   std::string file_name() const { return kind() == "sentencepiece" ? "tokenizer.model" : "tokenizer.json"; }
-  /// A tokenizer.json that cuts texts at `max_length` ids. None for a SentencePiece model that is not unigram.
+  /// A tokenizer.json that cuts texts at `max_length` ids. None for CodeGen's, and for a SentencePiece model that is
+  /// not unigram.
   std::optional<std::string> to_json(int64_t max_length) const;
 
  private:

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "tokenize/added_tokens.h"
+#include "tokenize/codegen/codegen_tokenizer.h"
+#include "tokenize/split_names.h"
 #include "tokenize/steps.h"
 #include "tokenize/unicode.h"
 #include "tokenize/vocabulary_files.h"
@@ -26,7 +28,7 @@ class Pipeline final : public Splitter {
   explicit Pipeline(SortedJson document) {
     if (!document.contains("model")) throw Unsupported("a JSON file with no \"model\"");
     read_model(document.at("model"), document["pre_tokenizer"]);
-    normalization = "tokenizer.json";
+    normalization = splits_names(document["normalizer"]) ? kSplitNames : "tokenizer.json";
     normalizers_ = read_normalizers(document["normalizer"]);
     pre_tokenizer_ = read_pre_tokenizer(document["pre_tokenizer"]);
     for (const SortedJson& token : document["added_tokens"]) read_added_token(token);
@@ -168,8 +170,10 @@ class Pipeline final : public Splitter {
 
 std::shared_ptr<const Splitter> read_tokenizer_json(std::string_view text, const std::string& source) {
   try {
-    return with_json<SortedJson>(text, source,
-                                 [](SortedJson document) { return std::make_shared<Pipeline>(std::move(document)); });
+    return with_json<SortedJson>(text, source, [&](SortedJson document) -> std::shared_ptr<const Splitter> {
+      if (is_codegen_tokenizer(document)) return read_codegen_tokenizer(document, source);
+      return std::make_shared<Pipeline>(std::move(document));
+    });
   } catch (const Unsupported& feature) {
     throw InputError("{}: {} is not supported; use byte-level BPE, WordPiece or a SentencePiece .model file",
                      printable(source), printable(feature.what()));

@@ -1,6 +1,7 @@
 #include "tokenize/trainer.h"
 
 #include <sentencepiece_trainer.h>
+#include <spdlog/fmt/ranges.h>
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
@@ -11,6 +12,7 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "tokenize/names_alike.h"
+#include "tokenize/split_names.h"
 #include "tokenize/unigram_json.h"
 
 namespace cognate::tokenize {
@@ -29,11 +31,21 @@ std::string layout_pieces() {
   return pieces;
 }
 
+/// Once names are split, each of deobfuscation's first placeholders is one piece.
+std::string placeholder_pieces() {
+  std::vector<std::string> pieces;
+  for (const auto& [kind, count] : {std::pair{"var", 24}, {"func", 6}, {"class", 2}}) {
+    for (int number = 0; number < count; ++number) pieces.push_back(fmt::format("\u2581{}\u2581{}", kind, number));
+  }
+  return fmt::to_string(fmt::join(pieces, ","));
+}
+
 }  // namespace
 
 void TokenizerTrainer::add(std::string_view text) {
+  if (normalization_ == kSplitNames) return add_words(split_names(text));
   std::string alike;
-  if (names_alike_) text = alike = make_names_alike(text);
+  if (normalization_ == kNamesAlike) text = alike = make_names_alike(text);
   while (true) {
     text.remove_prefix(std::min(text.find_first_not_of(" \t\r\n"), text.size()));
     if (text.empty()) return;
@@ -41,6 +53,15 @@ void TokenizerTrainer::add(std::string_view text) {
     while (length > 1 && length < text.size() && (text[length] & 0xc0) == 0x80) --length;
     add_line(text.substr(0, length));
     text.remove_prefix(length);
+  }
+}
+
+void TokenizerTrainer::add_words(std::string_view words) {
+  constexpr size_t kUsualLine = 64;  // so that the sample comes from many texts
+  while (!words.empty()) {
+    const std::string_view line = words.substr(0, words.find(' ', kUsualLine));
+    if (line.size() <= kLongestLine) add_line(line);
+    words.remove_prefix(line.size());
   }
 }
 
@@ -74,10 +95,11 @@ Tokenizer TokenizerTrainer::train() const {
       {"remove_extra_whitespaces", "false"},
       {"byte_fallback", "true"},
       {"character_coverage", "0.9995"},  // rarer characters are spelt in bytes
-      {"user_defined_symbols", layout_pieces()},
+      {"user_defined_symbols", normalization_ == kSplitNames ? placeholder_pieces() : layout_pieces()},
       {"pad_id", "3"},
       // Text never turns into a control piece.
-      {"control_symbols", names_alike_ ? fmt::format("<mask>,<sep>,{}", kNamesAlikePiece) : "<mask>,<sep>"},
+      {"control_symbols",
+       normalization_ == kNamesAlike ? fmt::format("<mask>,<sep>,{}", kNamesAlikePiece) : "<mask>,<sep>"},
       {"num_threads", "1"},  // sums, and so the pieces, would depend on the number
       {"minloglevel", "3"},
   };
@@ -89,6 +111,7 @@ Tokenizer TokenizerTrainer::train() const {
         vocab_size_, printable(status.ToString(), 400));
   }
   round_scores(model);
+  if (normalization_ == kSplitNames) model = with_normalizer_name(model, kSplitNames);
   Tokenizer tokenizer(std::move(model), "the new tokenizer");
   if (tokenizer.vocab_size() < vocab_size_) {
     spdlog::warn("the corpus has enough text for {} pieces only, so the tokenizer has that many and not {}",

@@ -17,9 +17,9 @@ constexpr int64_t kMaxVocabSize = 1'000'000;
 /// The model depends on the set of lines and the vocabulary size alone.
 class TokenizerTrainer {
  public:
-  /// With `names_alike`, the model keeps only what `make_names_alike` does.
-  explicit TokenizerTrainer(int64_t vocab_size, bool names_alike = false)
-      : vocab_size_(vocab_size), names_alike_(names_alike) {}
+  /// With kNamesAlike or kSplitNames as its `normalization`, the model keeps only what that does.
+  explicit TokenizerTrainer(int64_t vocab_size, std::string_view normalization = {})
+      : vocab_size_(vocab_size), normalization_(normalization) {}
 
   void add(std::string_view text);
   /// An estimate of the memory that `train` takes.
@@ -29,10 +29,12 @@ class TokenizerTrainer {
   Tokenizer train() const;
 
  private:
+  /// Each line of them starts with its space.
+  void add_words(std::string_view words);
   void add_line(std::string_view line);
 
   int64_t vocab_size_;
-  bool names_alike_;
+  std::string_view normalization_;
   std::map<uint64_t, std::string> lines_;  // the distinct lines with the lowest hashes
   size_t bytes_ = 0;
   uint64_t hash_limit_ = UINT64_MAX;

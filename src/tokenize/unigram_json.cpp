@@ -7,6 +7,7 @@
 #include "base/json.h"
 #include "base/protobuf.h"
 #include "tokenize/names_alike.h"
+#include "tokenize/split_names.h"
 #include "tokenize/vocabulary_files.h"
 
 namespace cognate::tokenize {
@@ -17,7 +18,13 @@ enum ModelField { kPieces = 1, kTrainerSpec = 2, kNormalizerSpec = 3 };
 enum PieceField { kScore = 2, kType = 3 };
 enum PieceType { kNormal = 1, kUserDefined = 4 };
 enum TrainerField { kModelType = 3, kWhitespaceAsSuffix = 24, kByteFallback = 35 };
-enum NormalizerField { kCharacterMap = 2, kAddDummyPrefix = 3, kRemoveExtraWhitespace = 4, kEscapeWhitespace = 5 };
+enum NormalizerField {
+  kName = 1,
+  kCharacterMap = 2,
+  kAddDummyPrefix = 3,
+  kRemoveExtraWhitespace = 4,
+  kEscapeWhitespace = 5
+};
 constexpr uint64_t kUnigram = 1;
 constexpr std::string_view kSource = "the SentencePiece model";
 
@@ -49,6 +56,7 @@ SortedJson replace(const char* kind, const char* pattern, const char* content) {
 SortedJson normalizers(const Splitter& model) {
   const std::string_view spec = bytes_of(model.serialized, kNormalizerSpec);
   SortedJson steps = SortedJson::array();
+  if (model.normalization == kSplitNames) steps = split_names_steps();
   if (model.normalization == "contracode") {
     steps.push_back(replace("String", "\n", " [EOL]"));
     steps.push_back(replace("Regex", "[ \t]+", " "));
@@ -96,6 +104,14 @@ SortedJson scored_pieces(const Splitter& model) {
 }
 
 }  // namespace
+
+std::string_view normalizer_name(std::string_view model) { return bytes_of(bytes_of(model, kNormalizerSpec), kName); }
+
+/// Of a field that stands twice, the last value counts.
+std::string with_normalizer_name(const std::string& model, std::string_view name) {
+  return model +
+         protobuf::bytes(kNormalizerSpec, std::string(bytes_of(model, kNormalizerSpec)) + protobuf::bytes(kName, name));
+}
 
 void round_scores(std::string& model) {
   constexpr float kSteps = 1024;

@@ -13,4 +13,8 @@ std::string unigram_json(const Splitter& model);
 /// between two splits by its rounding errors, which a tokenizer.json cannot repeat.
 void round_scores(std::string& model);
 
+/// The label of a SentencePiece model's normalizer, which SentencePiece itself does not use.
+std::string_view normalizer_name(std::string_view model);
+std::string with_normalizer_name(const std::string& model, std::string_view name);
+
 }  // namespace cognate::tokenize

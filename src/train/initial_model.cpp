@@ -6,7 +6,10 @@
 #include "base/text.h"
 #include "formats/adapted_model.h"
 #include "formats/load_model.h"
+#include "models/decoders/decoder.h"
 #include "tasks/task_model.h"
+#include "tokenize/names_alike.h"
+#include "tokenize/split_names.h"
 #include "tokenize/trainer.h"
 #include "train/memory/reading_limit.h"
 
@@ -17,11 +20,14 @@ namespace {
 tokenize::Tokenizer train_tokenizer(const Config& config, const data::RecordStore& store) {
   const uint64_t count = store.wait_for(data::ExampleOrder::kFirstWindow);
   tokenize::TokenizerTrainer trainer(config.data.vocab_size.value_or(tokenize::kDefaultVocabSize),
-                                     config.data.names_alike);
+                                     config.data.names_alike   ? tokenize::kNamesAlike
+                                     : config.data.split_names ? tokenize::kSplitNames
+                                                               : "");
   for (uint64_t id = 0; id < count; ++id) {
     const data::Record record = store.at(id);
     for (const std::string& program : record.programs()) trainer.add(program);
     if (!config.task.kind.empty()) trainer.add(record.text("docstring"));
+    trainer.add(record.text("target"));
   }
   check_room_for_tokenizer(trainer.training_bytes(), config, store);
   spdlog::info("training a tokenizer on {}", counted(static_cast<int64_t>(count), "example"));
@@ -34,6 +40,11 @@ tokenize::Tokenizer find_tokenizer(const Config& config, const data::RecordStore
   std::string trained = group.leads() ? train_tokenizer(config, store).serialized() : "";
   release_freed_memory();
   return {group.broadcast(trained), "the new tokenizer"};
+}
+
+tokenize::Tokenizer as_configured(const tokenize::Tokenizer& tokenizer, const data::DataOptions& data) {
+  const tokenize::Tokenizer split = data.split_names ? tokenizer.with_split_names() : tokenizer;
+  return data.keep_comments ? split.with_comments() : split;
 }
 
 models::TaskShape shape_for_new_run(const Config& config, const data::RecordStore& store) {
@@ -54,7 +65,7 @@ models::TaskShape shape_for_new_run(const Config& config, const data::RecordStor
 models::Description describe_model(const Config& config, const std::optional<fs::path>& checkpoint,
                                    const data::RecordStore& store, const distributed::Group& group) {
   if (!checkpoint && !config.initial) {
-    return {config.model, find_tokenizer(config, store, group), config.data.max_length, 0,
+    return {config.model, as_configured(find_tokenizer(config, store, group), config.data), config.data.max_length, 0,
             shape_for_new_run(config, store)};
   }
   const formats::StoredModel stored = checkpoint ? formats::open_checkpoint(*checkpoint) : *config.initial;
@@ -62,6 +73,7 @@ models::Description describe_model(const Config& config, const std::optional<fs:
   if (checkpoint && config.spec().heads) config.spec().heads->update_on_resume(shape, config.task);
   models::Description description = stored.description();
   description.options = config.model;
+  description.tokenizer = as_configured(description.tokenizer, config.data);
   description.max_length = config.data.max_length;
   description.task = std::move(shape);
   if (config.model.lora.is_on() && !checkpoint) description.base = formats::describe_base(stored);
@@ -93,7 +105,9 @@ void fill_model(const Config& config, const models::Model& model, tasks::Task& t
       continue;
     }
     module->initialize(random.with(name));
-    if (reader) reader->note_fresh(name);
+    if (!reader) continue;
+    reader->note_fresh(name);
+    if (name == models::Decoder::kName) model.part<models::Decoder>().start_from_encoder();
   }
   if (reader) reader->log_report();
 }

@@ -19,7 +19,7 @@ TEST(Chunks, CoverTheTextInOrderAndOverlap) {
     const std::string part = text.substr(0, random.below(1500));
     const auto limit = static_cast<int64_t>(3 + random.below(120));
     const data::Tokens whole = tokenizer.encode(part, 1 << 20).ids;
-    const std::vector<data::Tokens> chunks = cut_into_chunks(tokenizer, part, limit);
+    const std::vector<data::Tokens> chunks = cut_into_chunks({{}, tokenizer, limit}, part, limit);
     ASSERT_EQ(chunks.size() == 1, std::ssize(whole) <= limit);
 
     // Each chunk must be found in the whole, no later than a quarter of the limit before the end of the one before.

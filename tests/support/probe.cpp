@@ -9,6 +9,8 @@
 
 #include <ATen/ATen.h>
 
+#include <spdlog/fmt/ranges.h>
+#include <fstream>
 #include "base/process/console.h"
 #include "cognate/encoder.h"
 #include "data/readers/corpus_reader.h"
@@ -16,10 +18,13 @@
 #include "formats/json_file.h"
 #include "formats/load_model.h"
 #include "formats/safetensors.h"
-#include "models/decoders/decoder.h"
+#include "infer/beam_search.h"
+#include "models/decoders/writing.h"
+#include "models/languages.h"
 #include "tasks/task_model.h"
 #include "tasks/types/type_head.h"
 #include "tasks/types/typed_code.h"
+#include "tokenize/codegen/code_tokens.h"
 #include "train/config/read_config.h"
 #include "train/job.h"
 #include "train/shared_corpus.h"
@@ -95,19 +100,57 @@ void print_types(const models::Model& model, const std::string& corpus) {
 void print_following(const models::Model& model, const std::string& corpus, std::span<const std::string> words) {
   data::Tokens ids;
   for (const std::string& word : words) ids.push_back(std::stoi(word));
-  const nn::Sequences target = nn::MicroBatches({ids}, {})[0];
-  const auto& decoder = model.part<models::Decoder>();
-  for_each_program(model, corpus, [&](const nn::Sequences& input, const at::Tensor& memory) {
-    const at::Tensor states = decoder.states(memory, input, target);
-    models::DecoderCache cache = decoder.start(memory, input);
+  for_each_program(model, corpus, [&](const nn::Sequences& input, const at::Tensor& /*states*/) {
+    models::Writing writing(model, input, {}, at::zeros({model.description().embedding_rows()}));
     formats::Json both;
-    for (int64_t i = 1; i < std::ssize(ids); ++i) {
-      const at::Tensor next = target.ids.slice(0, i, i + 1).to(at::kLong);
-      both["whole"].push_back(-decoder.loss(states.slice(0, i - 1, i), next, {}).sum.item<double>());
-      both["cached"].push_back(decoder.step(cache, target.ids.slice(0, i - 1, i))[0][ids[i]].item<double>());
+    double before = 0;
+    for (size_t i = 1; i < ids.size(); ++i) {
+      const nn::Sequences target = nn::MicroBatches({std::span(ids).first(i + 1)}, {})[0];
+      const double loss = models::writing_loss(model, input, target).sum.item<double>();
+      both["whole"].push_back(std::exchange(before, loss) - loss);
+      both["cached"].push_back(writing.step({ids[i - 1]}, ids[i], 1).asked.item<double>());
     }
     print(both);
   });
+}
+
+/// For rows with `code` and a `target`, and perhaps the languages of both.
+void print_writing(const std::string& path, const std::string& tokenizer, const std::string& rows) {
+  const at::NoGradGuard no_grad;
+  const models::Model model = tasks::load_task_model(tasks::open_model(path, {.tokenizer = tokenizer}));
+  const models::Description& description = model.description();
+  std::ifstream lines(rows);
+  for (std::string line; std::getline(lines, line);) {
+    const Json row = Json::parse(line);
+    const std::string to = row.value("target_language", "");
+    const int32_t language = models::find_language(model.part<models::Decoder>().languages(), to).value_or(0);
+    const data::Tokens source =
+        description.encode(row.at("code").get<std::string>(), row.value("language", ""), description.max_length).ids;
+    const data::Tokens target =
+        infer::encode_output(model, row.at("target").get<std::string>(), language, !to.empty()).ids;
+    const nn::Sequences input = nn::MicroBatches({source}, {})[0];
+    const nn::Sequences output = nn::MicroBatches({target}, {})[0];
+    const infer::SearchSettings settings{row.value("beam", 1), row.value("length_penalty", 0.0), row.at("max_length")};
+    print(Json{{"ids", input.host_ids},
+               {"target_ids", output.host_ids},
+               {"loss",
+                models::writing_loss(model, input, output).sum.item<double>() / static_cast<double>(target.size() - 1)},
+               {"output", infer::beam_search(model, std::array{std::span(source)}, settings, {&language, 1})[0].ids}});
+  }
+}
+
+/// For rows with `code` and a `language`.
+void print_code_tokens(const std::string& rows) {
+  std::ifstream lines(rows);
+  for (std::string line; std::getline(lines, line);) {
+    const Json row = Json::parse(line);
+    const auto code = row.at("code").get<std::string>();
+    const auto language = row.at("language").get<std::string>();
+    const std::vector<std::string> with_comments = tokenize::code_tokens(code, language, /*keep_comments=*/true);
+    print(Json{{"tokens", tokenize::code_tokens(code, language, /*keep_comments=*/false)},
+               {"tokens_with_comments", with_comments},
+               {"laid_out", tokenize::lay_out_code(fmt::to_string(fmt::join(with_comments, " ")), language)}});
+  }
 }
 
 void print_windows(const std::string& model, const std::string& lines) {
@@ -137,6 +180,8 @@ int main(int argc, char** argv) try {
   const auto task_model = [&] { return tasks::load_task_model(tasks::open_model(words.at(1))); };
   if (words.at(0) == "types") print_types(task_model(), words.at(2));
   if (words.at(0) == "follow") print_following(task_model(), words.at(2), std::span(words).subspan(3));
+  if (words.at(0) == "writing") print_writing(words.at(1), words.at(2), words.at(3));
+  if (words.at(0) == "code") print_code_tokens(words.at(1));
   if (words.at(0) == "windows") print_windows(words.at(1), words.at(2));
   return 0;
 } catch (const std::exception& error) {

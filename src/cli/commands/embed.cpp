@@ -70,12 +70,14 @@ int embed(const EmbedArguments& arguments) {
   int64_t truncated = 0;
   for (auto record = reader.next(); record;) {
     std::vector<std::string> programs;
+    std::vector<std::string> languages;
     for (size_t bytes = 0; record && programs.size() < kChunkPrograms && bytes < kChunkBytes; record = reader.next()) {
       programs.push_back(record->programs().front());
+      languages.emplace_back(record->text("language"));
       bytes += programs.back().size();
       if (rows) rows->append(*record);
     }
-    const infer::Embeddings chunk = infer::embed(model, programs, pooling, prompt);
+    const infer::Embeddings chunk = infer::embed(model, programs, pooling, prompt, languages);
     output.append(arguments.normalize ? kernels::l2_normalize(chunk.vectors) : chunk.vectors);
     truncated += chunk.truncated;
     show_status(fmt::format("{} embedded", output.rows()));

@@ -4,6 +4,8 @@
 #include "base/text.h"
 #include "cli/arguments.h"
 #include "cli/command_line.h"
+#include "tokenize/names_alike.h"
+#include "tokenize/split_names.h"
 #include "tokenize/trainer.h"
 
 namespace cognate::cli {
@@ -14,6 +16,7 @@ struct TokenizerArguments {
   std::string output;
   int64_t vocab_size = 0;
   bool names_alike = false;
+  bool split_names = false;
 };
 
 int train_tokenizer(const TokenizerArguments& arguments) {
@@ -22,7 +25,9 @@ int train_tokenizer(const TokenizerArguments& arguments) {
   uses.read(reader);
   uses.write(arguments.output, api::kTokenizer);
   uses.check();
-  tokenize::TokenizerTrainer trainer(arguments.vocab_size, arguments.names_alike);
+  tokenize::TokenizerTrainer trainer(arguments.vocab_size, arguments.names_alike   ? tokenize::kNamesAlike
+                                                           : arguments.split_names ? tokenize::kSplitNames
+                                                                                   : "");
   int64_t examples = 0;
   for (; const auto record = reader.next(); ++examples) {
     for (const std::string& program : record->programs()) trainer.add(program);
@@ -46,6 +51,10 @@ void declare_tokenizer(CommandLine& line) {
       ->check(CLI::Range(tokenize::kMinVocabSize, tokenize::kMaxVocabSize));
   command->add_flag("--names-alike", arguments->names_alike,
                     "Drop comments and layout instead, and give all variables one name");
+  command
+      ->add_flag("--split-names", arguments->split_names,
+                 "Read text as lower-case words instead, and split names into theirs")
+      ->excludes("--names-alike");
   declare_output(*command, arguments->output, "The .model file to write");
 }
 

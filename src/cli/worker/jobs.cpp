@@ -61,6 +61,10 @@ Json evaluate_job(const Request& request) {
   request.read("pool", options.pooling);
   request.read("max_length", options.max_length);
   request.read("beam", options.beam);
+  request.read("output_length", options.output_length);
+  request.read("length_penalty", options.length_penalty);
+  request.read("from_language", options.from);
+  request.read("to_language", options.to);
   request.read("adversarial", options.adversarial);
   request.read("columns", options.columns);
   request.read("split", options.split);

@@ -94,6 +94,7 @@ std::string take_column(const Row& row, const Column& column, Record& record, Ed
 
 bool takes_role(const TaskFormat& format, std::string_view role) {
   if (role == "negatives" || role == "scores") return format.is_retrieval && format.use == Use::kTraining;
+  if (role.starts_with("target")) return format.layout == Layout::kTranslations;
   if (role == "text") return format.layout == Layout::kDocumented;
   if (role == "label") return format.layout == Layout::kClasses;
   return format.layout != Layout::kTraceTables;

@@ -18,6 +18,8 @@ struct Role {
 constexpr auto kRoles = std::to_array<Role>({
     {"text", "docstring", "the query or description"},
     {"code", "code", "the code, or the query's answer"},
+    {"target", "target", "the code's translation"},
+    {"target_language", "target_language", "the language of that"},
     {"negatives", "negatives", "wrong answers, each a text or a list"},
     {"scores", "scores", "a teacher's scores, each a number or a list"},
     {"label", "label", "the class", Column::kTag},

@@ -34,8 +34,14 @@ PackedBatch pack(TokenLists sequences, const std::vector<int64_t>& rows) {
   PackedBatch batch{.ids = {}, .rows = rows};
   for (const int64_t row : rows) {
     batch.ids.insert(batch.ids.end(), sequences[row].begin(), sequences[row].end());
+    if (const int32_t language = language_of(sequences[row]); language > 0) {
+      batch.ids[batch.offsets.back()] = without_language(sequences[row].front());
+      batch.languages.resize(batch.offsets.back());
+      batch.languages.resize(batch.ids.size(), language);
+    }
     batch.offsets.push_back(std::ssize(batch.ids));
   }
+  if (!batch.languages.empty()) batch.languages.resize(batch.ids.size());
   return batch;
 }
 

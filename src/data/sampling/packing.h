@@ -9,6 +9,16 @@ namespace cognate::data {
 using Tokens = std::vector<int32_t>;
 using TokenLists = std::span<const std::span<const int32_t>>;
 
+/// For the models that have a row for each language: the high bits of a sequence's first id say which is the
+/// sequence's. `pack` takes them off.
+constexpr int kLanguageShift = 24;
+constexpr int32_t kMostLanguages = 128;
+inline int32_t without_language(int32_t id) { return id & ((1 << kLanguageShift) - 1); }
+inline int32_t language_of(std::span<const int32_t> ids) { return ids.empty() ? 0 : ids.front() >> kLanguageShift; }
+inline void set_language(Tokens& ids, int32_t language) {
+  ids.front() = without_language(ids.front()) | language << kLanguageShift;
+}
+
 /// Sequences end to end, without padding.
 struct PackedBatch {
   Tokens ids;
@@ -16,6 +26,8 @@ struct PackedBatch {
   std::vector<int64_t> offsets{0};
   /// Where each sequence stood in the list that was packed.
   std::vector<int64_t> rows;
+  /// Of each token; empty if all have the first.
+  Tokens languages{};
 };
 
 /// The rows of each micro-batch, longest first, with at most `max_tokens` in each; a longer sequence gets one to

@@ -71,6 +71,10 @@ const std::array kExportFormats{
 void write_companions(const models::Description& description, const fs::path& folder) {
   write_description(description, folder);
   const auto json = description.tokenizer.to_json(description.max_length);
+  if (description.tokenizer.kind() == tokenize::kCodeGenKind) {
+    spdlog::warn("only Cognate reads this tokenizer.json; other programs need CodeGen's own tokenizer for the ids");
+    return;
+  }
   if (!json) {
     spdlog::warn(
         "only a unigram SentencePiece model can be written as a tokenizer.json; use tokenizer.model with "

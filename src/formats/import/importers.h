@@ -34,6 +34,7 @@ StoredModel open_hugging_face(const ModelFiles& files, const std::string& tokeni
 
 // These fill in `stored` from its path and contents, if those are of their kind.
 bool import_contracode(StoredModel& stored, const std::string& tokenizer);
+bool import_codegen(StoredModel& stored, const std::string& tokenizer);
 /// A state dict with a stock model of transformers inside, such as TraceBERT's and CodeXGLUE's.
 bool import_stock_weights(StoredModel& stored, const std::string& tokenizer);
 

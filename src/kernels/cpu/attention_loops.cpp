@@ -165,6 +165,7 @@ float query_scale(const Head& head) { return 1 / std::sqrt(static_cast<float>(he
 }  // namespace
 
 void attend(const Head& head) {
+  if (head.queries == 0) return;
   const int64_t width = head.width;
   Workspace space;
   const Matrix k = space.copy_of(head.k, head.keys, width);

@@ -3,6 +3,7 @@
 // Single-threaded float loops behind the CPU kernels. Each picks AVX-512, AVX2 or portable code at run time.
 
 #include <cstdint>
+#include <limits>
 
 #include "kernels/mask.h"
 
@@ -120,6 +121,25 @@ struct HeadGradients {
 
 void attend(const Head& head);
 void attend_backward(const Head& head, const HeadGradients& gradients);
+
+/// One row of a search, in one layer.
+struct PastRow {
+  const float* query;        // [heads * head_width]
+  const float* const* past;  // of each token: its key, and then its value
+  int64_t tokens, heads, head_width;
+};
+void attend_to_past(const PastRow& row, float* out);
+
+/// One row's highest logits so far, and the softmax's denominator as `mass` * exp(`largest`).
+struct Ranking {
+  float* logits;  // [count], the highest first
+  int64_t* ids;
+  int64_t count;
+  float largest = std::numeric_limits<float>::lowest();
+  float mass = 0;
+};
+/// Takes in the words from `first_id` on. `barred` is added to a logit for the ranking alone.
+void rank_words(const float* logits, const float* barred, int64_t first_id, int64_t size, Ranking& ranking);
 
 /// One time step of one sequence. `gates` + `carried`, both [4 * width], are i, f, g, o before their activations, and
 /// `gates` is left with them after. `previous_cell` is null at the first step.

@@ -6,71 +6,69 @@
 
 #include "kernels/autocast.h"
 #include "kernels/device.h"
-#include "kernels/matmul.h"
-#include "losses/cross_entropy.h"
+#include "kernels/vocabulary/table.h"
 
 namespace cognate::models {
 
-std::unique_ptr<Decoder> make_transformer_decoder(const Encoder& encoder, const DecoderOptions& options);
-std::unique_ptr<Decoder> make_lstm_decoder(const Encoder& encoder, const DecoderOptions& options);
+using MakeDecoder = std::unique_ptr<Decoder>(const Encoder&, const DecoderOptions&, std::vector<std::string>);
+MakeDecoder make_transformer_decoder, make_lstm_decoder, make_codexglue_decoder, make_xlm_decoder,
+    make_contracode_lstm_decoder;
 
-std::unique_ptr<Decoder> make_decoder(const Encoder& encoder, const DecoderOptions& options) {
-  return (options.kind == "lstm" ? make_lstm_decoder : make_transformer_decoder)(encoder, options);
+std::unique_ptr<Decoder> make_decoder(const Encoder& encoder, const DecoderOptions& options,
+                                      std::vector<std::string> languages) {
+  const std::map<std::string_view, MakeDecoder*> kinds{{"transformer", make_transformer_decoder},
+                                                       {"lstm", make_lstm_decoder},
+                                                       {"codexglue", make_codexglue_decoder},
+                                                       {"xlm", make_xlm_decoder},
+                                                       {"contracode_lstm", make_contracode_lstm_decoder}};
+  return kinds.at(options.kind)(encoder, options, std::move(languages));
 }
 
-std::vector<int64_t> even_offsets(int64_t count, int64_t step) {
-  std::vector<int64_t> offsets(count + 1);
-  for (int64_t i = 0; i <= count; ++i) offsets[i] = i * step;
-  return offsets;
+std::vector<int64_t> owners_of(const std::vector<int64_t>& offsets) {
+  std::vector<int64_t> owners;
+  for (size_t i = 1; i < offsets.size(); ++i) owners.resize(offsets[i], static_cast<int64_t>(i) - 1);
+  return owners;
 }
 
-void DecoderCache::keep(const std::vector<int64_t>& sources, const at::Tensor& rows) {
-  for (at::Tensor& tensor : by_row) tensor = tensor.index_select(0, rows);
-  if (sources.size() + 1 == offsets.size()) return;
-  std::vector<int64_t> tokens;
-  std::vector<int64_t> kept{0};
-  for (const int64_t source : sources) {
-    for (int64_t token = offsets[source]; token < offsets[source + 1]; ++token) tokens.push_back(token);
-    kept.push_back(std::ssize(tokens));
+OutputLayer OutputLayer::rows(const at::Tensor& ids) const {
+  return {table.index_select(0, ids), bias.defined() ? bias.index_select(0, ids) : bias};
+}
+
+void Decoder::add_language_table(const std::string& name, double deviation) {
+  if (languages_.size() > 1)
+    language_table_ = add_parameter(name, {std::ssize(languages_), width()}, nn::Init::normal(deviation));
+}
+
+at::Tensor Decoder::with_language(const at::Tensor& x, const TargetTokens& tokens) const {
+  if (!language_table_.defined()) return x;
+  return x + (tokens.languages.defined() ? at::embedding(language_table_, tokens.languages) : language_table_[0]);
+}
+
+at::Tensor Decoder::embed(const TargetTokens& tokens) const {
+  const at::Tensor signal = nn::sinusoids(tokens.longest, width(), tokens.ids.device());
+  const at::Tensor words = kernels::look_up(encoder_.embedding(), tokens.ids);
+  return with_language(signal.index_select(0, tokens.positions).add(words, std::sqrt(width())), tokens);
+}
+
+at::Tensor Decoder::positions_of(const nn::Sequences& target) const {
+  if (unplaced_id() < 0) return target.positions;
+  std::vector<int32_t> positions;
+  for (size_t i = 1; i < target.offsets.size(); ++i) {
+    int32_t next = 0;
+    for (int64_t token = target.offsets[i - 1]; token < target.offsets[i]; ++token)
+      positions.push_back(target.host_ids[token] == unplaced_id() ? -1 : next++);
   }
-  offsets = std::move(kept);
-  const at::Tensor index = kernels::upload(at::tensor(tokens), rows.device());
-  for (at::Tensor& tensor : by_token) tensor = tensor.index_select(0, index);
+  return kernels::upload(at::tensor(positions), target.compute.device);
 }
 
-at::Tensor Decoder::embed(const at::Tensor& ids, const at::Tensor& signal) const {
-  return signal.add(at::embedding(encoder_.embedding(), ids), std::sqrt(width()));
-}
-
-at::Tensor Decoder::states(const at::Tensor& memory, const nn::Sequences& source, const nn::Sequences& target) const {
+at::Tensor Decoder::states(const Source& source, const nn::Sequences& target) const {
   kernels::Dropout dropout = target.dropout;
   dropout.rate = encoder_.options().dropout;
-  const at::Tensor signal = nn::sinusoids(std::ranges::max(target.lengths()), width(), target.compute.device);
-  at::Tensor x = kernels::dropout(embed(target.ids, signal.index_select(0, target.positions)), dropout.at(0));
+  at::Tensor x = kernels::dropout(
+      embed({target.ids, positions_of(target), target.languages, std::ranges::max(target.lengths())}), dropout.at(0));
   const kernels::Autocast autocast(target.compute.device, target.compute.precision);
-  return run(std::move(x), start(memory, source), {target.offsets, source.offsets, *options_.heads}, dropout.at(1))
+  return run(std::move(x), source, {target.offsets, source.input.offsets, *options_.heads}, dropout.at(1))
       .to(at::kFloat);
-}
-
-losses::Value Decoder::loss(const at::Tensor& states, const at::Tensor& next, const nn::Compute& compute) const {
-  const kernels::Autocast autocast(compute.device, compute.precision);
-  return losses::CrossEntropy()({states, next}, {encoder_.embedding()});
-}
-
-DecoderCache Decoder::start(const at::Tensor& memory, const nn::Sequences& source) const {
-  DecoderCache cache{.offsets = source.offsets, .by_token = {}, .by_row = {}};
-  read_source(memory, cache);
-  return cache;
-}
-
-at::Tensor Decoder::step(DecoderCache& cache, const at::Tensor& ids) const {
-  const int64_t sources = std::ssize(cache.offsets) - 1;
-  const at::Tensor x = embed(ids, nn::sinusoids(cache.position + 1, width(), ids.device())[cache.position]);
-  const at::Tensor states =
-      advance(x, cache, {even_offsets(sources, ids.size(0) / sources), cache.offsets, *options_.heads});
-  ++cache.position;
-  const at::Tensor& embedding = encoder_.embedding();
-  return kernels::linear(states, embedding, at::zeros({embedding.size(0)}, states.options())).log_softmax(1);
 }
 
 }  // namespace cognate::models

@@ -3,24 +3,47 @@
 #include <memory>
 
 #include "kernels/attention.h"
-#include "losses/loss.h"
+#include "kernels/decoding/past_tokens.h"
 #include "models/decoders/decoder_options.h"
 #include "models/encoder.h"
 
 namespace cognate::models {
 
-/// What a decoder keeps between tokens. Each source has the same number of rows, which stand together.
-struct DecoderCache {
-  /// Keeps these sources, and makes the rows copies of these.
-  void keep(const std::vector<int64_t>& sources, const at::Tensor& rows);
-
-  std::vector<int64_t> offsets;      // of each source's tokens
-  std::vector<at::Tensor> by_token;  // [source tokens, ...]: the keys and values that all its rows share
-  std::vector<at::Tensor> by_row;    // [rows, ...]
-  int64_t position = 0;
+/// A micro-batch that an encoder has read.
+struct Source {
+  const nn::Sequences& input;
+  nn::States states;
 };
 
-/// Writes tokens from an encoder's states. It reads and scores them with that encoder's embedding.
+/// What a decoder reads of some tokens. Each is [tokens].
+struct TargetTokens {
+  at::Tensor ids;
+  at::Tensor positions;  // from 0; -1 for a token that has none
+  at::Tensor languages;  // undefined for the first
+  int64_t longest;       // above every position
+};
+
+/// What scores the next token.
+struct OutputLayer {
+  /// [tokens, width] and [tokens], of these words.
+  OutputLayer rows(const at::Tensor& ids) const;
+
+  at::Tensor table;   // [vocabulary, width]
+  at::Tensor bias{};  // may be undefined
+};
+
+/// What a decoder keeps of the rows of a search, between tokens. It computes in fp32.
+class Stepper {
+ public:
+  virtual ~Stepper() = default;
+
+  /// x [rows, width] holds one token of each row. `layout` has the rows as its queries, and `read` as its keys.
+  virtual at::Tensor advance(at::Tensor x, const nn::Tensors& read, const kernels::AttentionLayout& layout) = 0;
+  virtual void keep(const kernels::Parents& parents) = 0;
+};
+
+/// Writes tokens from an encoder's states. Unless a kind has its own, it reads and scores them with that encoder's
+/// embedding.
 class Decoder : public nn::Module {
  public:
   static constexpr const char* kName = "decoder";
@@ -32,41 +55,59 @@ class Decoder : public nn::Module {
   };
 
   const DecoderOptions& options() const { return options_; }
-  /// [target tokens, width], each from the tokens up to it. `memory` holds the encoder's states of `source`.
-  at::Tensor states(const at::Tensor& memory, const nn::Sequences& source, const nn::Sequences& target) const;
-  /// The cross-entropy of the tokens that follow, summed.
-  losses::Value loss(const at::Tensor& states, const at::Tensor& next, const nn::Compute& compute) const;
+  int64_t width() const { return options_.width.value_or(encoder_.options().width); }
+  /// Those that it can be told to write; it may have none.
+  const std::vector<std::string>& languages() const { return languages_; }
 
-  /// With one row for each source. These two compute in fp32.
-  DecoderCache start(const at::Tensor& memory, const nn::Sequences& source) const;
-  /// Reads `ids` [rows], and gives the log-probabilities [rows, vocabulary] of the next token.
-  at::Tensor step(DecoderCache& cache, const at::Tensor& ids) const;
+  /// [target tokens, width] for the output layer, each from the tokens up to it.
+  at::Tensor states(const Source& source, const nn::Sequences& target) const;
+
+  // For a search, and for `states`.
+  /// [tokens, width]
+  virtual at::Tensor embed(const TargetTokens& tokens) const;
+  /// Tokens with this id take no position; -1 is none.
+  virtual int64_t unplaced_id() const { return -1; }
+  /// Each [source tokens, ...]: what all rows of a source share.
+  virtual nn::Tensors read_source(const Source& source) const = 0;
+  /// With one row for each source.
+  virtual std::unique_ptr<Stepper> stepper(const Source& source) const = 0;
+  virtual OutputLayer output_layer() const { return {encoder_.embedding()}; }
+  /// Its search may also choose markers and the unknown piece, or end at once, as that of the program which it is from.
+  virtual bool writes_any_token() const { return false; }
 
   virtual Bytes bytes_per_token() const = 0;
+  /// A new decoder takes over those of a pretrained encoder's weights that suit it.
+  virtual void start_from_encoder() const {}
 
  protected:
   /// `encoder` must outlive it.
-  Decoder(const Encoder& encoder, DecoderOptions options) : encoder_(encoder), options_(std::move(options)) {}
+  Decoder(const Encoder& encoder, DecoderOptions options, std::vector<std::string> languages)
+      : encoder_(encoder), options_(std::move(options)), languages_(std::move(languages)) {}
 
-  int64_t width() const { return encoder_.options().width; }
-  /// A cache with what this kind derives from the source.
-  virtual void read_source(const at::Tensor& memory, DecoderCache& cache) const = 0;
-  /// x [target tokens, width] holds whole sequences, which `source` lays out as its queries.
-  virtual at::Tensor run(at::Tensor x, const DecoderCache& cache, const kernels::AttentionLayout& source,
+  const Encoder& encoder() const { return encoder_; }
+  /// Adds a row for each language, if there are several, which `with_language` adds to the tokens.
+  void add_language_table(const std::string& name, double deviation);
+  const at::Tensor& language_table() const { return language_table_; }
+  at::Tensor with_language(const at::Tensor& x, const TargetTokens& tokens) const;
+
+  /// x [target tokens, width] holds whole sequences, which `layout` has as its queries.
+  virtual at::Tensor run(at::Tensor x, const Source& source, const kernels::AttentionLayout& layout,
                          const kernels::Dropout& dropout) const = 0;
-  /// x [rows, width] holds one token of each row.
-  virtual at::Tensor advance(at::Tensor x, DecoderCache& cache, const kernels::AttentionLayout& source) const = 0;
 
  private:
-  at::Tensor embed(const at::Tensor& ids, const at::Tensor& signal) const;
+  at::Tensor positions_of(const nn::Sequences& target) const;
 
   const Encoder& encoder_;
   DecoderOptions options_;
+  std::vector<std::string> languages_;
+  at::Tensor language_table_;
 };
 
-std::unique_ptr<Decoder> make_decoder(const Encoder& encoder, const DecoderOptions& options);
+/// `languages` are those that a task has it write, if it has to be told.
+std::unique_ptr<Decoder> make_decoder(const Encoder& encoder, const DecoderOptions& options,
+                                      std::vector<std::string> languages = {});
 
-/// 0, step, ..., count * step.
-std::vector<int64_t> even_offsets(int64_t count, int64_t step);
+/// For each item, the run that it is in.
+std::vector<int64_t> owners_of(const std::vector<int64_t>& offsets);
 
 }  // namespace cognate::models

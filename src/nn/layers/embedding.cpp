@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "kernels/vocabulary/table.h"
+
 namespace cognate::nn {
 namespace {
 
@@ -35,7 +37,7 @@ at::Tensor sinusoids(int64_t length, int64_t width, at::Device device) {
 at::Tensor SinusoidalEmbedding::forward(const Sequences& input) const {
   return sinusoids(std::ranges::max(input.lengths()), width(), input.compute.device)
       .index_select(0, input.positions)
-      .add(at::embedding(tokens_, input.ids), std::sqrt(width()));
+      .add(kernels::look_up(tokens_, input.ids), std::sqrt(width()));
 }
 
 OnnxValue SinusoidalEmbedding::onnx(OnnxBuilder& graph) const {
@@ -57,9 +59,16 @@ at::Tensor LearnedEmbedding::position_rows(const Sequences& input) const {
   return (so_far - (so_far - counted).index_select(0, first_tokens)) * counted + padding_id_;
 }
 
+at::Tensor LearnedEmbedding::of_rows(const at::Tensor& ids, const at::Tensor& positions,
+                                     const at::Tensor& types) const {
+  at::Tensor x = kernels::look_up(tables_.tokens, ids).to(at::kFloat);
+  if (const at::Tensor& table = tables_.token_types; table.defined())
+    x = x + (types.defined() ? at::embedding(table, types) : table[0]);
+  return tables_.norm(x + at::embedding(tables_.positions, positions));
+}
+
 at::Tensor LearnedEmbedding::forward(const Sequences& input) const {
-  return tables_.norm(at::embedding(tables_.tokens, input.ids).to(at::kFloat) + tables_.token_types[0] +
-                      at::embedding(tables_.positions, position_rows(input)));
+  return of_rows(input.ids, position_rows(input), tables_.types_are_languages ? input.languages : at::Tensor());
 }
 
 /// The norm's input and output, and the numbers that `position_rows` works with.
@@ -77,17 +86,19 @@ OnnxValue LearnedEmbedding::onnx(OnnxBuilder& graph) const {
   } else {
     positions = graph.positions();
   }
-  const OnnxValue tokens = graph.look_up(tables_.tokens, graph.ids());
-  const OnnxValue typed = graph.add(tokens, graph.look_up(tables_.token_types, graph.integer(0)));
+  OnnxValue typed = graph.look_up(tables_.tokens, graph.ids());
+  if (tables_.token_types.defined()) {
+    const OnnxValue types =
+        tables_.types_are_languages
+            ? graph.unsqueeze(graph.input("language_ids", *archives::element_type("I64"), {"batch"}), {1})
+            : graph.integer(0);
+    typed = graph.add(typed, graph.look_up(tables_.token_types, types));
+  }
   return tables_.norm.onnx(graph, graph.add(typed, graph.look_up(tables_.positions, positions)));
 }
 
 at::Tensor TokenEmbedding::forward(const Sequences& input) const {
-  // These tables are large. A sparse gradient is added to the sum so far without a second table of zeros.
-  const bool sparse = tokens_.is_cpu() && tokens_.grad().defined();
-  at::Tensor x =
-      at::embedding(tokens_, input.ids.to(at::kLong), /*padding_idx=*/-1, /*scale_grad_by_freq=*/false, sparse)
-          .to(at::kFloat);
+  at::Tensor x = kernels::look_up(tokens_, input.ids).to(at::kFloat);
   if (token_types_.defined()) x = x + token_types_[0];
   return norm_ ? (*norm_)(x) : x;
 }

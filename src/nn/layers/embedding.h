@@ -36,14 +36,16 @@ class SinusoidalEmbedding final : public Embedding {
   at::Tensor tokens_;
 };
 
-/// The norm of the sum of three rows: the token's, its position's, and the first token type's.
+/// The norm of the sum of three rows: the token's, its position's, and its type's. That is the first type,
+/// unless the types are languages.
 class LearnedEmbedding final : public Embedding {
  public:
   struct Tables {
     at::Tensor tokens;
     at::Tensor positions;
-    at::Tensor token_types;
+    at::Tensor token_types;  // may be undefined
     LayerNorm norm;
+    bool types_are_languages = false;
   };
 
   /// Positions count on from `padding_id`, and pass over the tokens that have it. With -1 they count from 0.
@@ -52,6 +54,10 @@ class LearnedEmbedding final : public Embedding {
   at::Tensor forward(const Sequences& input) const override;
   int64_t footprint() const override;
   OnnxValue onnx(OnnxBuilder& graph) const override;
+
+  /// From the rows of the three tables. If `types` is undefined, all have the first.
+  at::Tensor of_rows(const at::Tensor& ids, const at::Tensor& positions, const at::Tensor& types) const;
+  int64_t padding_id() const { return padding_id_; }
 
  private:
   at::Tensor position_rows(const Sequences& input) const;

@@ -59,6 +59,10 @@ def evaluate(
     trec_run: PathLike | None = None,
     top: int | None = None,
     beam: int | None = None,
+    output_length: int | None = None,
+    length_penalty: float | None = None,
+    from_language: str | None = None,
+    to_language: str | None = None,
     adversarial: int | None = None,
     max_length: int | None = None,
     pool: Pooling | None = None,
@@ -76,7 +80,8 @@ def evaluate(
     """Scores a model on a task, and gives the object of `cognate evaluate --json`, with the baselines' scores.
 
     `data` and `train` take paths, a list of rows, a DataFrame or a `datasets.Dataset`. `columns` maps roles to the
-    rows' keys, as in `{"text": "query"}`. `trec_run` is the flag `--run`.
+    rows' keys, as in `{"text": "query"}`. `trec_run` is the flag `--run`, `from_language` is `--from`, and
+    `to_language` is `--to`.
     """
     arguments = dict(locals())
     arguments["columns"] = [f"{role}={key}" for role, keys in (columns or {}).items() for key in _listed(keys)]

@@ -40,7 +40,8 @@ class Clones final : public Finetuning {
     if (mate == record.id) mate = mates.back().second;
     data::Example example;
     for (const data::Record& one : {record, context().corpus.at(mate)}) {
-      add_view(example, maybe_augmented_code(one, random.with(example.views.size()), example.tally), random);
+      add_view(example, maybe_augmented_code(one, random.with(example.views.size()), example.tally), random,
+               one.text("language"));
       example.tags.push_back({label, one.programs_hash()});
     }
     return example;

@@ -181,7 +181,7 @@ void write_clone_answers(const Evaluation& evaluation, const Classes& classes, c
 Scores evaluate_clones(const Evaluation& evaluation) {
   const auto embed = [&](std::span<const std::string> texts, Tally& tally) {
     return embed_together(evaluation.model, evaluation.model.encoder(), texts, evaluation.compared_pooling(),
-                          evaluation.group, tally);
+                          evaluation.group, tally, {}, texts_of(evaluation.records, "language"));
   };
   const std::vector<std::string> programs = texts_of(evaluation.records, "code");
   const Classes classes(evaluation.records);

@@ -62,10 +62,11 @@ std::string Finetuning::maybe_augmented_code(const data::Record& record, const R
   return std::move(texts[0]);
 }
 
-void Finetuning::add_view(data::Example& example, std::string_view text, const Random& random) const {
+void Finetuning::add_view(data::Example& example, std::string_view text, const Random& random,
+                          std::string_view language) const {
   const models::Description& description = model().description();
-  auto encoded = description.tokenizer.sample(text, context_.data.view_length(), context_.data.subword_alpha,
-                                              random.with("subwords").with(example.views.size()));
+  auto encoded = description.encode(text, language, context_.data.view_length(), context_.data.subword_alpha,
+                                    random.with("subwords").with(example.views.size()));
   ++example.tally["inputs"];
   if (encoded.truncated) ++example.tally["truncated"];
   example.views.push_back(std::move(encoded.ids));

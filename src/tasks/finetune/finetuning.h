@@ -29,8 +29,9 @@ class Finetuning : public Task {
 
   /// The record's code or, as often as `task.augment` says, a variant of it.
   std::string maybe_augmented_code(const data::Record& record, const Random& random, Tally& tally) const;
-  /// Adds `text` as the example's next view.
-  void add_view(data::Example& example, std::string_view text, const Random& random) const;
+  /// Adds `text` as the example's next view. `language` is that of its record, if it is code.
+  void add_view(data::Example& example, std::string_view text, const Random& random,
+                std::string_view language = {}) const;
 
   // For the tasks that compare vectors.
   int64_t vector_width() const { return encoder().output_width(encoder().trained_output()); }

@@ -1,6 +1,5 @@
 // Training for the tasks with a decoder: names, summaries and deobfuscation.
 
-#include <ATen/ATen.h>
 #include <spdlog/fmt/ranges.h>
 #include <spdlog/spdlog.h>
 
@@ -9,23 +8,20 @@
 #include "augment/obfuscation.h"
 #include "base/error.h"
 #include "infer/beam_search.h"
-#include "kernels/device.h"
 #include "metrics/overlap.h"
-#include "models/decoders/decoder.h"
 #include "syntax/language.h"
 #include "tasks/finetune/finetuning.h"
+#include "tasks/generation/outputs.h"
+#include "tasks/generation/passes.h"
 #include "tasks/generation/spec.h"
 
 namespace cognate::tasks {
 namespace {
 
-/// A micro-batch holds one target token for this many of its tokens, or one example.
-constexpr int64_t kTargetWeight = 4;
-
 /// The views are the source and the target, which is empty if there is nothing to predict.
 class Generation final : public Finetuning {
  public:
-  explicit Generation(const TaskContext& given) : Finetuning(given), decoder_(model().part<models::Decoder>()) {
+  explicit Generation(const TaskContext& given) : Finetuning(given) {
     const tokenize::Tokenizer& tokenizer = model().description().tokenizer;
     keeps_case_ = tokenizer.decode(tokenizer.encode("aB", 16).ids).find('B') != std::string::npos;
     if (kind() == "deobfuscate") check_names_can_be_hidden();
@@ -37,48 +33,31 @@ class Generation final : public Finetuning {
     if (kind() == "deobfuscate") {
       target = hide_names(record, random, example);
     } else {
-      add_view(example, maybe_augmented_code(record, random, example.tally), random);
+      add_view(example, as_decoder_reads(model(), maybe_augmented_code(record, random, example.tally)), random,
+               record.text("language"));
       target = kind() == "names" ? spelt(record.text("name")) : record.text("docstring");
     }
-    tokenize::Encoded encoded = target.empty() ? tokenize::Encoded() : infer::encode_output(model(), target);
-    ++example.tally[target.empty() ? "no target" : encoded.truncated ? "cut target" : "whole target"];
-    example.views.push_back(std::move(encoded.ids));
+    const int32_t language = usual_output_language(model(), record.text("language"));
+    add_target(example, target.empty() ? tokenize::Encoded() : infer::encode_output(model(), target, language));
     return example;
   }
 
-  MemoryNeeds memory_needs() const override {
-    const auto [source, target] = decoder_.bytes_per_token();
-    // The output's gradient of the embedding waits for the inputs', of which there are two.
-    const int64_t in_training =
-        2 * static_cast<int64_t>(encoder().embedding().nbytes()) + target * *decoder_.options().max_length;
-    const int64_t in_search = infer::beam_search_bytes(model());
-    return {
-        .per_token = source + target / kTargetWeight, .per_pass = std::max(in_training, in_search), .largest_pass = 2};
-  }
+  MemoryNeeds memory_needs() const override { return writing_memory_needs(model()); }
 
   void compute_gradients(Step& step) override {
     int64_t predicted = 0;
     std::vector<int64_t> sizes;
     for (const data::Example& example : step.batch().examples) {
-      const int64_t target = std::ssize(example.views[1]);
-      predicted += std::max<int64_t>(0, target - 1);
-      sizes.push_back(target == 0 ? 0 : std::max(std::ssize(example.views[0]), kTargetWeight * target));
+      predicted += std::max<int64_t>(0, std::ssize(example.views[1]) - 1);
+      sizes.push_back(writing_size(example.views[0], example.views[1]));
     }
     const at::Tensor count = step.count_all(predicted);
-    const nn::MicroBatches sources = step.micro_batches(0, sizes);
-    const nn::MicroBatches targets = step.micro_batches(1, sizes);
-    for (size_t i = 0; i < sources.size(); ++i) {
-      const auto [sum, correct] = loss(sources[i], targets[i]);
-      step.add_metric("accuracy", correct.to(at::kDouble) / count);
-      step.backward(sum / count, /*last=*/i + 1 == sources.size());
-    }
+    train_to_write(model(), step, {step.micro_batches(0, sizes), step.micro_batches(1, sizes), count}, /*last=*/true);
   }
 
   std::vector<std::string> describe(const Tally& tally) const override {
     std::vector<std::string> lines = Finetuning::describe(tally);
-    lines.push_back(fmt::format("{} of {} targets were truncated at {} tokens", count_of(tally, "cut target"),
-                                count_of(tally, "cut target") + count_of(tally, "whole target"),
-                                *decoder_.options().max_length));
+    lines.push_back(describe_cut_targets(model(), tally));
     if (const int64_t empty = count_of(tally, "no target"); empty > 0) {
       lines.push_back(fmt::format("left out {} that did not parse or had no name to hide", counted(empty, "example")));
     }
@@ -115,9 +94,10 @@ class Generation final : public Finetuning {
     const augment::Obfuscation hidden =
         augment::obfuscate(code, record.text("language"), context().options.own.get<ObfuscationOptions>().obfuscation,
                            random.with("names"), context().augment.grammars);
-    add_view(example, hidden.code, random);
+    add_view(example, as_decoder_reads(model(), hidden.code), random, record.text("language"));
     const bool is_cut = count_of(example.tally, "truncated") > 0;
-    const auto seen = metrics::name_parts(is_cut ? model().description().tokenizer.decode(example.views[0]) : "");
+    const auto seen = metrics::name_parts(
+        is_cut ? model().description().tokenizer.decode(std::span(example.views[0]).subspan(1)) : "");
     std::string target;
     for (const auto& [placeholder, name] : hidden.names) {
       if (is_cut && std::ranges::search(seen, metrics::name_parts(placeholder)).empty()) break;
@@ -127,19 +107,6 @@ class Generation final : public Finetuning {
     return target;
   }
 
-  /// Each token of the target but the last predicts the next.
-  losses::Value loss(const nn::Sequences& source, const nn::Sequences& target) const {
-    std::vector<int64_t> places;
-    for (size_t i = 1; i < target.offsets.size(); ++i) {
-      for (int64_t token = target.offsets[i - 1]; token + 1 < target.offsets[i]; ++token) places.push_back(token);
-    }
-    const at::Tensor index = kernels::upload(at::tensor(places), source.compute.device);
-    const at::Tensor states = decoder_.states(encoder().states(source).tokens, source, target);
-    return decoder_.loss(states.index_select(0, index), target.ids.index_select(0, index + 1).to(at::kLong),
-                         source.compute);
-  }
-
-  const models::Decoder& decoder_;
   bool keeps_case_;
 };
 

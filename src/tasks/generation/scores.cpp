@@ -3,61 +3,30 @@
 
 #include "augment/obfuscation.h"
 #include "base/json.h"
-#include "infer/beam_search.h"
-#include "infer/embed.h"
 #include "metrics/overlap.h"
-#include "metrics/ranking.h"
-#include "models/decoders/decoder.h"
+#include "tasks/generation/baselines.h"
+#include "tasks/generation/outputs.h"
 #include "tasks/generation/spec.h"
-#include "tasks/scoring/similarity.h"
 
 namespace cognate::tasks {
 namespace {
 
-/// The decoder's output for each source, on every rank.
-std::vector<std::string> generate(const Evaluation& evaluation, std::span<const std::string> sources) {
-  const models::Description& description = evaluation.model.description();
-  const auto [first, end] = share_of(sources.size(), evaluation.group);
-  const auto encoded = infer::encode_all(description, sources.subspan(first, end - first));
-  evaluation.tally["truncated"] += std::ranges::count_if(encoded, &tokenize::Encoded::truncated);
-  std::string own;
-  for (const infer::Hypothesis& best : infer::beam_search(
-           evaluation.model, infer::ids_of(encoded),
-           evaluation.beam > 0 ? evaluation.beam : evaluation.model.part<models::Decoder>().options().beam)) {
-    own += infer::decode_output(description.tokenizer, best.ids) + '\n';
+Scores score_names(std::span<const std::string> predicted, std::span<const std::string> truths,
+                   const std::string& prefix) {
+  Scores sums;
+  for (size_t i = 0; i < truths.size(); ++i) {
+    const metrics::Overlap overlap = metrics::subtoken_overlap(predicted[i], truths[i]);
+    sums[prefix + "precision"] += overlap.precision;
+    sums[prefix + "recall"] += overlap.recall;
+    sums[prefix + "f1"] += overlap.f1;
   }
-  std::vector<std::string> outputs;
-  for (const std::string& share : evaluation.group.gather(own)) {
-    std::istringstream lines(share);
-    for (std::string line; std::getline(lines, line);) outputs.push_back(line);
-  }
-  return outputs;
+  return averaged(sums, truths.size());
 }
 
-/// For each record, the `field` of the known function that is nearest by TF-IDF. Where the records stand in for known
-/// ones, it is never a copy of itself.
-std::vector<std::string> copy_from_nearest(const Evaluation& evaluation, std::span<const std::string> sources,
-                                           std::string_view field) {
-  const std::span<const data::Record> known = evaluation.known.empty() ? evaluation.records : evaluation.known;
-  const std::vector<std::string> programs = texts_of(known, "code");
-  const metrics::TfIdf index(programs);
-  std::vector<std::string> outputs;
-  for_each_row(sources.size(), known.size(), lexical_rows(index, sources),
-               [&](size_t query, std::span<const float> row) {
-                 std::vector<bool> is_copy(known.size());
-                 for (size_t i = 0; i < known.size() && evaluation.known.empty(); ++i)
-                   is_copy[i] = programs[i] == sources[query];
-                 const std::vector<size_t> best = metrics::best_candidates(row, 1, is_copy);
-                 outputs.emplace_back(best.empty() ? "" : known[best[0]].text(field));
-               });
-  return outputs;
-}
-
-void add_overlap(Scores& sums, const std::string& prefix, std::string_view predicted, std::string_view truth) {
-  const metrics::Overlap overlap = metrics::subtoken_overlap(predicted, truth);
-  sums[prefix + "precision"] += overlap.precision;
-  sums[prefix + "recall"] += overlap.recall;
-  sums[prefix + "f1"] += overlap.f1;
+Scores score_guesses(const NameGuesses& guesses, std::span<const std::string> truths) {
+  Scores scores;
+  for (const auto& [baseline, names] : guesses) scores.merge(score_names(names, truths, baseline + "_"));
+  return scores;
 }
 
 /// What `output` gives for the placeholder, however a tokenizer has spaced and cased that.
@@ -93,13 +62,10 @@ Scores evaluate_names(const Evaluation& evaluation) {
         {{"file", record.file}, {"line", record.line}, {"name", record.text("name")}, {"prediction", outputs[i]}}, -1));
   }
   if (!evaluation.scored) return {};
-  const auto& copied = evaluation.cache.get("copied", [&] { return copy_from_nearest(evaluation, sources, "name"); });
-  Scores sums;
-  for (size_t i = 0; i < outputs.size(); ++i) {
-    add_overlap(sums, "", outputs[i], evaluation.records[i].text("name"));
-    add_overlap(sums, "tfidf_", copied[i], evaluation.records[i].text("name"));
-  }
-  return averaged(sums, outputs.size());
+  const std::vector<std::string> truths = texts_of(evaluation.records, "name");
+  Scores scores = score_names(outputs, truths, "");
+  evaluation.add_baselines(scores, [&] { return score_guesses(guess_function_names(evaluation), truths); });
+  return scores;
 }
 
 Scores evaluate_summaries(const Evaluation& evaluation) {
@@ -109,8 +75,7 @@ Scores evaluate_summaries(const Evaluation& evaluation) {
     evaluation.write(fmt::format("{}\t{}\n", printable(index_of(evaluation.records[i])), outputs[i]));
   }
   if (!evaluation.scored) return {};
-  const auto& copied =
-      evaluation.cache.get("copied", [&] { return copy_from_nearest(evaluation, sources, "docstring"); });
+  const auto& copied = evaluation.cache.get("copied", [&] { return copy_from_nearest(evaluation, "docstring"); });
   Scores sums;
   for (size_t i = 0; i < outputs.size(); ++i) {
     sums["bleu"] += metrics::sentence_bleu(outputs[i], evaluation.records[i].text("docstring"));
@@ -120,7 +85,7 @@ Scores evaluate_summaries(const Evaluation& evaluation) {
 }
 
 /// To be scored, half the names of each program are hidden, the same at every call; the mean is over those names. To
-/// predict, the code is taken as it stands. The baseline gives each placeholder its commonest name.
+/// predict, the code is taken as it stands.
 Scores evaluate_deobfuscation(const Evaluation& evaluation) {
   const auto& hidden = evaluation.cache.get("hidden", [&] {
     return obfuscate_all(evaluation.scored ? evaluation.records : evaluation.records.first(0), evaluation.grammars);
@@ -133,27 +98,20 @@ Scores evaluate_deobfuscation(const Evaluation& evaluation) {
     evaluation.write(
         to_text({{"file", record.file}, {"line", record.line}, {"code", sources[i]}, {"prediction", outputs[i]}}, -1));
   }
-  std::map<std::string, Tally> usual;
-  for (const augment::Obfuscation& one :
-       evaluation.known.empty() ? hidden : obfuscate_all(evaluation.known, evaluation.grammars)) {
-    for (const auto& [placeholder, name] : one.names) ++usual[placeholder][name];
-  }
-  Scores sums;
-  size_t names = 0;
+  std::vector<std::string> recovered;
+  std::vector<std::string> truths;
   for (size_t i = 0; i < hidden.size(); ++i) {
     for (const auto& [placeholder, name] : hidden[i].names) {
-      const auto others = [&](const auto& entry) {
-        return entry.second - (evaluation.known.empty() && entry.first == name ? 1 : 0);
-      };
-      const Tally& counts = usual[placeholder];
-      const auto commonest = std::ranges::max_element(counts, {}, others);
-      add_overlap(sums, "majority_", commonest == counts.end() || others(*commonest) == 0 ? "" : commonest->first,
-                  name);
-      add_overlap(sums, "", recovered_name(outputs[i], placeholder), name);
-      ++names;
+      recovered.push_back(recovered_name(outputs[i], placeholder));
+      truths.push_back(name);
     }
   }
-  return averaged(sums, names);
+  if (truths.empty()) return {};
+  Scores scores = score_names(recovered, truths, "");
+  evaluation.add_baselines(scores, [&] {
+    return score_guesses(guess_hidden_names(hidden, obfuscate_all(evaluation.known, evaluation.grammars)), truths);
+  });
+  return scores;
 }
 
 }  // namespace cognate::tasks

@@ -1,6 +1,7 @@
 #include "tasks/generation/spec.h"
 
 #include "tasks/finetune/documented.h"
+#include "tasks/generation/heads.h"
 
 namespace cognate::tasks {
 
@@ -17,7 +18,7 @@ TaskSpec names_spec() {
       .section = {"decoder", declare_decoder},
       .preprocess = preprocess_named,
       .preprocess_first_edition = preprocess_named_first_edition,
-      .heads = decoder_heads(kNameTokens),
+      .heads = std::make_shared<DecoderHeads>(kNameTokens),
       .import_heads = import_contracode_decoder,
       .make = make_generation,
       .evaluate = evaluate_names,
@@ -36,7 +37,8 @@ TaskSpec summaries_spec() {
       .columns = documented_columns(),
       .preprocess = preprocess_documented,
       .preprocess_first_edition = preprocess_documented_first_edition,
-      .heads = decoder_heads(kTextTokens),
+      .heads = std::make_shared<DecoderHeads>(kTextTokens),
+      .import_heads = import_codexglue_decoder,
       .make = make_generation,
       .evaluate = evaluate_summaries,
       .main_score = "bleu",
@@ -59,7 +61,7 @@ TaskSpec deobfuscation_spec() {
       // These would spoil the names to recover, or the parse.
       .harmful_transforms = {"hide_name", "hide_parameters", "borrow_names", "rename_variables", "mangle_identifiers",
                              "subsample_lines"},
-      .heads = decoder_heads(kTextTokens),
+      .heads = std::make_shared<DecoderHeads>(kTextTokens),
       .make = make_generation,
       .evaluate = evaluate_deobfuscation,
       .main_score = "f1",

@@ -17,8 +17,9 @@ struct ObfuscationOptions {
 };
 
 void declare_decoder(TaskOptions& options, Section section);
-std::shared_ptr<const Heads> decoder_heads(int64_t output_length);
 void import_contracode_decoder(formats::StoredModel& stored, const formats::LoadOptions& options);
+void import_codexglue_decoder(formats::StoredModel& stored, const formats::LoadOptions& options);
+void import_codegen_decoder(formats::StoredModel& stored, const formats::LoadOptions& options);
 
 data::Items preprocess_named(data::Record record, data::Use use);
 data::Items preprocess_named_first_edition(data::Record record, data::Use use);

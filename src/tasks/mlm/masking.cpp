@@ -31,6 +31,8 @@ void Masking::mask(data::Example& example, Random random) const {
   constexpr double kMaskedShare = 0.8;
   constexpr double kMaskedOrKeptShare = 0.9;
   data::Tokens& ids = example.views.front();
+  const int32_t language = data::language_of(ids);
+  data::set_language(ids, 0);
   for (size_t place = 0; place < ids.size(); ++place) {
     if (tokenizer_.is_special(ids[place]) || !random.chance(probability_)) continue;
     example.labels.push_back({static_cast<int32_t>(place), static_cast<int32_t>(place + 1), ids[place]});
@@ -41,6 +43,7 @@ void Masking::mask(data::Example& example, Random random) const {
       ids[place] = static_cast<int32_t>(random.below(tokenizer_.vocab_size()));
     } while (tokenizer_.is_special(ids[place]));
   }
+  data::set_language(ids, language);
   example.tally["maskable"] = std::ssize(ids);
   example.tally["masked"] = std::ssize(example.labels);
 }

@@ -95,8 +95,8 @@ data::Example Pairs::prepare(const data::Record& record, const Random& random, i
   const Texts texts = make_any(record, random, example.tally);
   if (texts[0] == texts[1]) ++example.tally["identical"];
   for (int64_t view = 0; view < views; ++view) {
-    auto encoded = description.tokenizer.sample(texts[view], description.max_length, subword_alpha_,
-                                                random.with("subwords").with(view));
+    auto encoded = description.encode(texts[view], record.text("language"), description.max_length, subword_alpha_,
+                                      random.with("subwords").with(view));
     if (encoded.truncated) ++example.tally["truncated"];
     example.views.push_back(std::move(encoded.ids));
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -27,10 +28,14 @@ struct Evaluation {
   /// What a baseline learns from. With none, it learns from the records but for the one that it predicts.
   std::span<const data::Record> known{};
 
-  std::string pooling{};    // empty for the model's
-  int64_t adversarial = 0;  // transformed copies
-  int64_t beam = 0;         // 0 for the model's
-  int64_t top = 0;          // answers in a line; 0 for the task's number
+  std::string pooling{};      // empty for the model's
+  int64_t adversarial = 0;    // transformed copies
+  int64_t beam = 0;           // 0 for the model's
+  int64_t output_length = 0;  // the same
+  std::optional<double> length_penalty{};
+  std::string from{};  // the languages of a translation; empty for each row's own
+  std::string to{};
+  int64_t top = 0;  // answers in a line; 0 for the task's number
   augment::Grammars grammars = augment::Grammars::kAll;
   bool uses_prompts = true;
 

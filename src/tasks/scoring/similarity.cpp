@@ -28,9 +28,10 @@ at::Tensor gather_rows(const models::Model& model, const distributed::Group& gro
 
 at::Tensor embed_together(const models::Model& model, const models::Encoder& encoder,
                           std::span<const std::string> texts, std::string_view pooling, const distributed::Group& group,
-                          Tally& tally, const infer::Prompt& prompt) {
+                          Tally& tally, const infer::Prompt& prompt, std::span<const std::string> languages) {
   return gather_rows(model, group, texts.size(), encoder.output_width(pooling), [&](size_t first, size_t end) {
-    const auto encoded = infer::encode_all(model.description(), texts.subspan(first, end - first), prompt);
+    const auto encoded = infer::encode_all(model.description(), texts.subspan(first, end - first), prompt,
+                                           languages.empty() ? languages : languages.subspan(first, end - first));
     tally["truncated"] += std::ranges::count_if(encoded, &tokenize::Encoded::truncated);
     return infer::embed_ids(model, encoder, infer::ids_of(encoded), pooling, prompt.unpooled);
   });

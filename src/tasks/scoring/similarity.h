@@ -23,7 +23,7 @@ at::Tensor gather_rows(const models::Model& model, const distributed::Group& gro
 /// Every rank has all the texts, and encodes its share. It counts those of them that are "truncated".
 at::Tensor embed_together(const models::Model& model, const models::Encoder& encoder,
                           std::span<const std::string> texts, std::string_view pooling, const distributed::Group& group,
-                          Tally& tally, const infer::Prompt& prompt = {});
+                          Tally& tally, const infer::Prompt& prompt = {}, std::span<const std::string> languages = {});
 
 /// [end - first, candidates]
 using ScoreRows = std::function<at::Tensor(int64_t first, int64_t end)>;

@@ -29,8 +29,7 @@ at::Tensor embed_sample(const TaskContext& context, std::string_view field, cons
   std::vector<tokenize::Encoded> encoded;
   for (uint64_t i = 0; i < std::min(kSample, available); ++i) {
     const data::Record pair = context.corpus.at(data::permute(i, available, Random(0)));
-    encoded.push_back(
-        model.description().tokenizer.encode(prompt.before(pair.text(field)), context.data.view_length()));
+    encoded.push_back(model.description().encode(prompt.before(pair.text(field)), "", context.data.view_length()));
   }
   const models::Encoder& encoder = model.encoder();
   return kernels::l2_normalize(

@@ -91,16 +91,20 @@ Scores evaluate_search(const Evaluation& evaluation) {
         "no row has a docstring to search with; add `docstring` or `query`, or name the column of the role `text`");
   }
   if (judged.documents.empty()) return {};
-  const auto embed = [&](const models::Encoder& encoder, std::span<const std::string> all,
-                         const infer::Prompt& prompt) {
+  const auto embed = [&](const models::Encoder& encoder, std::span<const std::string> all, const infer::Prompt& prompt,
+                         std::span<const std::string> languages = {}) {
     return embed_together(evaluation.model, encoder, all, evaluation.compared_pooling(), evaluation.group,
-                          evaluation.tally, evaluation.uses_prompts ? prompt : infer::Prompt());
+                          evaluation.tally, evaluation.uses_prompts ? prompt : infer::Prompt(), languages);
   };
   const models::Description& description = evaluation.model.description();
   const at::Tensor queries = embed(evaluation.model.text_encoder(), judged.texts, infer::query_prompt(description));
   // Copies share one vector, so that rounding does not order them.
   const at::Tensor programs = kernels::upload(at::tensor(judged.program_of_document), queries.device());
-  const at::Tensor distinct = embed(evaluation.model.encoder(), judged.distinct, infer::document_prompt(description));
+  std::vector<std::string> languages(judged.distinct.size());
+  for (size_t i = 0; i < judged.documents.size(); ++i)
+    languages[judged.program_of_document[i]] = judged.documents[i]->text("language");
+  const at::Tensor distinct =
+      embed(evaluation.model.encoder(), judged.distinct, infer::document_prompt(description), languages);
   const ScoreRows ours = cosine_rows(queries, distinct.index_select(0, programs));
   if (evaluation.write || evaluation.write_run) write_search_answers(evaluation, judged, ours);
   if (!evaluation.scored || judged.documents.size() < 2) return {};

@@ -127,7 +127,7 @@ class Search final : public Finetuning {
 
   void add_code(data::Example& example, const data::Record& one, const Random& random) const {
     const std::string code = maybe_augmented_code(one, random.with(example.views.size()), example.tally);
-    add_view(example, document_.before(code), random);
+    add_view(example, document_.before(code), random, one.text("language"));
     if (teacher_) example.teacher_views.push_back(teacher_->tokens_of(code, /*is_query=*/false));
     example.tags.push_back(tags_of_pair(one));
   }

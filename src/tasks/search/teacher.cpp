@@ -19,7 +19,7 @@ Teacher::Teacher(const std::string& model, int64_t max_length)
 }
 
 data::Tokens Teacher::tokens_of(std::string_view text, bool is_query) const {
-  return model_.description().tokenizer.encode((is_query ? query_ : document_).before(text), max_length_).ids;
+  return model_.description().encode((is_query ? query_ : document_).before(text), "", max_length_).ids;
 }
 
 MemoryNeeds Teacher::with_memory_needs(MemoryNeeds needs, int64_t views) const {

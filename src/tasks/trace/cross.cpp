@@ -109,6 +109,7 @@ tokenize::Encoded join_sides(const models::Description& description, std::span<c
   for (int64_t i = 0; i < separators; ++i) append(roles.after);
   append(commit.subspan(roles.before.size(), second));
   append(roles.after);
+  data::set_language(both.ids, data::language_of(commit));
   return both;
 }
 

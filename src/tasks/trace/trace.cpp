@@ -21,7 +21,7 @@ class VectorTrace final : public Trace {
   data::Example prepare(const data::Record& record, const Random& random) const override {
     data::Example example;
     add_view(example, record.text("docstring"), random);
-    add_view(example, maybe_augmented_code(record, random, example.tally), random);
+    add_view(example, maybe_augmented_code(record, random, example.tally), random, record.text("language"));
     example.tags = {link_of(record)};
     return example;
   }

@@ -1,6 +1,7 @@
 #include "train/config/starting_point.h"
 
 #include <spdlog/spdlog.h>
+#include "formats/import/codegen.h"
 #include "formats/load_model.h"
 #include "tasks/moco/moco_options.h"
 #include "tasks/task_model.h"
@@ -101,6 +102,7 @@ void adopt_starting_point(Config& config, Options& table) {
     const tokenize::Tokenizer tokenizer = config.initial->description().tokenizer;
     check_key(table, "data.tokenizer", [&] {
       const std::string& given = config.data.tokenizer;
+      if (config.initial->type == formats::kCodeGenType) return;  // it has just been made from that
       if (given.empty() || formats::load_tokenizer(given).serialized() == tokenizer.serialized()) return;
       throw InputError("this is not the tokenizer that the model in {} was trained with; remove the key", key);
     });

@@ -7,6 +7,7 @@
 #include "kernels/losses/tile.h"
 #include "kernels/matmul.h"
 #include "kernels/memory_pool.h"
+#include "kernels/vocabulary/table.h"
 #include "train/data_workers.h"
 #include "train/memory/reading_limit.h"
 
@@ -109,10 +110,18 @@ int64_t set_up_bytes(const Job& job, const Hardware& hardware) {
          (is_read_alongside(job.order.store()) ? training + reading : std::max(training, reading));
 }
 
-/// A parameter's gradient exists on its own before it is added, and a frozen matrix is cast for each product.
+bool is_word_table(const at::Tensor& parameter, const Job& job) {
+  return parameter.dim() == 2 && parameter.size(0) == job.model.description().embedding_rows();
+}
+
+/// A parameter's gradient exists on its own before it is added, unless it is a large table's. A frozen matrix is cast
+/// for each product.
 int64_t largest_transient_bytes(const Job& job) {
   int64_t largest = 0;
-  for (const auto& parameter : job.task->trained_parameters()) largest = std::max(largest, nn::bytes_of({parameter}));
+  for (const auto& [name, tensor] : job.task->trained_parameters()) {
+    if (!is_word_table(tensor, job) || !kernels::is_large_table(tensor))
+      largest = std::max(largest, nn::kFloatBytes * tensor.numel());
+  }
   const models::Encoder& encoder = job.model.encoder();
   for (const auto& [name, tensor] : encoder.frozen()) {
     if (!tensor.is_same(encoder.embedding())) largest = std::max(largest, nn::kFloatBytes * tensor.numel());

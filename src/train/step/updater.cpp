@@ -83,7 +83,7 @@ StepTotals Updater::compute_gradients(std::optional<tasks::Step>& attempt, const
   StepTotals totals;
   do {
     if (totals.out_of_memory) shrink(progress);
-    attempt.emplace(batch, random, job_.model.compute(), group_, optimizer_.gradients(), loss_scale);
+    attempt.emplace(batch, number, random, job_.model.compute(), group_, optimizer_.gradients(), loss_scale);
     totals = try_gradients(*attempt, data_seconds);
   } while (totals.out_of_memory);
   if (progress.plan != first_plan) {

@@ -1,0 +1,81 @@
+#include "tasks/generation/outputs.h"
+
+#include "base/json.h"
+#include "base/text.h"
+#include "infer/beam_search.h"
+#include "infer/embed.h"
+#include "models/decoders/decoder.h"
+#include "models/languages.h"
+#include "tasks/scoring/similarity.h"
+
+namespace cognate::tasks {
+namespace {
+
+infer::SearchSettings search_settings(const Evaluation& evaluation, bool translates) {
+  infer::SearchSettings settings = infer::SearchSettings::of(evaluation.model);
+  if (evaluation.beam > 0) settings.beam = evaluation.beam;
+  if (evaluation.output_length > 0) settings.max_length = evaluation.output_length;
+  settings.length_penalty = evaluation.length_penalty.value_or(settings.length_penalty);
+  settings.limits_by_source = translates;
+  return settings;
+}
+
+std::string decode_translation(const models::Model& model, std::span<const int32_t> ids, int32_t language) {
+  const std::string& name = model.part<models::Decoder>().languages().at(language);
+  const std::string text = model.description().tokenizer.decode(ids, models::code_language(name));
+  return decode_text(" " + text).substr(1);  // the space keeps it from looking like a mark
+}
+
+}  // namespace
+
+int32_t usual_output_language(const models::Model& model, std::string_view language) {
+  const std::vector<std::string>& all = model.part<models::Decoder>().languages();
+  const auto dictionary =
+      models::find_language(all, fmt::format("{}{}", models::code_language(language), models::kDictionarySuffix));
+  return dictionary ? *dictionary : models::find_language(all, language).value_or(0);
+}
+
+std::string as_decoder_reads(const models::Model& model, std::string code) {
+  if (model.part<models::Decoder>().options().kind != "codexglue") return code;
+  std::ranges::replace_if(code, [](char letter) { return is_blank({&letter, 1}); }, ' ');
+  const auto repeats = std::ranges::unique(code, [](char one, char next) { return one == ' ' && next == ' '; });
+  code.erase(repeats.begin(), repeats.end());
+  return std::string(trimmed(code));
+}
+
+std::vector<std::string> generate(const Evaluation& evaluation, std::span<const Prompted> sources, bool translates) {
+  const models::Model& model = evaluation.model;
+  const auto [first, end] = share_of(sources.size(), evaluation.group);
+  std::vector<std::string> programs;
+  std::vector<std::string> languages;
+  std::vector<int32_t> asked;
+  for (const Prompted& source : sources.subspan(first, end - first)) {
+    programs.push_back(as_decoder_reads(model, source.code));
+    languages.push_back(source.language);
+    asked.push_back(source.output);
+  }
+  const auto encoded = infer::encode_all(model.description(), programs, {}, languages);
+  evaluation.tally["truncated"] += std::ranges::count_if(encoded, &tokenize::Encoded::truncated);
+  const auto best = infer::beam_search(model, infer::ids_of(encoded), search_settings(evaluation, translates), asked);
+  Json own = Json::array();
+  for (size_t i = 0; i < best.size(); ++i) {
+    own.push_back(translates ? decode_translation(model, best[i].ids, asked[i])
+                             : infer::decode_output(model.description().tokenizer, best[i].ids));
+  }
+  std::vector<std::string> outputs;
+  for (const std::string& share : evaluation.group.gather(own.dump())) {
+    for (const Json& output : Json::parse(share)) outputs.push_back(output.get<std::string>());
+  }
+  return outputs;
+}
+
+std::vector<std::string> generate(const Evaluation& evaluation, std::span<const std::string> sources) {
+  std::vector<Prompted> all;
+  for (size_t i = 0; i < sources.size(); ++i) {
+    const std::string_view language = evaluation.records[i].text("language");
+    all.push_back({sources[i], std::string(language), usual_output_language(evaluation.model, language)});
+  }
+  return generate(evaluation, all, /*translates=*/false);
+}
+
+}  // namespace cognate::tasks

@@ -1,0 +1,28 @@
+#pragma once
+
+// The parts of the spec in spec.cpp.
+
+#include "tasks/spec.h"
+#include "tasks/translate/noise.h"
+
+namespace cognate::tasks {
+
+struct TranslateOptions {
+  std::vector<std::string> languages;
+  std::vector<std::string> parallel{"1"};
+  std::vector<std::string> denoising{"0:1", "30000:0.1", "100000:0"};
+  std::vector<std::string> back_translation{"1"};
+  NoiseOptions noise;
+
+  static void declare(TaskOptions& options, Section section);
+};
+
+/// Those of `task.languages`, or else of the corpus's first examples, in the order of their names.
+std::vector<std::string> languages_to_train(const TaskOptions& options, const data::RecordStore& corpus);
+/// Such as `cpp` for `C++`. A name that is not known stays as it is.
+std::string usual_language_name(std::string_view name);
+
+std::unique_ptr<Task> make_translation(const TaskContext& context);
+Scores evaluate_translations(const Evaluation& evaluation);
+
+}  // namespace cognate::tasks
