@@ -13,6 +13,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from near_copies import without_near_copies
 from product import COGNATE, measure, read_rows, training_command, write_rows
 
 MINILM = "hf:sentence-transformers/all-MiniLM-L6-v2"
@@ -23,6 +24,7 @@ class Bench:
         self.data: list[Path] = args.data
         self.runs: Path = args.runs
         self.settings: dict[str, str] = dict(setting.split("=", 1) for setting in args.set)
+        self.suffix = "-contrastive" if args.contrastive else ""
         self.runs.mkdir(parents=True, exist_ok=True)
 
     def train(self, verb: str, config: str, inputs: list[Path], name: str = "", **settings: Any) -> dict[str, Any]:
@@ -145,20 +147,46 @@ def types(bench: Bench) -> None:
     bench.score(bench.train("finetune", "types", [train]), "types", test, "--train", train)
 
 
-def names(bench: Bench) -> None:
+def held_out_functions(bench: Bench) -> Path:
+    return write_rows(bench.runs / "unseen.jsonl", without_near_copies(read_rows(bench.data[1]), read_rows(bench.data[0])))
+
+
+def contrastive_start(bench: Bench, name: str, rows: Path) -> dict[str, Any]:
+    """The settings that start from a contrastive run on the code of `rows`, if --contrastive asks for one."""
+    if not bench.suffix:
+        return {}
+    facts = bench.train("pretrain", "words_pretraining", [rows], f"{name}-pretraining")
+    print(json.dumps(facts), flush=True)
+    return {"init": facts["model"], "data.vocab_size": "null"}
+
+
+def deobfuscate(bench: Bench) -> None:
     """TRAIN VALID"""
-    bench.score(bench.train("finetune", "names", bench.data[:1]), "names", bench.data[1], "--train", bench.data[0])
+    start = contrastive_start(bench, "deobfuscate", bench.data[0])
+    facts = bench.train("pretrain", "deobfuscate", bench.data[:1], "deobfuscate" + bench.suffix, **start)
+    bench.score(facts, "deobfuscate", held_out_functions(bench), "--train", bench.data[0])
+
+
+def names(bench: Bench) -> None:
+    """TRAIN VALID, after `deobfuscate`"""
+    start: dict[str, Any] = {"init": bench.runs / ("deobfuscate" + bench.suffix), "data.vocab_size": "null"}
+    facts = bench.train("finetune", "names", bench.data[:1], "names" + bench.suffix, **start)
+    bench.score(facts, "names", held_out_functions(bench), "--train", bench.data[0])
+
+
+def names_from_scratch(bench: Bench) -> None:
+    """TRAIN VALID"""
+    facts = bench.train("finetune", "names", bench.data[:1], "names_from_scratch")
+    bench.score(facts, "names", held_out_functions(bench), "--train", bench.data[0])
 
 
 def summaries(bench: Bench) -> None:
     """DOCSTRINGS..."""
     train, test = bench.split_lines("summaries", 0.1, bench.data)
-    bench.score(bench.train("finetune", "summaries", [train]), "summaries", test, "--train", train)
-
-
-def deobfuscate(bench: Bench) -> None:
-    """TRAIN VALID"""
-    bench.score(bench.train("pretrain", "deobfuscate", bench.data[:1]), "deobfuscate", bench.data[1])
+    write_rows(test, without_near_copies(read_rows(test), read_rows(train)))
+    start = contrastive_start(bench, "summaries", train)
+    facts = bench.train("finetune", "summaries", [train], "summaries" + bench.suffix, **start)
+    bench.score(facts, "summaries", test, "--train", train)
 
 
 def main() -> None:
@@ -173,6 +201,7 @@ def main() -> None:
         trace,
         types,
         names,
+        names_from_scratch,
         summaries,
         deobfuscate,
     ]
@@ -184,7 +213,11 @@ def main() -> None:
     )
     parser.add_argument("--runs", type=Path, default=Path("runs/results"), help="for the run folders and the splits")
     parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help="over each config")
+    decoders = ("deobfuscate", "names", "summaries")
+    parser.add_argument("--contrastive", action="store_true", help=f"for {', '.join(decoders)}: pretrain first")
     args = parser.parse_args()
+    if args.contrastive and args.work not in decoders:
+        parser.error(f"--contrastive does not apply to {args.work}")
     works[args.work](Bench(args))
 
 

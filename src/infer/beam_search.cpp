@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "infer/consensus.h"
 #include "infer/finite.h"
 #include "kernels/device.h"
 #include "models/decoders/writing.h"
@@ -32,6 +33,14 @@ int64_t longest_output(const SearchSettings& settings, size_t source_length) {
   return settings.limits_by_source ? std::min(settings.max_length, by_source) : settings.max_length;
 }
 
+/// Whether `id` would end a run of `length` tokens that `ids` have already.
+bool repeats_run(const data::Tokens& ids, int32_t id, int64_t length) {
+  if (length == 0 || std::ssize(ids) < length) return false;
+  data::Tokens run(ids.end() - (length - 1), ids.end());
+  run.push_back(id);
+  return !std::ranges::search(ids, run).empty();
+}
+
 /// One way to go on from a row.
 struct Continuation {
   double log_probability;
@@ -46,7 +55,11 @@ class Beam {
       : settings_(&settings), max_length_(max_length), end_(end), may_be_empty_(may_be_empty) {}
 
   const std::vector<Hypothesis>& open() const { return open_; }
-  const Hypothesis& best() const { return best_; }
+
+  Hypothesis best() const {
+    const Candidate& chosen = finished_.at(settings_->consensus ? find_consensus(finished_) : 0);
+    return {chosen.ids, chosen.log_probability};
+  }
 
   /// Its rows of `next` start at `first_row`. Adds the parent of each row that stays open.
   void advance(const models::Writing::Next& next, int64_t first_row, std::vector<int64_t>& parents) {
@@ -84,7 +97,9 @@ class Beam {
       if (length > 1 || may_be_empty_) all.push_back({so_far + ends[row], row, end_});
       for (int64_t i = 0; i < scores.size(1) && length + 1 < max_length_; ++i) {
         const Continuation one{so_far + scores[row][i], row, static_cast<int32_t>(ids[row][i])};
-        if (!(one.log_probability > kImpossible)) continue;
+        if (!(one.log_probability > kImpossible) ||
+            repeats_run(open_[row - first_row].ids, one.id, settings_->block_repeats))
+          continue;
         const auto same = std::ranges::find(all.begin() + first, all.end(), one.id, &Continuation::id);
         if (same == all.end()) {
           all.push_back(one);
@@ -103,15 +118,16 @@ class Beam {
 
   void finish(Hypothesis output, int64_t length) {
     const double score = penalised(output.log_probability, length);
-    if (finished_.empty() || score > finished_.front()) best_ = std::move(output);
-    finished_.insert(std::ranges::upper_bound(finished_, score, std::greater()), score);
+    finished_.insert(std::ranges::upper_bound(finished_, score, std::greater(), &Candidate::score),
+                     {std::move(output.ids), output.log_probability, score});
+    if (std::ssize(finished_) > settings_->beam) finished_.pop_back();
   }
 
-  /// With no length penalty, an open hypothesis can only fall. With one, the search goes on until a whole beam of
-  /// outputs is ahead of the best open one as it stands.
+  /// For the likeliest output it is enough that an open hypothesis can only fall. Otherwise the search goes on until a
+  /// whole beam of outputs is ahead of the best open one as it stands.
   bool can_improve(int64_t length) const {
-    const size_t needed = settings_->length_penalty > 0 ? settings_->beam : 1;
-    return finished_.size() < needed || penalised(open_.front().log_probability, length) > finished_[needed - 1];
+    const size_t needed = settings_->length_penalty > 0 || settings_->consensus ? settings_->beam : 1;
+    return finished_.size() < needed || penalised(open_.front().log_probability, length) > finished_[needed - 1].score;
   }
 
   const SearchSettings* settings_;
@@ -119,14 +135,15 @@ class Beam {
   int32_t end_;
   bool may_be_empty_;
   std::vector<Hypothesis> open_{{{}, 0}};
-  std::vector<double> finished_;  // their scores, the best first
-  Hypothesis best_;
+  std::vector<Candidate> finished_;  // the best first
 };
 
-void run_beams(models::Writing& writing, std::vector<Beam>& beams, const tokenize::Roles& roles, int64_t width) {
+void run_beams(models::Writing& writing, std::vector<Beam>& beams, const tokenize::Roles& roles,
+               const SearchSettings& settings) {
   std::vector<int32_t> ids(beams.size(), roles.before.front());
-  while (!ids.empty()) {
-    const models::Writing::Next next = writing.step(ids, roles.after.back(), width);
+  for (int64_t written = 0; !ids.empty(); ++written) {
+    const int64_t most_blocked = settings.block_repeats > 0 ? written : 0;
+    const models::Writing::Next next = writing.step(ids, roles.after.back(), settings.beam + most_blocked);
     std::vector<int64_t> parents;
     ids.clear();
     int64_t row = 0;
@@ -143,7 +160,11 @@ void run_beams(models::Writing& writing, std::vector<Beam>& beams, const tokeniz
 
 SearchSettings SearchSettings::of(const models::Model& model) {
   const models::DecoderOptions& options = model.part<models::Decoder>().options();
-  return {options.beam, options.length_penalty, *options.max_length};
+  return {.beam = options.beam,
+          .length_penalty = options.length_penalty,
+          .max_length = *options.max_length,
+          .block_repeats = options.block_repeats,
+          .consensus = options.consensus};
 }
 
 std::vector<Hypothesis> beam_search(const models::Model& model, data::TokenLists sources,
@@ -169,7 +190,7 @@ std::vector<Hypothesis> beam_search(const models::Model& model, data::TokenLists
       if (!languages.empty()) chosen.push_back(languages[row]);
     }
     models::Writing writing(model, {data::pack(sources, rows), compute}, std::move(chosen), barred);
-    run_beams(writing, beams, roles, settings.beam);
+    run_beams(writing, beams, roles, settings);
     for (size_t i = 0; i < rows.size(); ++i) best[rows[i]] = beams[i].best();
   }
   return best;

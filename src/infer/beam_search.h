@@ -21,6 +21,8 @@ struct SearchSettings {
   int64_t max_length;  // with the two markers
   /// As in TransCoder, an output also has at most three times its source's tokens, and ten.
   bool limits_by_source = false;
+  int64_t block_repeats = 0;
+  bool consensus = false;
 };
 
 /// The best output that the model's decoder finds for each source. An output does not depend on the other sources,

@@ -65,7 +65,8 @@ std::string draw_curves(const Curves& curves) {
     if (!lines.empty()) charts += draw_chart(title, lines, steps);
   };
   add("Loss", {"loss", "mlm_loss"});
-  add("Accuracy", {"accuracy", "mlm_accuracy", "queue_fill"});
+  add("Accuracy", {"accuracy", "mlm_accuracy", "parallel_accuracy", "denoising_accuracy", "back_translation_accuracy",
+                   "queue_fill"});
   charts += draw_held_out(curves, steps);
   add("Learning rate", {"lr"});
   add("Gradient norm", {"gradient_norm"});

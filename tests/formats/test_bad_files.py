@@ -112,7 +112,7 @@ def test_other_programs_files_are_named(tmp_path):
     path = tmp_path / "model.pth"
     layers = {"module.embeddings.weight": torch.ones(2, 2), "module.attentions.0.q_lin.weight": torch.ones(2, 2)}
     torch.save({"encoder": layers, "dico_word2id": {"<s>": 0}, "params": {"emb_dim": 2}}, path)
-    assert "XLM layout of CodeGen" in refusal(path)
+    assert "an XLM model, but not its dictionary" in refusal(path)
     safetensors.torch.save_file({"conv1.weight": torch.ones(1)}, path)
     assert "such as conv1.weight" in refusal(path)
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:

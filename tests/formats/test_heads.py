@@ -12,11 +12,12 @@ import sentencepiece
 import torch
 from torch import nn
 
-from harness import cognate, probe, write_rows
+from harness import cognate, metrics, probe, write_config, write_rows
 from released import (
     CONTRACODE_TOKENIZER,
     TEXTS,
     assert_same,
+    contracode_encoder,
     contracode_ids,
     contracode_model,
     hugging_face_model,
@@ -64,6 +65,29 @@ def test_contracodes_names(tmp_path, programs):
         assert_same(ours["whole"], theirs)
         assert_same(ours["cached"], theirs)
     assert "new: nothing" in finetune(tmp_path / "run", {**NAMES, **FROM_INIT, "init": path}).stderr
+
+
+def test_contracodes_names_from_an_lstm(tmp_path, programs, device):
+    model = nn.Module()
+    model.encoder, model.decoder = contracode_encoder("lstm", "hidden", 16, 8, 2), nn.LSTM(16, 16)
+    model.decoder_c_0 = nn.Parameter(torch.randn(1, 1, 16))
+    path, table = save_contracode(tmp_path / "names.pth", model), model.encoder.embedding.weight
+
+    def log_probabilities(source, target):
+        start = (model.encoder([source], "projection"), model.decoder_c_0[0])
+        return (model.decoder(table[target[:-1]] * 4, start)[0] @ table.T).log_softmax(1).gather(1, target[1:, None])[:, 0]
+
+    target = torch.tensor([1, 30, 40, 2])
+    for ours, ids in zip(probe("follow", path, programs[0], *target.tolist()), programs[1], strict=True):
+        assert_same(ours["whole"], log_probabilities(ids, target))
+        assert_same(ours["cached"], log_probabilities(ids, target))
+    assert len(predict(path, programs[0], "--device", device["run.device"])) == len(TEXTS)
+
+    settings = {**device, **NAMES, **FROM_INIT, "init": path, "data.tokenizer": None, "model.dropout": 0}
+    examples = probe("batch", write_config(tmp_path / "run", settings), 1)
+    assert "new: nothing" in finetune(tmp_path / "run", settings).stderr
+    loss = -torch.cat([log_probabilities(*map(torch.tensor, example["views"])) for example in examples]).mean()
+    assert metrics(tmp_path / "run", "loss")[0][0] == pytest.approx(loss.item(), rel=1e-4)
 
 
 @pytest.mark.skipif("CONTRACODE_FILES" not in os.environ, reason="CONTRACODE_FILES names no folder")

@@ -115,22 +115,24 @@ void print_following(const models::Model& model, const std::string& corpus, std:
 }
 
 /// For rows with `code` and a `target`, and perhaps the languages of both.
-void print_writing(const std::string& path, const std::string& tokenizer, const std::string& rows) {
+void print_writing(const models::Model& model, const std::string& rows) {
   const at::NoGradGuard no_grad;
-  const models::Model model = tasks::load_task_model(tasks::open_model(path, {.tokenizer = tokenizer}));
   const models::Description& description = model.description();
   std::ifstream lines(rows);
   for (std::string line; std::getline(lines, line);) {
     const Json row = Json::parse(line);
     const std::string to = row.value("target_language", "");
     const int32_t language = models::find_language(model.part<models::Decoder>().languages(), to).value_or(0);
-    const data::Tokens source =
-        description.encode(row.at("code").get<std::string>(), row.value("language", ""), description.max_length).ids;
-    const data::Tokens target =
-        infer::encode_output(model, row.at("target").get<std::string>(), language, !to.empty()).ids;
+    const data::Tokens source = description
+                                    .encode(row.at("code").get<std::string>(), row.value("language", ""),
+                                            row.value("source_length", description.max_length))
+                                    .ids;
+    data::Tokens target = infer::encode_output(model, row.at("target").get<std::string>(), language, !to.empty()).ids;
+    if (const size_t most = row.value("target_length", SIZE_MAX); target.size() > most)
+      target.erase(target.begin() + static_cast<int64_t>(most) - 1, target.end() - 1);
     const nn::Sequences input = nn::MicroBatches({source}, {})[0];
     const nn::Sequences output = nn::MicroBatches({target}, {})[0];
-    const infer::SearchSettings settings{row.value("beam", 1), row.value("length_penalty", 0.0), row.at("max_length")};
+    const infer::SearchSettings settings{1, 0, row.at("max_length")};
     print(Json{{"ids", input.host_ids},
                {"target_ids", output.host_ids},
                {"loss",
@@ -180,7 +182,7 @@ int main(int argc, char** argv) try {
   const auto task_model = [&] { return tasks::load_task_model(tasks::open_model(words.at(1))); };
   if (words.at(0) == "types") print_types(task_model(), words.at(2));
   if (words.at(0) == "follow") print_following(task_model(), words.at(2), std::span(words).subspan(3));
-  if (words.at(0) == "writing") print_writing(words.at(1), words.at(2), words.at(3));
+  if (words.at(0) == "writing") print_writing(task_model(), words.at(2));
   if (words.at(0) == "code") print_code_tokens(words.at(1));
   if (words.at(0) == "windows") print_windows(words.at(1), words.at(2));
   return 0;

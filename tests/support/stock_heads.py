@@ -1,6 +1,8 @@
 """The decoders and a beam search from stock PyTorch layers, on one example at a time and with no cache."""
 
 import json
+import math
+from collections import Counter
 
 import safetensors.torch
 import torch
@@ -37,10 +39,26 @@ def transformer_decoder(width, shape):
     return nn.TransformerDecoder(layer, shape["layers"], nn.LayerNorm(width))
 
 
-class Writer(nn.Module):
-    def __init__(self, encoder, decoder):
+class CopyHead(nn.Module):
+    def __init__(self, width, states):
         super().__init__()
-        self.encoder, self.decoder = encoder, decoder
+        self.query, self.key = nn.Linear(width, width), nn.Linear(states, width, bias=False)
+        self.vocabulary_slot = nn.Linear(width, 1)
+
+    def forward(self, x, memory, source, written):
+        scores = self.query(x) @ self.key(memory).T / x.size(1) ** 0.5
+        shares = torch.cat([self.vocabulary_slot(x), scores], 1).softmax(1)
+        return (shares[:, :1] * written.exp()).index_add(1, source, shares[:, 1:]).log()
+
+
+def token_f1(one, other):
+    return 2 * (Counter(one) & Counter(other)).total() / (len(one) + len(other))
+
+
+class Writer(nn.Module):
+    def __init__(self, encoder, decoder, copy=None):
+        super().__init__()
+        self.encoder, self.decoder, self.copy = encoder, decoder, copy
 
     @classmethod
     def from_export(cls, folder):
@@ -50,32 +68,61 @@ class Writer(nn.Module):
         decoder = LstmDecoder(width, states, shape) if shape["kind"] == "lstm" else transformer_decoder(width, shape)
         if shape["kind"] != "lstm" and states != width:
             decoder.bridge = nn.Linear(states, width)
-        return cls(StockEncoder.from_export(folder).eval(), load(decoder, folder, "decoder"))
+        if languages := config["task"].get("languages"):
+            decoder.languages = nn.Embedding(len(languages), width)
+        copy = load(CopyHead(width, states), folder, "copy_head") if shape.get("copy") else None
+        return cls(StockEncoder.from_export(folder).eval(), load(decoder, folder, "decoder"), copy)
 
-    def forward(self, source, target):
+    def forward(self, source, target, language=None):
         """The log-probabilities of the token after each of `target`."""
-        memory = getattr(self.decoder, "bridge", nn.Identity())(self.encoder([source], "states")[0])
+        return self.with_and_without_copying(source, target, language)[0]
+
+    def with_and_without_copying(self, source, target, language=None):
+        states = self.encoder([source], "states")[0]
         table = self.encoder.embedding.weight
         channels = torch.arange(table.size(1))
         angles = torch.arange(len(target))[:, None] / 10000 ** (channels // 2 * 2 / table.size(1))
         x = table[target] * table.size(1) ** 0.5 + torch.where(channels % 2 == 0, angles.sin(), angles.cos())
+        if language is not None:
+            x = x + self.decoder.languages.weight[language]
         future = nn.Transformer.generate_square_subsequent_mask(len(target))
-        return (self.decoder(x, memory, tgt_mask=future) @ table.T).log_softmax(1)
+        x = self.decoder(x, getattr(self.decoder, "bridge", nn.Identity())(states), tgt_mask=future)
+        written = (x @ table.T).log_softmax(1)
+        return self.copy(x, states, source, written) if self.copy else written, written
+
+    def search(self, source, pieces, *arguments, **options):
+        return pieces.decode(self.search_ids(source, pieces, *arguments, **options)).strip()
 
     @torch.no_grad()
-    def search(self, source, pieces, beam, max_length):
-        """It runs to the full length, and so shows that stopping early loses nothing."""
+    def search_ids(
+        self, source, pieces, beam, max_length, language=None, length_penalty=0, block_repeats=0, consensus=False
+    ):
+        """For the likeliest output it runs to the full length, and so shows that stopping early loses nothing."""
         end = pieces.eos_id()
         words = [n for n in range(len(pieces)) if not pieces.is_control(n) and not pieces.is_unknown(n)]
+
+        def score(total, ids):
+            return total / (len(ids) - 1) ** length_penalty
+
+        def repeats(ids):
+            runs = list(zip(*(ids[i:] for i in range(block_repeats)), strict=False))
+            return len(set(runs)) < len(runs)
+
         alive, finished = [(0.0, [pieces.bos_id()])], []
         for length in range(2, max_length + 1):
             allowed = words if length == 2 else [end] if length == max_length else [*words, end]
-            rows = [(total, ids, self(source, torch.tensor(ids))[-1].tolist()) for total, ids in alive]
+            rows = [(total, ids, self(source, torch.tensor(ids), language)[-1].tolist()) for total, ids in alive]
             alive = []
             for total, ids in sorted(
                 ((total + row[n], [*ids, n]) for total, ids, row in rows for n in allowed), reverse=True
             ):
-                (finished if ids[-1] == end else alive).append((total, ids))
+                if not repeats(ids):
+                    (finished if ids[-1] == end else alive).append((total, ids))
                 if len(alive) == beam:
                     break
-        return pieces.decode(max(finished)[1]).strip()
+            best = sorted(((score(*one), one[1]) for one in finished), reverse=True)[:beam]
+            if (length_penalty or consensus) and len(best) == beam and alive and score(*alive[0]) <= best[-1][0]:
+                break
+        if consensus:
+            return max(best, key=lambda one: sum(math.exp(s) * token_f1(one[1][1:-1], ids[1:-1]) for s, ids in best))[1]
+        return best[0][1]

@@ -5,6 +5,7 @@ import json
 from harness import ROOT, VARIANTS, cognate, write_config
 
 DOCSTRINGS, TYPES, TRACE = (ROOT / "data" / name for name in ("docstrings.jsonl", "types.txt", "trace"))
+TRANSLATIONS = ROOT / "data" / "translations.jsonl"
 LSTM = {"model.kind": "lstm"}
 
 
@@ -17,6 +18,8 @@ CLONES, SEARCH, TYPING = task("clones", VARIANTS), task("search", DOCSTRINGS), t
 SIAMESE = task("trace", TRACE)
 NAMES = task("names", DOCSTRINGS)
 SUMMARIES = {**task("summaries", DOCSTRINGS), "decoder.max_length": 48}
+TRANSLATE = {**task("translate", TRANSLATIONS), "decoder.max_length": 32}
+COPYING = {"decoder.copy": True, "decoder.label_smoothing": 0.1}
 TASKS = {
     "clones": CLONES,
     "search": SEARCH,
@@ -28,6 +31,8 @@ TASKS = {
     "names": NAMES,
     "lstm names": {**NAMES, **LSTM, "decoder.kind": "lstm"},
     "lstm summaries": {**SUMMARIES, **LSTM},
+    "copied names": {**NAMES, **COPYING},
+    "translate": TRANSLATE,
     "deobfuscate": {**task("deobfuscate", DOCSTRINGS), "decoder.max_length": 64},
 }
 

@@ -34,8 +34,9 @@ def test_the_split_changes_no_update(tmp_path, quick, name):
     finetune(tmp_path / "whole", settings)
     split = {"run.ranks": 2, "train.micro_batch_tokens": 150, "train.gradient_checkpointing": True, "data.workers": 0}
     assert "ran out of memory" in finetune(tmp_path / "split", {**settings, **split}, fault="out-of-memory 1 3").stderr
+    accuracy = "back_translation_accuracy" if name == "translate" else "accuracy"
     for figures in (
-        lambda run: torch.tensor(metrics(run, "loss", "accuracy", "gradient_norm", "tokens")),
+        lambda run: torch.tensor(metrics(run, "loss", accuracy, "gradient_norm", "tokens")),
         lambda run: saved(run, "state", "adam.mean"),
     ):
         torch.testing.assert_close(figures(tmp_path / "split"), figures(tmp_path / "whole"), atol=1e-4, rtol=1e-4)
@@ -57,7 +58,7 @@ def test_resume_is_exact_and_an_export_scores_the_same(tmp_path, name):
     scores = evaluate(tmp_path / "export", TASKS[name]["data.train"])
     baselines = {
         f"{kind}_{key}": value
-        for kind in ("tfidf", "bm25", "ngram", "majority")
+        for kind in ("tfidf", "bm25", "ngram", "copy", "commonest", "majority")
         for key, value in scores.pop(kind, {}).items()
     }
     assert baselines
@@ -65,7 +66,7 @@ def test_resume_is_exact_and_an_export_scores_the_same(tmp_path, name):
     assert {**scores, **baselines} == pytest.approx(valid_scores(run))
 
 
-@each_task
+@pytest.mark.parametrize("name", [name for name in TASKS if name != "translate"])  # test_translate.py has that
 def test_it_learns_its_examples(tmp_path, device, name):
     steps = {"deobfuscate": 200, "lstm summaries": 200}.get(name, 80)
     schedule = {"optimizer.lr": 3e-3 if name == "cross" else 1e-2, "optimizer.clip_norm": 1, "train.steps": steps}

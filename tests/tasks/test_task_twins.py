@@ -14,6 +14,7 @@ from stock_heads import Writer, load
 from stock_pytorch import StockEncoder
 from tuning import (
     CLONES,
+    COPYING,
     DOCSTRINGS,
     LSTM,
     NAMES,
@@ -34,7 +35,7 @@ def step(tmp_path, device):
     """Trains a little, then makes one step from there. Gives that model, the step's views, and a check of a loss."""
 
     def make(settings, steps=3):
-        common = {**device, **settings, "model.dropout": 0, "train.micro_batch_tokens": 130, "data.shuffle": False}
+        common = {**device, "train.micro_batch_tokens": 130, **settings, "model.dropout": 0, "data.shuffle": False}
         finetune(tmp_path / "start", {**common, "train.steps": steps, "optimizer.lr": 1e-2})
         start, run = checkpoints(tmp_path / "start")[-1], tmp_path / "run"
         again = {**common, "init": start, "train.steps": 1}
@@ -158,9 +159,28 @@ def test_decoders(step, settings):
     check(-torch.cat(picked).mean(), writer)
 
 
-@pytest.mark.parametrize("decoder", ["transformer", "lstm"])
-def test_beam_search(tmp_path, quick, decoder):
-    shape = {"decoder.kind": decoder, "decoder.max_length": 8, "model.width": 32}
+@pytest.mark.parametrize("settings", [{"train.micro_batch_tokens": 5000}, {**LSTM, "decoder.kind": "lstm"}])
+def test_copy_attention_and_label_smoothing(step, settings):
+    start, views, check = step({**SUMMARIES, **COPYING, "train.batch_size": 12, **settings}, steps=30)
+    writer = Writer.from_export(start)
+    sides = zip(*(writer.with_and_without_copying(source, target[:-1]) for source, target in views), strict=True)
+    mixed, written = (torch.cat(side) for side in sides)
+    truth = torch.cat([target[1:] for _, target in views])
+    check(0.9 * functional.nll_loss(mixed, truth) - 0.1 * written.mean(), writer)
+    assert metrics(start.parents[2] / "run", "accuracy")[0][0] == pytest.approx((mixed.argmax(1) == truth).double().mean())
+
+
+@pytest.mark.parametrize(
+    ("decoder", "search"),
+    [
+        ({}, {}),
+        ({"decoder.kind": "lstm"}, {}),
+        (COPYING, {"length_penalty": 1.5}),
+        ({**COPYING, "decoder.kind": "lstm"}, {"block_repeats": 1, "consensus": True, "length_penalty": 1}),
+    ],
+)
+def test_beam_search(tmp_path, quick, decoder, search):
+    shape = {**decoder, "decoder.max_length": 8, "model.width": 32, **{f"decoder.{key}": search[key] for key in search}}
     finetune(tmp_path / "run", {**quick, **NAMES, **shape, "train.steps": 40, "optimizer.lr": 1e-2})
     model = checkpoints(tmp_path / "run")[-1]
     writer, pieces = (
@@ -174,7 +194,15 @@ def test_beam_search(tmp_path, quick, decoder):
     ]
     for beam, lines in found.items():
         assert [line["prediction"] for line in lines] == [
-            writer.search(ids, pieces, beam, 8) for ids in token_ids(model, programs)
+            writer.search(ids, pieces, beam, 8, **search) for ids in token_ids(model, programs)
         ]
     assert found[1] != found[4]
     assert len({len(line["prediction"]) for line in found[4]}) > 1
+
+
+def test_every_device_searches_alike(tmp_path, device):
+    settings = {**device, **NAMES, **COPYING, "model.width": 32, "train.steps": 40, "optimizer.lr": 1e-2}
+    finetune(tmp_path / "run", settings)
+    lines = predict(tmp_path / "run", DOCSTRINGS, "--device", device["run.device"])
+    assert lines == predict(tmp_path / "run", DOCSTRINGS, "--device", "cpu")
+    assert len({len(line["prediction"]) for line in lines}) > 1

@@ -24,6 +24,8 @@ struct DecoderOptions {
   std::optional<int64_t> max_length;
   int64_t beam = 5;
   double length_penalty = 0;
+  int64_t block_repeats = 0;
+  bool consensus = false;
 
   void declare(Section section);
   /// Replaces each `auto`. `encoder` is resolved.

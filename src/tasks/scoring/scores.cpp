@@ -31,8 +31,9 @@ std::string describe_scores(const Scores& scores) {
     const size_t own = parts.size();
     for (const std::string_view baseline : metrics::kBaselines) {
       const auto theirs = scores.find(fmt::format("{}_{}", baseline, name));
-      // The weakest is left out beside another, which keeps the line readable.
-      if (theirs == scores.end() || (baseline == metrics::kBaselines.back() && parts.size() > own)) continue;
+      // The weakest are left out beside another, which keeps the line readable.
+      if (theirs == scores.end() || ((baseline == "commonest" || baseline == "majority") && parts.size() > own))
+        continue;
       parts.push_back(fmt::format("{} {:.3f}", theirs->first, theirs->second));
     }
   }
