@@ -151,18 +151,18 @@ def held_out_functions(bench: Bench) -> Path:
     return write_rows(bench.runs / "unseen.jsonl", without_near_copies(read_rows(bench.data[1]), read_rows(bench.data[0])))
 
 
-def contrastive_start(bench: Bench, name: str, rows: Path) -> dict[str, Any]:
-    """The settings that start from a contrastive run on the code of `rows`, if --contrastive asks for one."""
+def contrastive_start(bench: Bench, verb: str, config: str, rows: Path) -> dict[str, Any]:
+    """The settings that start from a contrastive run on `rows`, if --contrastive asks for one."""
     if not bench.suffix:
         return {}
-    facts = bench.train("pretrain", "words_pretraining", [rows], f"{name}-pretraining")
+    facts = bench.train(verb, config, [rows])
     print(json.dumps(facts), flush=True)
     return {"init": facts["model"], "data.vocab_size": "null"}
 
 
 def deobfuscate(bench: Bench) -> None:
     """TRAIN VALID"""
-    start = contrastive_start(bench, "deobfuscate", bench.data[0])
+    start = contrastive_start(bench, "pretrain", "names_pretraining", bench.data[0])
     facts = bench.train("pretrain", "deobfuscate", bench.data[:1], "deobfuscate" + bench.suffix, **start)
     bench.score(facts, "deobfuscate", held_out_functions(bench), "--train", bench.data[0])
 
@@ -184,7 +184,7 @@ def summaries(bench: Bench) -> None:
     """DOCSTRINGS..."""
     train, test = bench.split_lines("summaries", 0.1, bench.data)
     write_rows(test, without_near_copies(read_rows(test), read_rows(train)))
-    start = contrastive_start(bench, "summaries", train)
+    start = contrastive_start(bench, "finetune", "summaries_pretraining", train)
     facts = bench.train("finetune", "summaries", [train], "summaries" + bench.suffix, **start)
     bench.score(facts, "summaries", test, "--train", train)
 
