@@ -140,6 +140,9 @@ void TaskSession::finish() {
   if (const int64_t count = count_of(tally_, "unparsed"); count > 0) {
     spdlog::warn("{} did not parse, and so got no transforms", counted(count, "program"));
   }
+  if (const int64_t count = count_of(tally_, "other language"); count > 0) {
+    spdlog::info("left out {} in other languages than {}", counted(count, "function"), printable(options_.from));
+  }
   if (staged_) staged_->commit();
   if (trec_run_) trec_run_->finish();
 }

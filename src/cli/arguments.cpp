@@ -7,9 +7,9 @@ namespace cognate::cli {
 
 void ModelArguments::declare(CLI::App& command) {
   command
-      .add_option(
-          "MODEL", path,
-          "A run folder, a checkpoint, an export, a ContraCode .pth file, a Hugging Face folder or hf:owner/name")
+      .add_option("MODEL", path,
+                  "A run folder, a checkpoint, an export, a .pth file of ContraCode or CodeGen, a Hugging Face folder "
+                  "or hf:owner/name")
       ->required();
   command.add_option("--tokenizer", tokenizer, "For a model that carries none: a file, a folder or hf:owner/name")
       ->type_name("PATH");

@@ -69,9 +69,12 @@ void score_copies(std::span<const Copy> copies, const infer::ChunkEmbedder& embe
   read_code(wanted, [&](size_t number, const data::Record& function) { code[number] = function; });
   std::vector<std::string> programs;
   programs.reserve(copies.size());
-  for (size_t i = 0; i < copies.size(); ++i)
+  std::vector<std::string> languages;
+  for (size_t i = 0; i < copies.size(); ++i) {
     programs.push_back(transform(code[2 * i], code[2 * i + 1], copies[i].key()));
-  const infer::ChunkEmbedder::Vectors vectors = embedder.embed_code(programs);
+    languages.emplace_back(code[2 * i].text("language"));
+  }
+  const infer::ChunkEmbedder::Vectors vectors = embedder.embed_code(programs, languages);
   const infer::RowFormat format = embedder.row_format();
   for (size_t i = 0; i < copies.size(); ++i) {
     const data::Record& original = code[2 * i];

@@ -132,7 +132,7 @@ StoredModel open_model(const std::string& model, const LoadOptions& options) {
   choose_encoder(stored, options.encoder);
   if (!stored.tokenizer) return stored;
   if (options.refuse_other_tokenizer && !options.tokenizer.empty() && stored.type != kCodeGenType &&
-      load_tokenizer(options.tokenizer).serialized() != stored.tokenizer->serialized()) {
+      !stored.tokenizer->comes_from(load_tokenizer(options.tokenizer))) {
     throw InputError("{} is not the tokenizer that {} was trained with, which it carries; leave it out",
                      printable(options.tokenizer), printable(stored.path));
   }

@@ -3,6 +3,7 @@
 #include <ATen/ATen.h>
 
 #include <algorithm>
+#include <set>
 
 #include "base/text.h"
 #include "infer/consensus.h"
@@ -33,12 +34,13 @@ int64_t longest_output(const SearchSettings& settings, size_t source_length) {
   return settings.limits_by_source ? std::min(settings.max_length, by_source) : settings.max_length;
 }
 
-/// Whether `id` would end a run of `length` tokens that `ids` have already.
-bool repeats_run(const data::Tokens& ids, int32_t id, int64_t length) {
-  if (length == 0 || std::ssize(ids) < length) return false;
-  data::Tokens run(ids.end() - (length - 1), ids.end());
-  run.push_back(id);
-  return !std::ranges::search(ids, run).empty();
+/// Those that would end a run of `length` tokens which `ids` have already.
+std::set<int32_t> repeating_ids(const data::Tokens& ids, int64_t length) {
+  std::set<int32_t> blocked;
+  for (int64_t first = 0; length > 0 && first + length <= std::ssize(ids); ++first) {
+    if (std::equal(ids.end() - (length - 1), ids.end(), ids.begin() + first)) blocked.insert(ids[first + length - 1]);
+  }
+  return blocked;
 }
 
 /// One way to go on from a row.
@@ -94,12 +96,11 @@ class Beam {
       if (std::isnan(ends[row])) throw NotFinite();
       const double so_far = open_[row - first_row].log_probability;
       const auto first = std::ssize(all);
+      const std::set<int32_t> blocked = repeating_ids(open_[row - first_row].ids, settings_->block_repeats);
       if (length > 1 || may_be_empty_) all.push_back({so_far + ends[row], row, end_});
       for (int64_t i = 0; i < scores.size(1) && length + 1 < max_length_; ++i) {
         const Continuation one{so_far + scores[row][i], row, static_cast<int32_t>(ids[row][i])};
-        if (!(one.log_probability > kImpossible) ||
-            repeats_run(open_[row - first_row].ids, one.id, settings_->block_repeats))
-          continue;
+        if (!(one.log_probability > kImpossible) || blocked.contains(one.id)) continue;
         const auto same = std::ranges::find(all.begin() + first, all.end(), one.id, &Continuation::id);
         if (same == all.end()) {
           all.push_back(one);
@@ -141,8 +142,7 @@ class Beam {
 void run_beams(models::Writing& writing, std::vector<Beam>& beams, const tokenize::Roles& roles,
                const SearchSettings& settings) {
   std::vector<int32_t> ids(beams.size(), roles.before.front());
-  for (int64_t written = 0; !ids.empty(); ++written) {
-    const int64_t most_blocked = settings.block_repeats > 0 ? written : 0;
+  for (int64_t most_blocked = 0; !ids.empty();) {
     const models::Writing::Next next = writing.step(ids, roles.after.back(), settings.beam + most_blocked);
     std::vector<int64_t> parents;
     ids.clear();
@@ -150,7 +150,10 @@ void run_beams(models::Writing& writing, std::vector<Beam>& beams, const tokeniz
     for (Beam& beam : beams) {
       if (beam.open().empty()) continue;
       beam.advance(next, std::exchange(row, row + std::ssize(beam.open())), parents);
-      for (const Hypothesis& one : beam.open()) ids.push_back(one.ids.back());
+      for (const Hypothesis& one : beam.open()) {
+        ids.push_back(one.ids.back());
+        most_blocked = std::max(most_blocked, std::ssize(repeating_ids(one.ids, settings.block_repeats)));
+      }
     }
     if (!parents.empty()) writing.keep(std::move(parents));
   }
@@ -205,7 +208,7 @@ int64_t beam_search_bytes(const models::Model& model) {
                                      model.description().embedding_rows());
   if (gpu) return bytes;
   const at::Tensor table = decoder.output_layer().table;
-  bytes += std::min<int64_t>(nn::kFloatBytes * table.numel(), kernels::WordRanker::kMostPackedBytes);
+  bytes += kernels::WordRanker::packed_bytes(table);
   for (const auto& [name, tensor] : decoder.named_parameters()) {
     if (tensor.size(0) != table.size(0)) bytes += nn::kFloatBytes * tensor.numel();  // laid out for products
   }

@@ -14,9 +14,9 @@
 namespace cognate::infer {
 
 std::vector<data::Tokens> cut_into_chunks(const models::Description& description, std::string_view text,
-                                          int64_t max_length, const Prompt& prompt) {
+                                          int64_t max_length, const Prompt& prompt, std::string_view language) {
   const tokenize::Tokenizer& tokenizer = description.tokenizer;
-  data::Tokens whole = description.encode(prompt.before(text), "", INT32_MAX).ids;
+  data::Tokens whole = description.encode(prompt.before(text), language, INT32_MAX).ids;
   if (std::ssize(whole) <= max_length) return {std::move(whole)};
   const tokenize::Roles& roles = tokenizer.roles();
   const size_t opening = prompt.text.empty() ? roles.before.size()
@@ -42,11 +42,12 @@ std::vector<data::Tokens> cut_into_chunks(const models::Description& description
 }
 
 ChunkEmbedder::Vectors ChunkEmbedder::embed(const models::Encoder& encoder, std::span<const std::string> texts,
-                                            const Prompt& prompt) const {
+                                            const Prompt& prompt, std::span<const std::string> languages) const {
   const models::Description& description = model_.description();
   std::vector<std::vector<data::Tokens>> chunks(texts.size());
   kernels::for_each_task(std::ssize(texts), [&](int64_t i) {
-    chunks[i] = cut_into_chunks(description, texts[i], description.max_length, prompt);
+    chunks[i] =
+        cut_into_chunks(description, texts[i], description.max_length, prompt, languages.empty() ? "" : languages[i]);
   });
   std::vector<std::span<const int32_t>> sequences;
   for (const auto& of_text : chunks) sequences.insert(sequences.end(), of_text.begin(), of_text.end());

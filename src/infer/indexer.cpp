@@ -63,7 +63,7 @@ class Update {
       }
       for (const auto& around : outer) ++file.functions[around.first].inner;
       outer.emplace_back(file.functions.size(), code);
-      if (known_.try_emplace(function.hash).second) wait_for_vectors(text);
+      if (known_.try_emplace(function.hash).second) wait_for_vectors(text, record->text("language"));
       file.functions.push_back(std::move(function));
     }
     unfinished_.push_back(&file);
@@ -86,16 +86,17 @@ class Update {
     }
   }
 
-  void wait_for_vectors(std::string_view code) {
+  void wait_for_vectors(std::string_view code, std::string_view language) {
     constexpr size_t kBatchBytes = 256 << 10;
     waiting_.emplace_back(code);
+    languages_.emplace_back(language);
     waiting_bytes_ += code.size();
     if (waiting_bytes_ >= kBatchBytes) embed_waiting();
   }
 
   void embed_waiting() {
     if (waiting_.empty()) return;
-    const ChunkEmbedder::Vectors vectors = embedder_.embed_code(waiting_);
+    const ChunkEmbedder::Vectors vectors = embedder_.embed_code(waiting_, languages_);
     for (size_t i = 0; i < waiting_.size(); ++i) {
       const auto rows = std::make_shared<const std::string>(index_.format.encode(vectors.of_text[i]));
       index_.storage.push_back(rows);
@@ -104,6 +105,7 @@ class Update {
     }
     embedded_ += std::ssize(waiting_);
     waiting_.clear();
+    languages_.clear();
     waiting_bytes_ = 0;
   }
 
@@ -112,6 +114,7 @@ class Update {
   Index& index_;
   std::unordered_map<uint64_t, std::string_view> known_;  // by the text's hash; empty while it waits
   std::vector<std::string> waiting_;
+  std::vector<std::string> languages_;  // of those
   size_t waiting_bytes_ = 0;
   std::vector<IndexedFile*> unfinished_;
   int64_t embedded_ = 0;

@@ -19,7 +19,7 @@ void declare_pooling(ModelOptions& options, Section section) {
   section
       .add("pooling", &options.pooling,
            fmt::format("How token states become one vector: {}. `auto` is `hidden` for the LSTM, `last` for Llama and "
-                       "Qwen, and otherwise `mean`.",
+                       "Qwen, `cls` for XLM, and otherwise `mean`.",
                        fmt::join(meanings, ", ")))
       .choices(choices)
       .fixed();
@@ -62,7 +62,7 @@ void ModelOptions::declare(Section section) {
   section
       .add("embedding_std", &embedding_std,
            "The standard deviation of the initial embeddings. `auto` is 1 / √width, which learns faster than "
-           "PyTorch's 1. From `bert` on it is that of every matrix, and `auto` is 0.02.")
+           "PyTorch's 1. From `bert` to `qwen3` it is that of every matrix, and `auto` is 0.02.")
       .range(0)
       .fixed();
   declare_own_options(all_families(), *this, section);

@@ -77,6 +77,8 @@ class Task {
   /// On all ranks, while no example is being prepared.
   virtual void mine(const NextStep& /*next*/, const distributed::Group& /*group*/) {}
 
+  /// False if it can tell that the records lack what scoring takes, without running the model.
+  virtual bool can_score(std::span<const data::Record> /*records*/) const { return true; }
   /// Scores on held-out records, which every rank has, and of which each encodes a share. None if there are too few.
   /// `cache` goes with the records.
   virtual Scores evaluate(std::span<const data::Record> records, const distributed::Group& group,

@@ -57,7 +57,9 @@ class Tokenizer {
 
   /// The same tokenizer, but it first applies `split_names`.
   Tokenizer with_split_names() const;
-  /// The same for CodeGen's, but it keeps comments and docstrings.
+  /// Whether it is `other`, or that with split names.
+  bool comes_from(const Tokenizer& other) const;
+  /// CodeGen's tokenizer again, but it keeps comments and docstrings.
   Tokenizer with_comments() const;
 
   int64_t vocab_size() const;

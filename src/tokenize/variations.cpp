@@ -23,6 +23,12 @@ Tokenizer Tokenizer::with_split_names() const {
   return {document.dump(), kSource};
 }
 
+bool Tokenizer::comes_from(const Tokenizer& other) const {
+  const bool may_be_split =
+      normalization() == kSplitNames && other.normalization() != kNamesAlike && kind() == other.kind();
+  return serialized() == (may_be_split ? other.with_split_names() : other).serialized();
+}
+
 Tokenizer Tokenizer::with_comments() const {
   if (kind() != kCodeGenKind)
     throw InputError("data.keep_comments applies only to CodeGen's tokenizer, which drops them; remove it");

@@ -73,6 +73,11 @@ models::Description describe_model(const Config& config, const std::optional<fs:
   if (checkpoint && config.spec().heads) config.spec().heads->update_on_resume(shape, config.task);
   models::Description description = stored.description();
   description.options = config.model;
+  if (config.data.split_names && description.tokenizer.normalization() != tokenize::kSplitNames) {
+    spdlog::warn(
+        "data.split_names changes how the model in init reads text, which it must then learn; set it to false to keep "
+        "its tokenizer as it is");
+  }
   description.tokenizer = as_configured(description.tokenizer, config.data);
   description.max_length = config.data.max_length;
   description.task = std::move(shape);

@@ -91,6 +91,10 @@ void Job::check() const {
                      config.spec().section_name(), config.spec().name, least,
                      config.train.batch_tokens ? "batch_tokens" : "batch_size");
   }
+  if (!held_out.empty() && !task->can_score(held_out)) {
+    throw InputError("the held-out examples cannot be scored, which takes {}; give such rows in data.valid",
+                     config.spec().scoring_requires);
+  }
   if ((config.validation.patience > 0 || config.validation.keep_start) && held_out.empty()) {
     throw InputError(
         "validation.{} needs held-out examples, and none was found; give more, or raise data.valid_fraction",

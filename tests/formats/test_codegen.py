@@ -2,19 +2,21 @@
 
 import json
 import os
+import re
 from pathlib import Path
 
 import numpy as np
 import onnxruntime
 import pytest
 import safetensors.torch
+import tokenizers
 import torch
 
 from bart_twin import END
 from codegen import LANGUAGES, ROWS, save_codegen
 from harness import MLM, checkpoints, cognate, metrics, pretrain, probe, write_rows
 from released import assert_same
-from tuning import TASKS, finetune, predict
+from tuning import TASKS, evaluate, finetune, predict
 
 FROM_INIT = {"model.layers": None, "model.width": None, "train.steps": 2}
 TARGETS = [1, 2, 0, 1]  # the row that stands for each one's translation
@@ -65,11 +67,14 @@ def test_a_language_is_guessed_or_given(tmp_path):
     model = tmp_path / "model.pth"
     given = predict(model, unnamed, "--from", "java", "--to", "python")[0]["prediction"]
     assert given == predict(model, named, "--to", "python")[0]["prediction"]
+    mixed = write_rows(tmp_path / "mixed.jsonl", [*ROWS, {**ROWS[1], "language": "c"}])
+    done = cognate("predict", model, mixed, "--from", "java", "--to", "python")
+    assert [json.loads(line)["prediction"] for line in done.stdout.splitlines()] == [given, given]
+    assert "left out 3 functions in other languages than java" in done.stderr
     for arguments, message in [
         ([unnamed, "--to", "cpp"], "bare.jsonl:1: the row names no language; give it with --from"),
         ([named], "choose cpp_sa, java_sa or python_sa with --to"),
         ([named, "--to", "go"], "--to: the model does not know go"),
-        ([named, "--from", "cpp", "--to", "python"], "the row says java, but --from says cpp_sa"),
         ([named, "--to", "cpp", "--output-length", 601], "positions for 600 tokens"),
     ]:
         assert message in cognate("predict", model, *arguments, status=2).stderr
@@ -78,10 +83,26 @@ def test_a_language_is_guessed_or_given(tmp_path):
 def test_dobf_writes_the_dictionary_of_the_language(tmp_path):
     languages = [f"{name}_{kind}" for name in ("java", "python") for kind in ("dictionary", "obfuscated")]
     twin, ids = save_codegen(tmp_path, roberta=True, languages=languages)
-    (line,) = predict(tmp_path / "model.pth", write_rows(tmp_path / "rows.jsonl", ROWS[:1]), "--output-length", 8)
-    assert (line["from"], line["to"]) == ("python_obfuscated", "python_dictionary")
-    theirs = twin.between("python_obfuscated", "python_dictionary").model.encoder(torch.tensor(ids[:1]))[0][:, 0]
-    assert_same(vectors(tmp_path / "model.pth", tmp_path, ROWS[:1]), theirs)
+    rows = write_rows(tmp_path / "one.jsonl", ROWS[:1])
+    (line,) = predict(tmp_path / "model.pth", rows, "--output-length", 8)
+    bart = twin.between("python_obfuscated", "python_dictionary")
+    written = bart.generate(torch.tensor(ids[:1]), max_new_tokens=6, num_beams=1, do_sample=False)[0].tolist()
+    text = tokenizers.decoders.ByteLevel().decode([twin.words[n] for n in written if n == 3 or n >= 14])
+    assert re.findall("[!-~]", line["prediction"]) == re.findall("[!-~]", text) != []
+    assert_same(vectors(tmp_path / "model.pth", tmp_path, ROWS[:1]), bart.model.encoder(torch.tensor(ids[:1]))[0][:, 0])
+    assert evaluate(tmp_path / "model.pth", rows, "--output-length", 8)["task"] == "deobfuscate"
+
+
+def test_an_index_knows_each_files_language(tmp_path):
+    save_codegen(tmp_path)
+    (tmp_path / "src").mkdir()
+    (tmp_path / "src" / "a.cpp").write_text("int f(int a) { return a + 1; }")
+    (tmp_path / "src" / "B.java").write_text("class B {\nint f(int a) { return a+1; }\n}")
+    (tmp_path / "query.txt").write_text("int f(int a) { return a + 1; }")
+    found = cognate("search", tmp_path / "model.pth", tmp_path / "src", "--code", tmp_path / "query.txt", "--json").stdout
+    first, second = (match["score"] for match in json.loads(found))
+    assert first == pytest.approx(1, abs=1e-3)
+    assert second < first - 1e-3
 
 
 def test_a_decoder_for_each_language_and_an_untied_output(tmp_path):

@@ -82,9 +82,9 @@ TEST_P(Decoding, ALargeTableAddsToItsGradient) {
 COGNATE_ON_EACH_DEVICE(Decoding);
 
 TEST(WordRanker, NeverHoldsFullLogits) {
-  const at::Tensor table = at::randn({500'000, 4});
+  const at::Tensor table = at::randn({500'000, 36});  // too large to be laid out once
   const WordRanker ranker(table, {}, at::zeros({500'000}));
-  const at::Tensor states = at::randn({128, 4});  // the logits would be 256 MB
+  const at::Tensor states = at::randn({128, 36});  // the logits would be 256 MB
   take_pool_peak();
   const int64_t before = take_pool_peak();
   EXPECT_EQ(ranker(states, 1).ids[0].item<int64_t>(), table.mv(states[0]).argmax().item<int64_t>());

@@ -17,7 +17,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from alike import alike_tokens
 from harness import VARIANTS, cognate, read_rows, write_rows
 from released import embed
-from tuning import DOCSTRINGS, NAMES, SUMMARIES, TRACE, TYPING, evaluate, finetune
+from tuning import DOCSTRINGS, NAMES, SUMMARIES, TASKS, TRACE, TYPING, evaluate, finetune
 
 SUBTOKENS = r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\sA-Za-z\d_]"
 
@@ -167,6 +167,31 @@ def test_the_baselines_of_heads_never_see_their_own_answer(tmp_path, quick):
     (tmp_path / "lines.txt").write_text("".join(f"<s> {name} </s> O {label} O\n" for name, label in labelled))
     scores = evaluate(tmp_path / "types", tmp_path / "lines.txt")
     assert (scores["acc_at_5"], scores["tfidf"]["acc_at_1"], scores["majority"]["acc_at_1"]) == (0, 0.8, 0)
+
+
+def test_the_baselines_that_copy_words(tmp_path, quick):
+    def rows(name, words):
+        """`log` is the commonest word of each function, and never in its name."""
+        functions = [f"function {word}() {{ return log(log, log, {word}Count, {word}Size, {word}s); }}" for word in words]
+        return write_rows(tmp_path / name, [{"code": code} for code in functions])
+
+    known = rows("known.jsonl", [f"w{letter}" for letter in "abcdefghijklmnopqrst"])
+    finetune(tmp_path / "names", {**quick, **NAMES})
+    scores = evaluate(tmp_path / "names", rows("test.jsonl", ["user", "item"]), "--train", known)
+    assert scores["commonest"] == pytest.approx({"precision": 1 / 2, "recall": 1, "f1": 2 / 3})
+    assert (scores["copy"]["f1"], scores["tfidf"]["f1"]) == (1, 0)
+
+
+def test_a_hidden_name_is_guessed_from_its_uses(tmp_path, quick):
+    def rows(name, bodies):
+        return write_rows(tmp_path / name, [{"code": f"{body};", "language": "javascript"} for body in bodies])
+
+    known = rows("known.jsonl", ["for (let i = 0; i < n; i++) f()", "let error = new Error()", "let error = g(1)"])
+    test = rows("test.jsonl", ["for (let i = 1; i < 9; i++) h()", "let error = new Error('a')"])
+    finetune(tmp_path / "run", {**quick, **TASKS["deobfuscate"]})
+    scores = evaluate(tmp_path / "run", test, "--train", known)
+    assert (scores["tfidf"]["f1"], scores["majority"]["f1"]) == (1, 0.5)
+    assert evaluate(tmp_path / "run", test)["tfidf"]["f1"] == 0
 
 
 @pytest.mark.skipif("CODEXGLUE_EXAMPLES" not in os.environ, reason="CODEXGLUE_EXAMPLES names no folder")

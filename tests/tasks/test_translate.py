@@ -81,6 +81,25 @@ def test_columns_scores_and_predictions(tmp_path):
     assert 0 < scores["copy"]["bleu"] < scores["bleu"]
 
 
+def test_an_xlm_from_scratch_with_a_narrower_decoder(tmp_path, device):
+    shape = {"model.kind": "xlm", "model.languages": ["python", "javascript"], "decoder.width": 8, "decoder.tied": False}
+    finetune(tmp_path / "run", {**device, **TRANSLATE, **shape, "train.steps": 8, "optimizer.lr": 1e-2})
+    losses = metrics(tmp_path / "run", "denoising_loss")
+    assert losses[-1] < losses[0]
+
+
+def test_a_second_run_may_turn_the_direction(tmp_path, quick):
+    finetune(tmp_path / "first", {**quick, **TRANSLATE, "task.languages": ["python", "javascript"]})
+    bare = [{"code": row["code"], "target": row["target"]} for row in PARALLEL]
+    rows = write_rows(tmp_path / "rows.jsonl", [*bare, {**PARALLEL[0], "language": "go"}, *ALONE])
+    again = {"init": tmp_path / "first", "task.languages": ["javascript", "python"], "data.train": rows}
+    assert "new: nothing" in finetune(tmp_path / "second", {**TRANSLATE, **again, "data.valid": rows}).stderr
+    assert "valid_bleu" in read_rows(tmp_path / "second" / "metrics.jsonl")[-1]
+    for run, direction in {"first": ("python", "javascript"), "second": ("javascript", "python")}.items():
+        (line,) = predict(tmp_path / run, write_rows(tmp_path / "bare.jsonl", bare[:1]))
+        assert (line["from"], line["to"]) == direction
+
+
 def test_rows_in_other_languages_are_counted(tmp_path, quick):
     rows = write_rows(tmp_path / "rows.jsonl", [*ALONE, {"code": "func f() {}", "language": "go"}])
     settings = {**quick, **TRANSLATE, "data.train": rows, "train.batch_size": 5, "task.mask_length": "poisson"}
@@ -97,6 +116,8 @@ def test_rows_in_other_languages_are_counted(tmp_path, quick):
         ({"task.languages": ["go"]}, ALONE, "give two or more"),
         ({}, ALONE[:1], "name only python"),
         ({"data.split_names": True}, ALONE, "without data.split_names"),
+        ({"model.kind": "xlm", "model.language_embedding": False}, ALONE, "which language to write"),
+        ({"decoder.width": 8}, ALONE, "only to the kind xlm"),
         ({"decoder.kind": "codexglue"}, ALONE, "needs the model.kind bert"),
         ({"task.languages": ["a", "b", "c"]}, [{"code": "x", "target": "y"}], "rows.jsonl:1: with over two languages"),
         ({"data.valid_fraction": 0.5}, ROWS[16:], "translation in `target`"),

@@ -74,11 +74,13 @@ def test_usual_layout_comes_back(tmp_path):
         "        } else {\n            n -= 'x';\n        }\n    }\n    return new ArrayList<>();\n}\n"
     )
     cpp = "#include <vector>\nint f(std::vector<int> xs, Node * n) {\n    return n->size() + xs[0];\n}\n"
+    directives = "#define N 3\n#define TWICE(x) ((x) * 2)\n#ifdef N\nint a;\n#else\nint b;\n#endif\nint c;\n"
+    switch = "void f() {\n    xs.with(x -> x + 1);\n    switch (n) {\n        case 1:\n        g();\n    }\n}\n"
     python = "@cached\ndef f(a, b=-1, *rest):\n    return {'k': a[1:b]}\n"
     made = programs(40, seed=3)
     for language, sources in {
-        "java": [java],
-        "cpp": [cpp],
+        "java": [java, switch],
+        "cpp": [cpp, directives],
         "python": [python, *(one.python for one in made)],
         "javascript": [one.javascript for one in made],
     }.items():
@@ -89,5 +91,5 @@ def test_usual_layout_comes_back(tmp_path):
 def test_damaged_code_loses_no_word(tmp_path, language):
     sources = ["alpha ( ] ' beta\n   gamma\n  delta \\", 'alpha """ beta', "} } alpha > > beta <", "\x00 alpha ☃"]
     for code, line in zip(sources, tokens_of(tmp_path, language, sources), strict=True):
-        assert re.findall("[a-z]+", line["laid_out"].replace(" ", "")) != []
-        assert "".join(re.findall("[a-z]", "".join(line["tokens"]))) == "".join(re.findall("[a-z]", code))
+        for text in ("".join(line["tokens"]), line["laid_out"]):
+            assert re.findall("[a-z]", text) == re.findall("[a-z]", code)

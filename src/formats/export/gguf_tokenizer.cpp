@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "models/stock/stock_options.h"
-#include "tokenize/steps.h"
+#include "tokenize/pipeline/steps.h"
 
 namespace cognate::formats {
 namespace {

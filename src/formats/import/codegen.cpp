@@ -118,6 +118,9 @@ void find_codegen_tokenizer(StoredModel& stored, const std::string& given) {
   const bool roberta = has_roberta_pieces(stored);
   std::string source = given.empty() ? beside : given;
   if (!roberta) source = find_bpe_codes(source);
+  if (source.empty() && !given.empty())
+    throw InputError("{} has no file called codes; give the one of fastBPE that the model was trained with",
+                     printable(given));
   if (source.empty() || (roberta && given.empty() && !ModelFiles(beside).has_tokenizer())) {
     stored.tokenizer_problem = fmt::format(
         "{} holds only a part of its tokenizer; give {} with --tokenizer, or in a config with data.tokenizer",

@@ -36,13 +36,12 @@ WordRanker::WordRanker(at::Tensor table, at::Tensor bias, at::Tensor barred)
       bias_(std::move(bias)),
       barred_(std::move(barred)),
       words_(tile_words(table_.is_cuda())) {
-  const int64_t packed = std::min(table_.size(0), kMostPackedBytes / table_.element_size() / table_.size(1));
-  for (int64_t first = 0; first < packed; first += words_)
+  for (int64_t first = 0; packed_bytes(table_) > 0 && first < table_.size(0); first += words_)
     packed_.emplace_back(rows_if_defined(table_, first, words_), rows_if_defined(bias_, first, words_));
 }
 
 at::Tensor WordRanker::logits_of_tile(const at::Tensor& states, int64_t first) const {
-  if (first / words_ < std::ssize(packed_)) return packed_[first / words_](states);
+  if (!packed_.empty()) return packed_[first / words_](states);
   return kernels::linear(states, rows_if_defined(table_, first, words_), rows_if_defined(bias_, first, words_));
 }
 

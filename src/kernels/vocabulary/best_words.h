@@ -16,8 +16,11 @@ struct BestWords {
 /// An output layer that finds each row's likeliest words a tile at a time, and so never holds all logits.
 class WordRanker {
  public:
-  /// On the CPU, up to this much of the table is laid out once. The rest is laid out at each step.
-  static constexpr int64_t kMostPackedBytes = 64 << 20;
+  /// The copy of the table that it lays out once for the CPU. A large table has none, and is laid out at each step.
+  static int64_t packed_bytes(const at::Tensor& table) {
+    constexpr int64_t kMostBytes = 64 << 20;
+    return table.is_cpu() && table.nbytes() <= kMostBytes ? static_cast<int64_t>(table.nbytes()) : 0;
+  }
   static constexpr int64_t tile_words(bool gpu) { return gpu ? 8192 : 1024; }
 
   /// `table` is [vocabulary, width], and `bias` [vocabulary] or undefined. `barred` [vocabulary] is minus infinity for

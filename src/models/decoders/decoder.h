@@ -58,6 +58,7 @@ class Decoder : public nn::Module {
   int64_t width() const { return options_.width.value_or(encoder_.options().width); }
   /// Those that it can be told to write; it may have none.
   const std::vector<std::string>& languages() const { return languages_; }
+  bool tells_languages_apart() const { return language_table_.defined(); }
 
   /// [target tokens, width] for the output layer, each from the tokens up to it.
   at::Tensor states(const Source& source, const nn::Sequences& target) const;

@@ -37,9 +37,9 @@ void DecoderOptions::declare(Section section) {
       .fixed();
   section.add("width", &width, "`auto` is the encoder's, which the other kinds always have.")
       .range(2, kMaxWidth)
-      .only_for("kind", {"xlm"})
+      .only_for("kind", {"auto", "xlm"})
       .fixed();
-  section.add("tied", &tied, "The output layer is the decoder's embedding.").only_for("kind", {"xlm"}).fixed();
+  section.add("tied", &tied, "The output layer is the decoder's embedding.").only_for("kind", {"auto", "xlm"}).fixed();
   section.add("copy", &copy, "Copy attention: a token may also be copied from the input.").fixed();
   section
       .add("label_smoothing", &label_smoothing,
@@ -87,6 +87,8 @@ std::string DecoderOptions::misfit(const ModelOptions& encoder) const {
   const std::string_view needed = encoder_kind_for(kind_beside(encoder));
   if (!needed.empty() && needed != encoder.kind)
     return fmt::format("decoder.kind is {}, which needs the model.kind {}; try transformer", kind, needed);
+  if (needed != "xlm" && (width || !tied))
+    return fmt::format("decoder.{} applies only to the kind xlm; remove it", width ? "width" : "tied");
   if (needed.empty() && encoder.width % 2 != 0)
     return fmt::format("decoder.kind needs an even model.width, not {}", encoder.width);
   if (max_length > longest_output(encoder)) {

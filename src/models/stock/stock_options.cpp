@@ -10,18 +10,21 @@ void StockOptions::declare(ModelOptions& options, Section section) {
   auto& own = options.own.get<StockOptions>();
   section
       .add("activation", &own.activation,
-           "`gelu_new` is the approximation with tanh. `auto` is `gelu` for BERT and ModernBERT, and else `silu`.")
+           "`gelu_new` is the approximation with tanh. `auto` is `gelu` for BERT and ModernBERT, `relu` for XLM, and "
+           "else `silu`.")
       .choices({"auto", "gelu", "gelu_new", "relu", "silu"})
       .fixed();
   section
       .add("norm_eps", &own.norm_eps,
-           "Added to the variance in each norm. `auto` is 1e-12 for BERT and NomicBERT, 1e-5 for ModernBERT, and else "
+           "Added to the variance in each norm. `auto` is 1e-12 for BERT and NomicBERT, 1e-5 for ModernBERT and XLM, "
+           "and else "
            "1e-6.")
       .range(0, 1)
       .fixed();
   section
       .add("positions", &own.positions,
-           "The longest input; for BERT, the rows of the position table. `auto` is as many as `data.max_length` needs.")
+           "The longest input; for BERT and XLM, the rows of the position table. `auto` is as many as "
+           "`data.max_length` needs, and for XLM at least 2,048.")
       .range(kFewestPositions, kMaxTableRows)
       .fixed();
   section

@@ -33,8 +33,9 @@ class Generation final : public Finetuning {
     if (kind() == "deobfuscate") {
       target = hide_names(record, random, example);
     } else {
-      add_view(example, as_decoder_reads(model(), maybe_augmented_code(record, random, example.tally)), random,
-               record.text("language"));
+      add_view(example,
+               as_decoder_reads(model(), maybe_augmented_code(record, random, example.tally), record.text("language")),
+               random, record.text("language"));
       target = kind() == "names" ? spelt(record.text("name")) : record.text("docstring");
     }
     const int32_t language = usual_output_language(model(), record.text("language"));
@@ -94,7 +95,7 @@ class Generation final : public Finetuning {
     const augment::Obfuscation hidden =
         augment::obfuscate(code, record.text("language"), context().options.own.get<ObfuscationOptions>().obfuscation,
                            random.with("names"), context().augment.grammars);
-    add_view(example, as_decoder_reads(model(), hidden.code), random, record.text("language"));
+    add_view(example, as_decoder_reads(model(), hidden.code, record.text("language")), random, record.text("language"));
     const bool is_cut = count_of(example.tally, "truncated") > 0;
     const auto seen = metrics::name_parts(
         is_cut ? model().description().tokenizer.decode(std::span(example.views[0]).subspan(1)) : "");

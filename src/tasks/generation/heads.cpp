@@ -47,6 +47,8 @@ void DecoderHeads::add_to(models::Model& model) const {
                      roles.after.empty() ? "</s> to end" : "<s> to start");
   }
   model.encoder().require_fp32_embedding();
+  if (const std::string fault = read_decoder(description.task).misfit(description.options); !fault.empty())
+    throw InputError("{}", fault);  // only now is the number of positions known
   const DecoderOptions options = resolved_decoder(description.task, description.options, "config.json");
   const models::Decoder& decoder = model.adopt(
       models::Decoder::kName, models::make_decoder(model.encoder(), options, stored_languages(description.task)));

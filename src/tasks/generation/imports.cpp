@@ -85,7 +85,9 @@ void import_codexglue_decoder(formats::StoredModel& stored, const formats::LoadO
 
 void import_codegen_decoder(formats::StoredModel& stored, const formats::LoadOptions& options) {
   if (stored.type != formats::kCodeGenType || !stored.has_tensors("decoder")) return;
-  adopt_decoder(stored, "translate", [&] {
+  const auto is_dictionary = [](const std::string& name) { return name.ends_with(models::kDictionarySuffix); };
+  const bool is_dobf = std::ranges::any_of(stored.options.own.get<models::XlmOptions>().languages, is_dictionary);
+  adopt_decoder(stored, is_dobf ? "deobfuscate" : "translate", [&] {
     formats::add_codegen_module(stored, kDecoder, find_codegen_decoder(stored, options.target_language));
     const bool tied = stored.contents.note("params/share_inout_emb") != "0";
     if (tied) stored.modules[kDecoder].erase("pred_layer.proj.weight");

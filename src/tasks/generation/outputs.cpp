@@ -6,6 +6,7 @@
 #include "infer/embed.h"
 #include "models/decoders/decoder.h"
 #include "models/languages.h"
+#include "syntax/leaves.h"
 #include "tasks/scoring/similarity.h"
 
 namespace cognate::tasks {
@@ -16,8 +17,20 @@ infer::SearchSettings search_settings(const Evaluation& evaluation, bool transla
   if (evaluation.beam > 0) settings.beam = evaluation.beam;
   if (evaluation.output_length > 0) settings.max_length = evaluation.output_length;
   settings.length_penalty = evaluation.length_penalty.value_or(settings.length_penalty);
-  settings.limits_by_source = translates;
+  settings.limits_by_source = translates && evaluation.output_length == 0;
   return settings;
+}
+
+/// Without comments, as in CodeSearchNet's `code_tokens`.
+std::string as_spaced_tokens(const std::string& code, std::string_view language) {
+  const syntax::Language* grammar = syntax::language_named(language);
+  const auto leaves = grammar == nullptr ? std::nullopt : syntax::leaves_of(code, *grammar);
+  if (!leaves) return code;
+  std::string tokens;
+  for (const syntax::Leaf& leaf : *leaves) {
+    if (leaf.kind != syntax::Leaf::kRemark) tokens.append(leaf.text).push_back(' ');
+  }
+  return tokens;
 }
 
 std::string decode_translation(const models::Model& model, std::span<const int32_t> ids, int32_t language) {
@@ -35,8 +48,9 @@ int32_t usual_output_language(const models::Model& model, std::string_view langu
   return dictionary ? *dictionary : models::find_language(all, language).value_or(0);
 }
 
-std::string as_decoder_reads(const models::Model& model, std::string code) {
+std::string as_decoder_reads(const models::Model& model, std::string code, std::string_view language) {
   if (model.part<models::Decoder>().options().kind != "codexglue") return code;
+  if (syntax::has_line_break(code)) code = as_spaced_tokens(code, language);
   std::ranges::replace_if(code, [](char letter) { return is_blank({&letter, 1}); }, ' ');
   const auto repeats = std::ranges::unique(code, [](char one, char next) { return one == ' ' && next == ' '; });
   code.erase(repeats.begin(), repeats.end());
@@ -50,7 +64,7 @@ std::vector<std::string> generate(const Evaluation& evaluation, std::span<const 
   std::vector<std::string> languages;
   std::vector<int32_t> asked;
   for (const Prompted& source : sources.subspan(first, end - first)) {
-    programs.push_back(as_decoder_reads(model, source.code));
+    programs.push_back(translates ? source.code : as_decoder_reads(model, source.code, source.language));
     languages.push_back(source.language);
     asked.push_back(source.output);
   }

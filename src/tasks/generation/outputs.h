@@ -16,8 +16,8 @@ struct Prompted {
 /// for it, or else the language itself, or else its first.
 int32_t usual_output_language(const models::Model& model, std::string_view language);
 
-/// `code` as the model's decoder has learnt to read it. CodeXGLUE's has seen no line breaks or indentation.
-std::string as_decoder_reads(const models::Model& model, std::string code);
+/// `code` as the model's decoder has learnt to read it. CodeXGLUE's has seen only tokens with a space between each two.
+std::string as_decoder_reads(const models::Model& model, std::string code, std::string_view language);
 
 /// The output for each source, on every rank. Unless it is a translation, it has one line.
 std::vector<std::string> generate(const Evaluation& evaluation, std::span<const Prompted> sources, bool translates);

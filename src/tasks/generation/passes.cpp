@@ -25,7 +25,11 @@ MemoryNeeds writing_memory_needs(const models::Model& model) {
   // The output's gradient of a small table waits for the inputs', of which there are two.
   const at::Tensor table = decoder.output_layer().table;
   const int64_t waiting = kernels::is_large_table(table) ? 0 : 2 * nn::kFloatBytes * table.numel();
-  const int64_t in_training = waiting + target * *decoder.options().max_length;
+  // An XLM layer keeps a copy of its weights for the source's keys and values, side by side.
+  const int64_t joined = decoder.options().kind == "xlm" ? 2 * nn::kFloatBytes * *decoder.options().layers *
+                                                               decoder.width() * model.encoder().state_width()
+                                                         : 0;
+  const int64_t in_training = waiting + joined + target * *decoder.options().max_length;
   return {.per_token = source + target / kTargetWeight,
           .per_pass = std::max(in_training, infer::beam_search_bytes(model)),
           .largest_pass = 2};

@@ -15,9 +15,17 @@ namespace {
 class LanguagePairs {
  public:
   explicit LanguagePairs(const Evaluation& evaluation)
-      : evaluation_(evaluation), names_(evaluation.model.part<models::Decoder>().languages()) {
+      : evaluation_(evaluation),
+        names_(evaluation.model.part<models::Decoder>().languages()),
+        trained_(trained_languages(evaluation.model)) {
     if (!evaluation.from.empty()) from_ = place_of(evaluation.from, "--from");
     if (!evaluation.to.empty()) to_ = place_of(evaluation.to, "--to");
+  }
+
+  /// With `--from`, a prediction passes over the model's other languages.
+  bool is_passed_over(const data::Record& record) const {
+    const std::optional<int32_t> own = models::find_language(names_, record.text("language"));
+    return !evaluation_.scored && from_ && own && own != from_;
   }
 
   Prompted of(const data::Record& record) const {
@@ -44,25 +52,24 @@ class LanguagePairs {
                      where, printable(named), flag, printable(names_[*given]));
   }
 
+  /// `--from` also stands in for a language that the model lacks, such as C for C++.
   int32_t source_language(const data::Record& record, std::optional<int32_t> to, const std::string& where) const {
-    if (const std::string_view named = record.text("language"); !named.empty())
-      return agreed(from_, named, where, "--from");
-    if (from_) return *from_;
-    if (names_.size() <= 2) return to == 0 ? static_cast<int32_t>(names_.size()) - 1 : 0;
+    const std::string_view named = record.text("language");
+    if (from_ && !models::find_language(names_, named)) return *from_;
+    if (!named.empty()) return agreed(from_, named, where, "--from");
+    if (trained_.size() == 2) return trained_[to == trained_[0] ? 1 : 0];
     throw InputError("{}: the row names no language; give it with --from", where);
   }
 
   int32_t only_target(int32_t from, const std::string& where) const {
-    if (const int32_t usual = usual_output_language(evaluation_.model, names_[from]);
-        names_[usual].ends_with(models::kDictionarySuffix))
-      return usual;
-    if (names_.size() <= 2) return static_cast<int32_t>(names_.size()) - 1 - from;
-    throw InputError("{}: the row names no target_language; choose {} with --to", where,
+    if (trained_.size() == 2) return trained_[from == trained_[1] ? 0 : 1];
+    throw InputError("{}: no language to write is given; choose {} with --to", where,
                      printable(list_alternatives(names_)));
   }
 
   const Evaluation& evaluation_;
   const std::vector<std::string>& names_;
+  std::vector<int32_t> trained_;
   std::optional<int32_t> from_;
   std::optional<int32_t> to_;
 };
@@ -95,21 +102,22 @@ std::string shown_language(const std::string& name) {
 }  // namespace
 
 Scores evaluate_translations(const Evaluation& evaluation) {
-  const auto lacks_target = [](const data::Record& record) { return !record.fields.contains("target"); };
-  if (evaluation.scored && (evaluation.records.empty() || std::ranges::any_of(evaluation.records, lacks_target))) {
-    std::vector<data::Record> parallel;
-    std::ranges::remove_copy_if(evaluation.records, std::back_inserter(parallel), lacks_target);
-    Evaluation part = evaluation;
-    part.records = parallel;
-    return parallel.empty() ? Scores() : evaluate_translations(part);
-  }
+  if (evaluation.records.empty()) return {};
   const LanguagePairs pairs(evaluation);
   std::vector<Prompted> sources;
-  for (const data::Record& record : evaluation.records) sources.push_back(pairs.of(record));
+  std::vector<const data::Record*> records;
+  for (const data::Record& record : evaluation.records) {
+    if (pairs.is_passed_over(record)) {
+      ++evaluation.tally["other language"];
+      continue;
+    }
+    sources.push_back(pairs.of(record));
+    records.push_back(&record);
+  }
   const std::vector<std::string> outputs = generate(evaluation, sources, /*translates=*/true);
   const std::vector<std::string>& names = evaluation.model.part<models::Decoder>().languages();
   for (size_t i = 0; i < outputs.size() && evaluation.write; ++i) {
-    const data::Record& record = evaluation.records[i];
+    const data::Record& record = *records[i];
     evaluation.write(to_text({{"file", record.file},
                               {"line", record.line},
                               {"from", shown_language(sources[i].language)},

@@ -4,6 +4,7 @@
 
 #include "data/discover/languages.h"
 #include "formats/task_description.h"
+#include "models/decoders/decoder.h"
 #include "models/languages.h"
 #include "models/xlm/xlm.h"
 #include "tasks/finetune/finetuning.h"
@@ -15,6 +16,33 @@ namespace cognate::tasks {
 namespace {
 
 constexpr int64_t kCodeTokens = 512;
+constexpr const char* kTrainedKey = "trained_languages";
+
+/// Those of `task.languages`, or else of the corpus's first examples, in the order of their names.
+std::vector<std::string> languages_to_train(const TaskOptions& options, const data::RecordStore& corpus) {
+  std::vector<std::string> languages;
+  std::ranges::transform(options.own.get<TranslateOptions>().languages, std::back_inserter(languages),
+                         usual_language_name);
+  if (languages.empty()) {
+    std::set<std::string> found;
+    const uint64_t first =
+        std::min(corpus.wait_for(data::ExampleOrder::kFirstWindow), data::ExampleOrder::kFirstWindow);
+    for (uint64_t id = 0; id < first; ++id) {
+      const data::Record record = corpus.at(id);
+      for (const char* field : {"language", "target_language"}) found.emplace(record.text(field));
+    }
+    found.erase("");
+    languages.assign(found.begin(), found.end());
+  }
+  if (languages.size() < 2) {
+    throw InputError(
+        "the first examples of data.train name {}, and translation takes two; set task.languages, as in [java, python]",
+        languages.empty() ? "no language" : "only " + printable(languages[0]));
+  }
+  if (const std::string fault = models::check_languages("task.languages", languages); !fault.empty())
+    throw InputError("{}", fault);
+  return languages;
+}
 
 /// An XLM decoder has the languages of its encoder, if that has some. Any other gets a list of its own.
 class TranslationHeads final : public DecoderHeads {
@@ -23,8 +51,9 @@ class TranslationHeads final : public DecoderHeads {
 
   void describe(models::TaskShape& shape, const HeadContext& context) const override {
     DecoderHeads::describe(shape, context);
-    if (has_languages_of_encoder(shape, context.encoder)) return;
     const std::vector<std::string> wanted = languages_to_train(context.options, context.corpus);
+    shape.heads[kTrainedKey] = wanted;
+    if (has_languages_of_encoder(shape, context.encoder)) return;
     const std::vector<std::string> learnt = stored_languages(context.initial);
     const auto is_learnt = [&](const std::string& name) { return models::find_language(learnt, name).has_value(); };
     shape.heads["languages"] = std::ranges::all_of(wanted, is_learnt) ? learnt : wanted;
@@ -32,6 +61,7 @@ class TranslationHeads final : public DecoderHeads {
 
   void check_stored(const formats::StoredModel& stored) const override {
     DecoderHeads::check_stored(stored);
+    value_or(stored.task.heads, kTrainedKey, std::vector<std::string>());  // which throws for another type
     formats::require_task_key(
         has_languages_of_encoder(stored.task, stored.options) || !stored_languages(stored.task).empty(), "languages",
         stored.config_path);
@@ -88,29 +118,21 @@ std::string usual_language_name(std::string_view name) {
   return std::string(usual.empty() ? name : usual);
 }
 
-std::vector<std::string> languages_to_train(const TaskOptions& options, const data::RecordStore& corpus) {
-  std::vector<std::string> languages;
-  std::ranges::transform(options.own.get<TranslateOptions>().languages, std::back_inserter(languages),
-                         usual_language_name);
-  if (languages.empty()) {
-    std::set<std::string> found;
-    const uint64_t first =
-        std::min(corpus.wait_for(data::ExampleOrder::kFirstWindow), data::ExampleOrder::kFirstWindow);
-    for (uint64_t id = 0; id < first; ++id) {
-      const data::Record record = corpus.at(id);
-      for (const char* field : {"language", "target_language"}) found.emplace(record.text(field));
+std::vector<int32_t> trained_languages(const models::Model& model) {
+  const std::vector<std::string>& known = model.part<models::Decoder>().languages();
+  std::vector<int32_t> places;
+  for (const std::string& name : value_or(model.description().task.heads, kTrainedKey, known)) {
+    const std::optional<int32_t> place = models::find_language(known, name);
+    if (!place) {
+      throw InputError("the model does not know {}; set task.languages to some of {}", printable(name),
+                       printable(list_alternatives(known)));
     }
-    found.erase("");
-    languages.assign(found.begin(), found.end());
+    if (std::ranges::count(places, *place) == 0) places.push_back(*place);
   }
-  if (languages.size() < 2) {
+  if (places.size() < 2)
     throw InputError(
-        "the first examples of data.train name {}, and translation takes two; set task.languages, as in [java, python]",
-        languages.empty() ? "no language" : "only " + printable(languages[0]));
-  }
-  if (const std::string fault = models::check_languages("task.languages", languages); !fault.empty())
-    throw InputError("{}", fault);
-  return languages;
+        "translation takes two languages, and this model has one; set task.languages to two that it knows");
+  return places;
 }
 
 TaskSpec translation_spec() {

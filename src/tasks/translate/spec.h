@@ -17,8 +17,8 @@ struct TranslateOptions {
   static void declare(TaskOptions& options, Section section);
 };
 
-/// Those of `task.languages`, or else of the corpus's first examples, in the order of their names.
-std::vector<std::string> languages_to_train(const TaskOptions& options, const data::RecordStore& corpus);
+/// The places, among the decoder's languages, of those that its last run trained. For a model from elsewhere, all.
+std::vector<int32_t> trained_languages(const models::Model& model);
 /// Such as `cpp` for `C++`. A name that is not known stays as it is.
 std::string usual_language_name(std::string_view name);
 

@@ -25,6 +25,7 @@ class Translation final : public Finetuning {
       : Finetuning(given),
         options_(given.options.own.get<TranslateOptions>()),
         names_(model().part<models::Decoder>().languages()),
+        trained_(trained_languages(model())),
         parallel_(Schedule::parse(options_.parallel).value()),
         denoising_(Schedule::parse(options_.denoising).value()),
         back_translation_(Schedule::parse(options_.back_translation).value()) {
@@ -33,14 +34,8 @@ class Translation final : public Finetuning {
           "translate writes code, which this tokenizer spoils; take a model or a config without data.split_names");
     if (tokenizer().roles().mask < 0 && options_.noise.word_blank > 0 && !denoising_.is_always_zero())
       throw InputError("the tokenizer has no mask piece, which denoising needs; set task.word_blank to 0");
-    for (const std::string& name : languages_to_train(given.options, given.corpus)) {
-      const std::optional<int32_t> place = models::find_language(names_, name);
-      if (!place) {
-        throw InputError("the model does not know {}; set task.languages to some of {}", printable(name),
-                         printable(list_alternatives(names_)));
-      }
-      trained_.push_back(*place);
-    }
+    if (!model().part<models::Decoder>().tells_languages_apart())
+      throw InputError("this decoder cannot be told which language to write; set model.language_embedding to true");
   }
 
   data::Example prepare(const data::Record& record, const Random& random) const override {
@@ -88,6 +83,13 @@ class Translation final : public Finetuning {
     std::erase_if(objectives,
                   [](const Objective& one) { return std::ranges::all_of(one.sources, &data::Tokens::empty); });
     for (const Objective& objective : objectives) train(step, objective, &objective == &objectives.back());
+  }
+
+  bool can_score(std::span<const data::Record> records) const override { return !scorable(records).empty(); }
+
+  Scores evaluate(std::span<const data::Record> records, const distributed::Group& group,
+                  EvaluationCache& cache) const override {
+    return Finetuning::evaluate(scorable(records), group, cache);
   }
 
   std::vector<std::string> describe(const Tally& tally) const override {
@@ -144,6 +146,16 @@ class Translation final : public Finetuning {
     if (source.empty()) from = trained_[to == trained_[0] ? 1 : 0];
     if (target.empty()) to = trained_[from == trained_[1] ? 0 : 1];
     return {from, to};
+  }
+
+  /// The parallel rows that training would take.
+  std::vector<data::Record> scorable(std::span<const data::Record> records) const {
+    std::vector<data::Record> kept;
+    for (const data::Record& record : records) {
+      const auto [from, to] = direction_of(record);
+      if (record.fields.contains("target") && from && to) kept.push_back(record);
+    }
+    return kept;
   }
 
   data::Tokens as_source(std::span<const int32_t> pieces, int32_t language) const {

@@ -7,7 +7,7 @@
 #include "syntax/language.h"
 #include "tokenize/codegen/code_tokens.h"
 #include "tokenize/pattern.h"
-#include "tokenize/steps.h"
+#include "tokenize/pipeline/steps.h"
 #include "tokenize/unicode.h"
 
 namespace cognate::tokenize {
@@ -83,13 +83,12 @@ class CodeGenSplitter final : public Splitter {
     if (std::ssize(pieces) < kSpecialIds || pieces[kEndId] != "</s>" || pieces[kUnknownId] != "<unk>")
       throw Unsupported("a dictionary that does not start with CodeGen's special words");
     for (const std::string& piece : pieces) {
-      ids_.emplace(piece, special.size());
+      ids_.add(piece, static_cast<int32_t>(special.size()));
       special.push_back(std::ssize(special) < kSpecialIds);
-      longest_piece_ = std::max(longest_piece_, piece.size());
     }
     if (document.contains("roberta")) {
       roberta_.emplace(document["roberta"].dump(), source);
-      for (int32_t id = 0; id < roberta_->vocab_size(); ++id) roberta_ids_.emplace(roberta_->piece(id), id);
+      for (int32_t id = 0; id < roberta_->vocab_size(); ++id) roberta_ids_.add(roberta_->piece(id), id);
     } else {
       fast_bpe_.emplace(document.at("fastbpe_codes"));
     }
@@ -103,11 +102,8 @@ class CodeGenSplitter final : public Splitter {
     bool is_first = true;
     for (const std::string& word : words_of_tokens(code_tokens(valid, into.language, keep_comments_))) {
       if (into.full()) return;
-      const std::string kept = unicode::encode(unicode::decode(into.within_reach(word, longest_piece_)));
-      for (const std::string& piece : pieces_of(kept, std::exchange(is_first, false), into)) {
-        const auto found = ids_.find(piece);
-        into.ids.push_back(found == ids_.end() ? kUnknownId : found->second);
-      }
+      const std::string kept = unicode::encode(unicode::decode(into.within_reach(word, ids_.longest_piece())));
+      for (const std::string& piece : pieces_of(kept, std::exchange(is_first, false), into)) into.ids.push_back(ids_.find(piece).value_or(kUnknownId));
     }
   }
 
@@ -116,7 +112,7 @@ class CodeGenSplitter final : public Splitter {
     if (special[id] && id != kUnknownId) return;
     if (roberta_) {
       const auto theirs = roberta_ids_.find(piece);
-      text += special[id] || theirs == roberta_ids_.end() ? piece : roberta_->decode({&theirs->second, 1});
+      text += special[id] || !theirs ? piece : roberta_->decode({&*theirs, 1});
     } else {
       text += piece.ends_with(kGoesOn) ? piece.substr(0, piece.size() - kGoesOn.size()) : piece + ' ';
     }
@@ -145,7 +141,6 @@ class CodeGenSplitter final : public Splitter {
 
   bool keep_comments_;
   Vocabulary ids_;
-  size_t longest_piece_ = 1;
   std::optional<FastBpe> fast_bpe_;
   std::optional<Tokenizer> roberta_;
   Vocabulary roberta_ids_;

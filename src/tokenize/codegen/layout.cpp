@@ -39,7 +39,8 @@ size_t end_of_type_arguments(const std::vector<std::string>& tokens, size_t open
 
 class CodeWriter {
  public:
-  CodeWriter(std::vector<std::string> tokens, bool is_python) : tokens_(std::move(tokens)), is_python_(is_python) {
+  CodeWriter(std::string_view words, std::string_view language)
+      : is_python_(language == "python"), is_cpp_(language == "cpp"), tokens_(join_words(words, is_python_)) {
     std::erase(tokens_, "");
   }
 
@@ -66,7 +67,25 @@ class CodeWriter {
 
   void end_line() {
     if (!starts_line()) text_ += '\n';
+    directive_ = kNoDirective;
   }
+
+  bool ends_label() const { return before() == "default" || before(2) == "case"; }
+
+  /// A macro's body leaves no sign of its end, so it is taken to be one token, or one part in brackets.
+  bool ends_directive() const {
+    if (directive_ == kNoDirective) return false;
+    const size_t operands = at_ - directive_;
+    if (is_any(tokens_[directive_], {"#else", "#endif"})) return true;
+    if (tokens_[directive_] == "#include") return operands == 1;
+    const auto brackets = [&](char bracket) { return std::count(text_.begin() + line_start(), text_.end(), bracket); };
+    const bool goes_on =
+        brackets('(') > brackets(')') || !ends_operand(tokens_[at_]) ||
+        is_any(after(), {"(", "&&", "||", "==", "!=", "<", ">", "<=", ">=", "+", "-", "*", "/", "<<"}) ||
+        after().starts_with('(');
+    return operands >= (tokens_[directive_] == "#define" ? 2 : 1) && !goes_on;
+  }
+  int64_t line_start() const { return static_cast<int64_t>(text_.rfind('\n') + 1); }
 
   bool follows_prefix_operator(std::string_view token) const {
     if (!is_any(before(), {"-", "+", "*", "**", "&", "++", "--", "@"}) || token[0] == before()[0]) return false;
@@ -74,18 +93,20 @@ class CodeWriter {
   }
 
   bool is_joined(std::string_view token) const {
+    if (before(2) == "#define") return token == "(";  // a body that starts with a bracket has more in its word
     const std::string_view last = before();
     const bool in_arguments = at_ <= type_arguments_end_ && type_arguments_end_ > 0;
     if (is_any(token, {",", ";", ")", "]"}) || is_any(last, {"(", "[", "~", "!"}) || follows_prefix_operator(token))
       return true;
     if (in_arguments && (is_any(token, {"<", ">"}) || last == "<")) return last != "template";
-    if (is_any(token, {".", "::"}) || (token == "->" && !is_python_))
+    if (is_any(token, {".", "::"}) || (token == "->" && is_cpp_))
       return ends_operand(last) && std::isdigit(last[0]) == 0;
     if (is_any(last, {".", "::"})) return !is_statement_word(token) || ends_operand(before(2));
-    if (last == "->" && !is_python_) return text_.size() > 2 && text_[text_.size() - 3] != ' ';
-    if (is_any(token, {"(", "[", "++", "--"})) return ends_operand(last) || (at_ > 1 && at_ - 1 == type_arguments_end_);
+    if (last == "->" && is_cpp_) return text_.size() > 2 && text_[text_.size() - 3] != ' ';
+    if (is_any(token, {"(", "[", "++", "--"}))
+      return ends_operand(last) || before(2) == "." || (at_ > 1 && at_ - 1 == type_arguments_end_);
     if ((last == "{" || token == "}") && is_inside('{')) return true;
-    if (!is_python_) return false;
+    if (!is_python_) return token == ":" && ends_label();
     return token == ":" || (last == ":" && is_inside('[')) || ((token == "=" || last == "=") && is_inside('('));
   }
 
@@ -103,9 +124,14 @@ class CodeWriter {
 
   void write_with_braces(const std::string& token) {
     if (token == "<" && at_ > type_arguments_end_) type_arguments_end_ = end_of_type_arguments(tokens_, at_);
-    if (token[0] == '#') end_line();
+    if (token[0] == '#' && is_cpp_) {
+      end_line();
+      directive_ = at_;
+    }
     const bool closes_block = token == "}" && is_inside(kBlock);
-    const bool opens_block = token == "{" && !is_inside('{') && !is_any(before(), {"=", "]", ",", "(", "return"});
+    const bool opens_list =
+        is_inside('{') || is_any(before(), {"=", ",", "(", "return"}) || (before() == "]" && !is_cpp_);
+    const bool opens_block = token == "{" && !opens_list;
     if (closes_block) {
       depth_ = std::max(0, depth_ - 1);
       end_line();
@@ -117,18 +143,21 @@ class CodeWriter {
     }
     const bool goes_on = is_any(after(), {"else", "catch", "finally", ";", ")", ","});
     if (opens_block || (closes_block && !goes_on) || (token == ";" && !is_inside('(')) || token.starts_with("//") ||
-        before() == "#include")
+        ends_directive() || (token == ":" && ends_label()))
       end_line();
   }
 
   static constexpr char kBlock = 'B';
+  static constexpr size_t kNoDirective = SIZE_MAX;
 
-  std::vector<std::string> tokens_;
   bool is_python_;
+  bool is_cpp_;
+  std::vector<std::string> tokens_;
   size_t at_ = 0;
   int depth_ = 0;
   std::string open_;  // the brackets, with kBlock for the brace of a block
   size_t type_arguments_end_ = 0;
+  size_t directive_ = kNoDirective;  // the place of the one on this line
   std::string text_;
 };
 
@@ -136,8 +165,7 @@ class CodeWriter {
 
 std::string lay_out_code(std::string_view words, std::string_view language) {
   if (language.empty()) return std::string(words);
-  const bool is_python = language == "python";
-  return CodeWriter(join_words(words, is_python), is_python).run();
+  return CodeWriter(words, language).run();
 }
 
 }  // namespace cognate::tokenize

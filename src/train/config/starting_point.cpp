@@ -103,7 +103,7 @@ void adopt_starting_point(Config& config, Options& table) {
     check_key(table, "data.tokenizer", [&] {
       const std::string& given = config.data.tokenizer;
       if (config.initial->type == formats::kCodeGenType) return;  // it has just been made from that
-      if (given.empty() || formats::load_tokenizer(given).serialized() == tokenizer.serialized()) return;
+      if (given.empty() || tokenizer.comes_from(formats::load_tokenizer(given))) return;
       throw InputError("this is not the tokenizer that the model in {} was trained with; remove the key", key);
     });
     if (resumes) adopt_objective(config, table);

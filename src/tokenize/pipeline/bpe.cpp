@@ -1,8 +1,9 @@
 #include <algorithm>
 #include <array>
 #include <queue>
+#include <unordered_map>
 
-#include "tokenize/steps.h"
+#include "tokenize/pipeline/steps.h"
 #include "tokenize/unicode.h"
 
 namespace cognate::tokenize {
@@ -21,7 +22,7 @@ constexpr std::array<char32_t, 256> kByteLetters = [] {
 
 class ByteLevelBpe final : public WordModel {
  public:
-  ByteLevelBpe(const SortedJson& model, const Vocabulary& vocabulary) {
+  ByteLevelBpe(const SortedJson& model, const Vocabulary& vocabulary) : longest_piece_(vocabulary.longest_piece()) {
     for (const char* key : {"continuing_subword_prefix", "end_of_word_suffix"}) {
       if (!value_or<std::string>(model, key, "").empty()) throw Unsupported(fmt::format("BPE with {}", key));
     }
@@ -29,13 +30,9 @@ class ByteLevelBpe final : public WordModel {
       if (value_or(model, key, false)) throw Unsupported(fmt::format("BPE with {}", key));
     }
     if (value_or(model, "dropout", 0.0) != 0) throw Unsupported("BPE with dropout");
-    const auto unknown = vocabulary.find(value_or<std::string>(model, "unk_token", ""));
-    const int32_t missing = unknown == vocabulary.end() ? kGone : unknown->second;
-    for (size_t byte = 0; byte < 256; ++byte) {
-      const auto found = vocabulary.find(unicode::encode({&kByteLetters[byte], 1}));
-      byte_ids_[byte] = found == vocabulary.end() ? missing : found->second;
-    }
-    for (const auto& entry : vocabulary) longest_piece_ = std::max(longest_piece_, entry.first.size());
+    const int32_t missing = vocabulary.find(value_or<std::string>(model, "unk_token", "")).value_or(kGone);
+    for (size_t byte = 0; byte < 256; ++byte)
+      byte_ids_[byte] = vocabulary.find(unicode::encode({&kByteLetters[byte], 1})).value_or(missing);
     read_merges(model.at("merges"), vocabulary);
     if (value_or(model, "ignore_merges", false)) whole_words_ = &vocabulary;
   }
@@ -101,8 +98,8 @@ class ByteLevelBpe final : public WordModel {
     std::u32string letters;
     for (const char byte : word) letters += kByteLetters[static_cast<uint8_t>(byte)];
     const auto found = whole_words_->find(unicode::encode(letters));
-    if (found != whole_words_->end()) into.ids.push_back(found->second);
-    return found != whole_words_->end();
+    if (found) into.ids.push_back(*found);
+    return found.has_value();
   }
 
   void read_merges(const SortedJson& merges, const Vocabulary& vocabulary) {
@@ -117,7 +114,7 @@ class ByteLevelBpe final : public WordModel {
         merge.get_to(parts);
       }
       const auto id_of = [&](const std::string& piece) {
-        if (const auto found = vocabulary.find(piece); found != vocabulary.end()) return found->second;
+        if (const auto found = vocabulary.find(piece)) return *found;
         throw Unsupported(fmt::format("merge {} with \"{}\", which is not in the vocabulary,", rank + 1, piece));
       };
       merges_[pair_key(id_of(parts[0]), id_of(parts[1]))] = {rank, id_of(parts[0] + parts[1])};
@@ -127,7 +124,7 @@ class ByteLevelBpe final : public WordModel {
 
   std::array<int32_t, 256> byte_ids_{};
   std::unordered_map<uint64_t, Merge> merges_;
-  size_t longest_piece_ = 1;
+  size_t longest_piece_;
   const Vocabulary* whole_words_ = nullptr;  // if a word that is a piece needs no merges
 };
 

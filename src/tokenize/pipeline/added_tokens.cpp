@@ -1,4 +1,4 @@
-#include "tokenize/added_tokens.h"
+#include "tokenize/pipeline/added_tokens.h"
 
 #include <algorithm>
 

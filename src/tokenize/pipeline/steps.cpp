@@ -1,4 +1,4 @@
-#include "tokenize/steps.h"
+#include "tokenize/pipeline/steps.h"
 
 #include <algorithm>
 

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "tokenize/added_tokens.h"
+#include "tokenize/pipeline/added_tokens.h"
 #include "tokenize/codegen/codegen_tokenizer.h"
 #include "tokenize/split_names.h"
-#include "tokenize/steps.h"
+#include "tokenize/pipeline/steps.h"
 #include "tokenize/unicode.h"
 #include "tokenize/vocabulary_files.h"
 
@@ -80,7 +80,7 @@ class Pipeline final : public Splitter {
   int32_t find(std::initializer_list<std::string> names) const {
     for (const std::string& name : names) {
       for (const Vocabulary* ids : {&vocabulary_, &added_}) {
-        if (const auto found = ids->find(name); found != ids->end()) return found->second;
+        if (const auto found = ids->find(name)) return *found;
       }
     }
     return -1;
@@ -105,7 +105,7 @@ class Pipeline final : public Splitter {
     }
     if (type != "BPE" && bytes != steps.end()) throw Unsupported("WordPiece with the pre-tokenizer ByteLevel");
     for (const auto& [piece, id] : model.at("vocab").get_ref<const SortedJson::object_t&>()) {
-      vocabulary_[piece] = add_piece(piece, id.get<int64_t>());
+      vocabulary_.add(piece, add_piece(piece, id.get<int64_t>()));
     }
     if (pieces.empty()) throw Unsupported("an empty vocabulary");
     kind = type == "BPE" ? "bpe" : "wordpiece";
@@ -116,10 +116,7 @@ class Pipeline final : public Splitter {
   void read_added_token(const SortedJson& token) {
     const auto content = token.at("content").get<std::string>();
     if (content.empty()) return;
-    if (find({content}) < 0) {
-      const int32_t next = add_piece(content, std::ssize(vocabulary_) + std::ssize(added_));
-      added_[content] = next;
-    }
+    if (find({content}) < 0) added_.add(content, add_piece(content, vocabulary_.size() + added_.size()));
     const int32_t id = find({content});
     special[id] = value_or(token, "special", false);
     const bool normal = value_or(token, "normalized", !special[id]);

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "tokenize/steps.h"
+#include "tokenize/pipeline/steps.h"
 
 namespace cognate::tokenize {
 namespace {
@@ -14,9 +14,8 @@ class WordPiece final : public WordModel {
         prefix_(value_or<std::string>(model, "continuing_subword_prefix", "##")),
         longest_word_(value_or<int64_t>(model, "max_input_chars_per_word", 100)) {
     const auto unknown = vocabulary.find(model.at("unk_token").get<std::string>());
-    if (unknown == vocabulary.end()) throw Unsupported("WordPiece whose unknown token is not in the vocabulary");
-    unknown_ = unknown->second;
-    for (const auto& entry : vocabulary) longest_piece_ = std::max(longest_piece_, entry.first.size());
+    if (!unknown) throw Unsupported("WordPiece whose unknown token is not in the vocabulary");
+    unknown_ = *unknown;
   }
 
   /// Takes the longest piece that fits, again and again. If none does, the whole word is unknown.
@@ -44,13 +43,13 @@ class WordPiece final : public WordModel {
   size_t take_piece(std::string_view rest, const std::string& prefix, Pieces& into) const {
     size_t taken = 0;
     int32_t id = 0;
-    std::string piece = prefix + std::string(rest.substr(0, longest_piece_));
+    std::string piece = prefix + std::string(rest.substr(0, vocabulary_.longest_piece()));
     for (size_t length = piece.size() - prefix.size(); length > 0; --length, piece.pop_back()) {
       if (length < rest.size() && !starts_character(rest[length])) continue;
       const auto found = vocabulary_.find(piece);
-      if (found == vocabulary_.end()) continue;
+      if (!found) continue;
       taken = length;
-      id = found->second;
+      id = *found;
       if (into.alpha == 0 || !into.random.chance(into.alpha)) break;
     }
     if (taken > 0) into.ids.push_back(id);
@@ -61,7 +60,6 @@ class WordPiece final : public WordModel {
   std::string prefix_;
   int64_t longest_word_;
   int32_t unknown_;
-  size_t longest_piece_ = 0;
 };
 
 }  // namespace

@@ -5,10 +5,10 @@
 #include <functional>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <vector>
 
 #include "base/json.h"
+#include "tokenize/pipeline/vocabulary.h"
 #include "tokenize/splitter.h"
 
 namespace cognate::tokenize {
@@ -31,8 +31,6 @@ using WordSink = std::function<bool(std::string_view)>;
 /// Cuts valid UTF-8 into words. False if the sink has had enough.
 using PreTokenizer = std::function<bool(std::string_view, const WordSink&)>;
 PreTokenizer read_pre_tokenizer(const SortedJson& step);
-
-using Vocabulary = std::unordered_map<std::string, int32_t>;
 
 /// Cuts words into pieces.
 class WordModel {
