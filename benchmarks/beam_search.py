@@ -33,7 +33,16 @@ def generate(bart: Any, sources: list[list[int]], batch: int, args: argparse.Nam
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    shape = {"width": 512, "layers": 6, "heads": 8, "words": 32000, "sources": 64, "input": 128, "output": 48, "beam": 5}
+    shape = {
+        "width": 512,
+        "layers": 6,
+        "heads": 8,
+        "words": 32000,
+        "sources": 64,
+        "input": 128,
+        "output": 48,
+        "beam": 5,
+    }
     for name, default in shape.items():
         parser.add_argument(f"--{name}", type=int, default=default)
     parser.add_argument("--batches", type=int, nargs="+", default=[8, 16, 32], help="for transformers")

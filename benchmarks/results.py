@@ -148,7 +148,9 @@ def types(bench: Bench) -> None:
 
 
 def held_out_functions(bench: Bench) -> Path:
-    return write_rows(bench.runs / "unseen.jsonl", without_near_copies(read_rows(bench.data[1]), read_rows(bench.data[0])))
+    return write_rows(
+        bench.runs / "unseen.jsonl", without_near_copies(read_rows(bench.data[1]), read_rows(bench.data[0]))
+    )
 
 
 def contrastive_start(bench: Bench, verb: str, config: str, rows: Path) -> dict[str, Any]:

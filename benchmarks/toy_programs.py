@@ -4,9 +4,9 @@ import json
 import random
 from dataclasses import dataclass
 
-NAMES = "a b c n m x y z count total size limit left right value step".split()
-LISTS = "items values rows keys".split()
-FUNCTIONS = "scan merge check update measure reduce pick shift fold clamp probe settle".split()
+NAMES = ["a", "b", "c", "n", "m", "x", "y", "z", "count", "total", "size", "limit", "left", "right", "value", "step"]
+LISTS = ["items", "values", "rows", "keys"]
+FUNCTIONS = ["scan", "merge", "check", "update", "measure", "reduce", "pick", "shift", "fold", "clamp", "probe", "settle"]
 
 
 @dataclass

@@ -43,6 +43,18 @@ std::set<int32_t> repeating_ids(const data::Tokens& ids, int64_t length) {
   return blocked;
 }
 
+/// The other end adds its chance if it is among the row's candidates.
+double score_of_ending(const models::Writing::Next& next, int64_t row, int32_t other_end) {
+  const auto scores = next.scores.accessor<float, 2>()[row];
+  const auto ids = next.ids.accessor<int64_t, 2>()[row];
+  double other = kImpossible;
+  for (int64_t i = 0; i < ids.size(0); ++i) {
+    if (ids[i] == other_end) other = std::max<double>(other, scores[i]);
+  }
+  const double end = next.asked.accessor<float, 1>()[row];
+  return other == kImpossible ? end : std::max(end, other) + std::log1p(std::exp(-std::abs(end - other)));
+}
+
 /// One way to go on from a row.
 struct Continuation {
   double log_probability;
@@ -53,8 +65,9 @@ struct Continuation {
 /// The search for one source.
 class Beam {
  public:
-  Beam(const SearchSettings& settings, int64_t max_length, int32_t end, bool may_be_empty)
-      : settings_(&settings), max_length_(max_length), end_(end), may_be_empty_(may_be_empty) {}
+  Beam(const SearchSettings& settings, int64_t max_length, int32_t end, bool may_be_empty,
+       std::span<const int32_t> given)
+      : settings_(&settings), given_(given), max_length_(max_length), end_(end), may_be_empty_(may_be_empty) {}
 
   const std::vector<Hypothesis>& open() const { return open_; }
 
@@ -63,8 +76,21 @@ class Beam {
     return {chosen.ids, chosen.log_probability};
   }
 
-  /// Its rows of `next` start at `first_row`. Adds the parent of each row that stays open.
-  void advance(const models::Writing::Next& next, int64_t first_row, std::vector<int64_t>& parents) {
+  /// Its rows of `next` start at `first_row`. For each row that stays open, it adds its parent and the id that it reads
+  /// next.
+  void advance(const models::Writing::Next& next, int64_t first_row, std::vector<int64_t>& parents, data::Tokens& ids) {
+    if (given_.empty()) {
+      choose(next, first_row, parents);
+      for (const Hypothesis& one : open_) ids.push_back(one.ids.back());
+      return;
+    }
+    parents.push_back(first_row);
+    ids.push_back(given_.front());
+    given_ = given_.subspan(1);
+  }
+
+ private:
+  void choose(const models::Writing::Next& next, int64_t first_row, std::vector<int64_t>& parents) {
     const int64_t length = std::ssize(open_.front().ids) + 1;
     const size_t first = parents.size();
     std::vector<Hypothesis> open;
@@ -85,7 +111,6 @@ class Beam {
     parents.resize(first);
   }
 
- private:
   /// The best first.
   std::vector<Continuation> ranked(const models::Writing::Next& next, int64_t first_row, int64_t length) const {
     const auto ends = next.asked.accessor<float, 1>();
@@ -97,10 +122,12 @@ class Beam {
       const double so_far = open_[row - first_row].log_probability;
       const auto first = std::ssize(all);
       const std::set<int32_t> blocked = repeating_ids(open_[row - first_row].ids, settings_->block_repeats);
-      if (length > 1 || may_be_empty_) all.push_back({so_far + ends[row], row, end_});
+      if (length > 1 || may_be_empty_)
+        all.push_back({so_far + score_of_ending(next, row, settings_->other_end), row, end_});
       for (int64_t i = 0; i < scores.size(1) && length + 1 < max_length_; ++i) {
         const Continuation one{so_far + scores[row][i], row, static_cast<int32_t>(ids[row][i])};
-        if (!(one.log_probability > kImpossible) || blocked.contains(one.id)) continue;
+        if (!(one.log_probability > kImpossible) || one.id == settings_->other_end || blocked.contains(one.id))
+          continue;
         const auto same = std::ranges::find(all.begin() + first, all.end(), one.id, &Continuation::id);
         if (same == all.end()) {
           all.push_back(one);
@@ -132,6 +159,7 @@ class Beam {
   }
 
   const SearchSettings* settings_;
+  std::span<const int32_t> given_;  // that are still to be read
   int64_t max_length_;
   int32_t end_;
   bool may_be_empty_;
@@ -143,15 +171,15 @@ void run_beams(models::Writing& writing, std::vector<Beam>& beams, const tokeniz
                const SearchSettings& settings) {
   std::vector<int32_t> ids(beams.size(), roles.before.front());
   for (int64_t most_blocked = 0; !ids.empty();) {
-    const models::Writing::Next next = writing.step(ids, roles.after.back(), settings.beam + most_blocked);
+    const models::Writing::Next next =
+        writing.step(ids, roles.after.back(), settings.beam + most_blocked + (settings.other_end < 0 ? 0 : 1));
     std::vector<int64_t> parents;
     ids.clear();
     int64_t row = 0;
     for (Beam& beam : beams) {
       if (beam.open().empty()) continue;
-      beam.advance(next, std::exchange(row, row + std::ssize(beam.open())), parents);
+      beam.advance(next, std::exchange(row, row + std::ssize(beam.open())), parents, ids);
       for (const Hypothesis& one : beam.open()) {
-        ids.push_back(one.ids.back());
         most_blocked = std::max(most_blocked, std::ssize(repeating_ids(one.ids, settings.block_repeats)));
       }
     }
@@ -171,7 +199,7 @@ SearchSettings SearchSettings::of(const models::Model& model) {
 }
 
 std::vector<Hypothesis> beam_search(const models::Model& model, data::TokenLists sources,
-                                    const SearchSettings& settings, std::span<const int32_t> languages) {
+                                    const SearchSettings& settings, std::span<const Opening> openings) {
   const at::NoGradGuard no_grad;
   const nn::Compute& compute = model.compute();
   // A source also counts for what its rows may come to hold. In training, one token takes about as much as these.
@@ -184,13 +212,21 @@ std::vector<Hypothesis> beam_search(const models::Model& model, data::TokenLists
   const at::Tensor barred = barred_tokens(model);
   const tokenize::Roles& roles = model.description().tokenizer.roles();
   const bool may_be_empty = model.part<models::Decoder>().writes_any_token();
+  const Opening usual;
   std::vector<Hypothesis> best(sources.size());
   for (const auto& rows : data::cut_by_sizes(sizes, compute.micro_batch_tokens, compute.counts_padding)) {
     std::vector<Beam> beams;
     std::vector<int32_t> chosen;
     for (const int64_t row : rows) {
-      beams.emplace_back(settings, longest_output(settings, sources[row].size()), roles.after.back(), may_be_empty);
-      if (!languages.empty()) chosen.push_back(languages[row]);
+      const Opening& opening = openings.empty() ? usual : openings[row];
+      const int64_t room = longest_output(settings, sources[row].size()) - std::ssize(opening.given);
+      if (room < models::DecoderOptions::kShortestOutput)
+        throw InputError(
+            "an output of {} tokens has no room for a name after its placeholder; raise --output-length or "
+            "decoder.max_length",
+            settings.max_length);
+      beams.emplace_back(settings, room, roles.after.back(), may_be_empty, opening.given);
+      chosen.push_back(opening.language);
     }
     models::Writing writing(model, {data::pack(sources, rows), compute}, std::move(chosen), barred);
     run_beams(writing, beams, roles, settings);

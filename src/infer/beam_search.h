@@ -23,12 +23,19 @@ struct SearchSettings {
   bool limits_by_source = false;
   int64_t block_repeats = 0;
   bool consensus = false;
+  int32_t other_end = -1;  // a piece that ends an output as the end marker does
+};
+
+/// How an output starts.
+struct Opening {
+  int32_t language = 0;  // a place among the decoder's
+  data::Tokens given{};  // pieces that the decoder reads first, and that are no part of the output
 };
 
 /// The best output that the model's decoder finds for each source. An output does not depend on the other sources,
-/// beyond rounding. `languages` has the place of each output's among the decoder's, or is empty.
+/// beyond rounding. `openings` has one for each source, or none.
 std::vector<Hypothesis> beam_search(const models::Model& model, data::TokenLists sources,
-                                    const SearchSettings& settings, std::span<const int32_t> languages = {});
+                                    const SearchSettings& settings, std::span<const Opening> openings = {});
 
 /// What the search holds for one source. For more, it holds less than training does for a micro-batch.
 int64_t beam_search_bytes(const models::Model& model);

@@ -99,7 +99,9 @@ def test_an_index_knows_each_files_language(tmp_path):
     (tmp_path / "src" / "a.cpp").write_text("int f(int a) { return a + 1; }")
     (tmp_path / "src" / "B.java").write_text("class B {\nint f(int a) { return a+1; }\n}")
     (tmp_path / "query.txt").write_text("int f(int a) { return a + 1; }")
-    found = cognate("search", tmp_path / "model.pth", tmp_path / "src", "--code", tmp_path / "query.txt", "--json").stdout
+    found = cognate(
+        "search", tmp_path / "model.pth", tmp_path / "src", "--code", tmp_path / "query.txt", "--json"
+    ).stdout
     first, second = (match["score"] for match in json.loads(found))
     assert first == pytest.approx(1, abs=1e-3)
     assert second < first - 1e-3
@@ -148,7 +150,11 @@ def test_exports_carry_the_tokenizer_and_the_languages(tmp_path):
         assert_same(vectors(tmp_path / name, tmp_path, ROWS), expected)
     options = (rows, "--to", "cpp", "--output-length", 8)
     assert predict(tmp_path / "folder", *options) == predict(tmp_path / "model.pth", *options)
-    inputs = {"input_ids": ids[:1], "attention_mask": [[1] * len(ids[0])], "language_ids": [LANGUAGES.index("python_sa")]}
+    inputs = {
+        "input_ids": ids[:1],
+        "attention_mask": [[1] * len(ids[0])],
+        "language_ids": [LANGUAGES.index("python_sa")],
+    }
     graph = onnxruntime.InferenceSession(tmp_path / "one.onnx")
     assert_same(graph.run(["embedding"], {name: np.array(value) for name, value in inputs.items()})[0], expected[:1])
     cognate("export", tmp_path / "model.pth", "-o", tmp_path / "hf", "--format", "huggingface", status=2)
@@ -158,12 +164,16 @@ def test_exports_carry_the_tokenizer_and_the_languages(tmp_path):
 def test_its_encoder_serves_every_task(tmp_path, name):
     save_codegen(tmp_path)
     settings = {**{**TASKS, "mlm": MLM, "moco": {}}[name], **FROM_INIT, "init": tmp_path / "model.pth"}
-    log = finetune(tmp_path / "run", {**settings, "data.tokenizer": tmp_path / "codes", "data.keep_comments": True}).stderr
+    log = finetune(
+        tmp_path / "run", {**settings, "data.tokenizer": tmp_path / "codes", "data.keep_comments": True}
+    ).stderr
     assert "(codegen)" in log
     assert ("new: nothing" in log) == (name in ("clones", "search", "names", "deobfuscate"))
     assert 0 < metrics(tmp_path / "run", "loss")[1][0] < 100
     without = {**ROWS[0], "code": ROWS[0]["code"].replace("# all of them", "")}
-    kept, dropped = (vectors(model, tmp_path, [ROWS[0], without]) for model in (tmp_path / "run", tmp_path / "model.pth"))
+    kept, dropped = (
+        vectors(model, tmp_path, [ROWS[0], without]) for model in (tmp_path / "run", tmp_path / "model.pth")
+    )
     assert np.abs(kept[0] - kept[1]).max() > 1e-4 > np.abs(dropped[0] - dropped[1]).max()
 
 
@@ -202,9 +212,15 @@ def test_outputs_of_codegens_own_classes(tmp_path):
         for row in expected
     ]
     path = write_rows(tmp_path / "pairs.jsonl", rows)
-    for theirs, tokens, ours in zip(expected, probe("code", path), probe("writing", folder / "model.pth", path), strict=True):
+    for theirs, tokens, ours in zip(
+        expected, probe("code", path), probe("writing", folder / "model.pth", path), strict=True
+    ):
         assert (tokens["tokens"], tokens["tokens_with_comments"]) == (theirs["tokens"], theirs["tokens_with_comments"])
-        assert (ours["ids"], ours["target_ids"], ours["output"]) == (theirs["ids"], theirs["target_ids"], theirs["greedy_ids"])
+        assert (ours["ids"], ours["target_ids"], ours["output"]) == (
+            theirs["ids"],
+            theirs["target_ids"],
+            theirs["greedy_ids"],
+        )
         assert_same(ours["loss"], theirs["loss"])
     for pool, key in {"cls": "encoder_first", "mean": "encoder_mean"}.items():
         states = vectors(folder / "model.pth", tmp_path, rows, "--pool", pool)

@@ -62,7 +62,10 @@ def test_losses_and_outputs(tmp_path, saved):
 
 
 def test_predict_takes_tokens_or_code_and_a_run_goes_on_from_it(tmp_path, saved, device):
-    rows = [{"code_tokens": ["def", "f", "(", ")", ":", "pass"]}, {"code": "def f():\n    pass  # later\n", "language": "python"}]
+    rows = [
+        {"code_tokens": ["def", "f", "(", ")", ":", "pass"]},
+        {"code": "def f():\n    pass  # later\n", "language": "python"},
+    ]
     arguments = (tmp_path, write_rows(tmp_path / "rows.jsonl", rows), "--output-length", 8)
     first, second = cognate("predict", *arguments, "--device", device["run.device"]).stdout.splitlines()
     assert first.removeprefix("0\t") == second.removeprefix("1\t") != ""

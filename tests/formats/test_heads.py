@@ -75,7 +75,9 @@ def test_contracodes_names_from_an_lstm(tmp_path, programs, device):
 
     def log_probabilities(source, target):
         start = (model.encoder([source], "projection"), model.decoder_c_0[0])
-        return (model.decoder(table[target[:-1]] * 4, start)[0] @ table.T).log_softmax(1).gather(1, target[1:, None])[:, 0]
+        return (
+            (model.decoder(table[target[:-1]] * 4, start)[0] @ table.T).log_softmax(1).gather(1, target[1:, None])[:, 0]
+        )
 
     target = torch.tensor([1, 30, 40, 2])
     for ours, ids in zip(probe("follow", path, programs[0], *target.tolist()), programs[1], strict=True):

@@ -172,7 +172,9 @@ def test_the_baselines_of_heads_never_see_their_own_answer(tmp_path, quick):
 def test_the_baselines_that_copy_words(tmp_path, quick):
     def rows(name, words):
         """`log` is the commonest word of each function, and never in its name."""
-        functions = [f"function {word}() {{ return log(log, log, {word}Count, {word}Size, {word}s); }}" for word in words]
+        functions = [
+            f"function {word}() {{ return log(log, log, {word}Count, {word}Size, {word}s); }}" for word in words
+        ]
         return write_rows(tmp_path / name, [{"code": code} for code in functions])
 
     known = rows("known.jsonl", [f"w{letter}" for letter in "abcdefghijklmnopqrst"])

@@ -37,7 +37,9 @@ def fast_bpe(folder):
         return piece.removesuffix("</w>") if piece.endswith("</w>") else piece + "@@"
 
     def split(words):
-        return [p for word in words for p in ([word] if word in PLACEHOLDERS else map(spelt, library.encode(word).tokens))]
+        return [
+            p for word in words for p in ([word] if word in PLACEHOLDERS else map(spelt, library.encode(word).tokens))
+        ]
 
     return sorted({spelt(piece) for piece in model["vocab"] if "☃" not in piece} - set(PLACEHOLDERS)), split
 
@@ -48,7 +50,9 @@ def roberta_bpe(folder):
 
     def split(words):
         parts = re.split(f"({'|'.join(PLACEHOLDERS)})", " ".join(words))
-        encoded = ([part] if part in PLACEHOLDERS else library.encode(part, add_special_tokens=False).tokens for part in parts)
+        encoded = (
+            [part] if part in PLACEHOLDERS else library.encode(part, add_special_tokens=False).tokens for part in parts
+        )
         return [piece for pieces in encoded for piece in pieces]
 
     return sorted(piece for piece in library.get_vocab() if not piece.startswith("<") or len(piece) == 1), split

@@ -101,7 +101,7 @@ void print_following(const models::Model& model, const std::string& corpus, std:
   data::Tokens ids;
   for (const std::string& word : words) ids.push_back(std::stoi(word));
   for_each_program(model, corpus, [&](const nn::Sequences& input, const at::Tensor& /*states*/) {
-    models::Writing writing(model, input, {}, at::zeros({model.description().embedding_rows()}));
+    models::Writing writing(model, input, {0}, at::zeros({model.description().embedding_rows()}));
     formats::Json both;
     double before = 0;
     for (size_t i = 1; i < ids.size(); ++i) {
@@ -137,7 +137,9 @@ void print_writing(const models::Model& model, const std::string& rows) {
                {"target_ids", output.host_ids},
                {"loss",
                 models::writing_loss(model, input, output).sum.item<double>() / static_cast<double>(target.size() - 1)},
-               {"output", infer::beam_search(model, std::array{std::span(source)}, settings, {&language, 1})[0].ids}});
+               {"output", infer::beam_search(model, std::array{std::span(source)}, settings,
+                                             std::array{infer::Opening{language}})[0]
+                              .ids}});
   }
 }
 

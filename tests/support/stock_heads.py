@@ -56,9 +56,9 @@ def token_f1(one, other):
 
 
 class Writer(nn.Module):
-    def __init__(self, encoder, decoder, copy=None):
+    def __init__(self, encoder, decoder, copy=None, read=None):
         super().__init__()
-        self.encoder, self.decoder, self.copy = encoder, decoder, copy
+        self.encoder, self.decoder, self.copy, self.read = encoder, decoder, copy, read
 
     @classmethod
     def from_export(cls, folder):
@@ -71,7 +71,9 @@ class Writer(nn.Module):
         if languages := config["task"].get("languages"):
             decoder.languages = nn.Embedding(len(languages), width)
         copy = load(CopyHead(width, states), folder, "copy_head") if shape.get("copy") else None
-        return cls(StockEncoder.from_export(folder).eval(), load(decoder, folder, "decoder"), copy)
+        read = nn.ModuleDict({"projection": nn.Linear(states, width, bias=False)})
+        read = load(read, folder, "selective_read") if shape.get("selective_read") else None
+        return cls(StockEncoder.from_export(folder).eval(), load(decoder, folder, "decoder"), copy, read)
 
     def forward(self, source, target, language=None):
         """The log-probabilities of the token after each of `target`."""
@@ -85,6 +87,9 @@ class Writer(nn.Module):
         x = table[target] * table.size(1) ** 0.5 + torch.where(channels % 2 == 0, angles.sin(), angles.cos())
         if language is not None:
             x = x + self.decoder.languages.weight[language]
+        if self.read:
+            same = 1.0 * (target[:, None] == source)
+            x = x + 4 * self.read["projection"](same @ states / same.sum(1, keepdim=True).clamp_min(1))
         future = nn.Transformer.generate_square_subsequent_mask(len(target))
         x = self.decoder(x, getattr(self.decoder, "bridge", nn.Identity())(states), tgt_mask=future)
         written = (x @ table.T).log_softmax(1)

@@ -19,7 +19,7 @@ SIAMESE = task("trace", TRACE)
 NAMES = task("names", DOCSTRINGS)
 SUMMARIES = {**task("summaries", DOCSTRINGS), "decoder.max_length": 48}
 TRANSLATE = {**task("translate", TRANSLATIONS), "decoder.max_length": 32}
-COPYING = {"decoder.copy": True, "decoder.label_smoothing": 0.1}
+COPYING = {"decoder.copy": True, "decoder.selective_read": True, "decoder.label_smoothing": 0.1}
 TASKS = {
     "clones": CLONES,
     "search": SEARCH,

@@ -160,14 +160,16 @@ def test_decoders(step, settings):
 
 
 @pytest.mark.parametrize("settings", [{"train.micro_batch_tokens": 5000}, {**LSTM, "decoder.kind": "lstm"}])
-def test_copy_attention_and_label_smoothing(step, settings):
+def test_copying_and_label_smoothing(step, settings):
     start, views, check = step({**SUMMARIES, **COPYING, "train.batch_size": 12, **settings}, steps=30)
     writer = Writer.from_export(start)
     sides = zip(*(writer.with_and_without_copying(source, target[:-1]) for source, target in views), strict=True)
     mixed, written = (torch.cat(side) for side in sides)
     truth = torch.cat([target[1:] for _, target in views])
     check(0.9 * functional.nll_loss(mixed, truth) - 0.1 * written.mean(), writer)
-    assert metrics(start.parents[2] / "run", "accuracy")[0][0] == pytest.approx((mixed.argmax(1) == truth).double().mean())
+    assert metrics(start.parents[2] / "run", "accuracy")[0][0] == pytest.approx(
+        (mixed.argmax(1) == truth).double().mean()
+    )
 
 
 @pytest.mark.parametrize(

@@ -82,7 +82,12 @@ def test_columns_scores_and_predictions(tmp_path):
 
 
 def test_an_xlm_from_scratch_with_a_narrower_decoder(tmp_path, device):
-    shape = {"model.kind": "xlm", "model.languages": ["python", "javascript"], "decoder.width": 8, "decoder.tied": False}
+    shape = {
+        "model.kind": "xlm",
+        "model.languages": ["python", "javascript"],
+        "decoder.width": 8,
+        "decoder.tied": False,
+    }
     finetune(tmp_path / "run", {**device, **TRANSLATE, **shape, "train.steps": 8, "optimizer.lr": 1e-2})
     losses = metrics(tmp_path / "run", "denoising_loss")
     assert losses[-1] < losses[0]

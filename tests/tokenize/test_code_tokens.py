@@ -37,7 +37,9 @@ def test_python_is_cut_as_its_own_tokenizer_cuts_it(tmp_path):
     # One statement a line, so that no string stands alone.
     sources = [odd, *(ast.unparse(StripDocstrings().visit(ast.parse(code))) for code in MODULES)]
     for code, line in zip(sources, tokens_of(tmp_path, "python", sources), strict=True):
-        assert ['"' if re.match(r"[a-z]{0,2} ?['\"]", token) else token for token in line["tokens"]] == pythons_own(code)
+        assert ['"' if re.match(r"[a-z]{0,2} ?['\"]", token) else token for token in line["tokens"]] == pythons_own(
+            code
+        )
 
 
 class StripDocstrings(ast.NodeTransformer):
@@ -48,11 +50,21 @@ class StripDocstrings(ast.NodeTransformer):
 @pytest.mark.parametrize(
     ("language", "code", "tokens", "comments"),
     [
-        ("python", 'def f():\n    """Doc."""\nx = 1  # a  b\n', "def f ( ) : NEW_LINE x = 1 NEW_LINE", '""" Doc . """|# ▁ a ▁ b ENDCOM'),
+        (
+            "python",
+            'def f():\n    """Doc."""\nx = 1  # a  b\n',
+            "def f ( ) : NEW_LINE x = 1 NEW_LINE",
+            '""" Doc . """|# ▁ a ▁ b ENDCOM',
+        ),
         ("python", "f'if {a} 1.5', rb'\\d#'", "f' if▁ { a } ▁ 1.5' , rb ' \\d # ' NEW_LINE", ""),
         ("python", 'x = [\n  "gone"\n]\ny = "a\\r\tb"\r\n', 'x = [ ] y = " a TABSYMBOL b " NEW_LINE', '" gone "'),
         ("java", 'String s = "a;\\"//"; /* x\n y */ //\n', 'String s = " a ; \\" // " ;', "/* ▁ x STRNEWLINE ▁ y ▁ */"),
-        ("cpp", "#define N (1 + 2)\nchar c = ' '; // ------ on\n", "#define N (1 + 2) char c = ' ▁ ' ;", "// ▁ - - - - - ▁ on ENDCOM"),
+        (
+            "cpp",
+            "#define N (1 + 2)\nchar c = ' '; // ------ on\n",
+            "#define N (1 + 2) char c = ' ▁ ' ;",
+            "// ▁ - - - - - ▁ on ENDCOM",
+        ),
     ],
 )
 def test_literals_and_comments(tmp_path, language, code, tokens, comments):

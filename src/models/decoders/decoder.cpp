@@ -61,11 +61,11 @@ at::Tensor Decoder::positions_of(const nn::Sequences& target) const {
   return kernels::upload(at::tensor(positions), target.compute.device);
 }
 
-at::Tensor Decoder::states(const Source& source, const nn::Sequences& target) const {
+at::Tensor Decoder::states(const Source& source, const nn::Sequences& target, const at::Tensor& added) const {
   kernels::Dropout dropout = target.dropout;
   dropout.rate = encoder_.options().dropout;
-  at::Tensor x = kernels::dropout(
-      embed({target.ids, positions_of(target), target.languages, std::ranges::max(target.lengths())}), dropout.at(0));
+  at::Tensor x = embed({target.ids, positions_of(target), target.languages, std::ranges::max(target.lengths())});
+  x = kernels::dropout(added.defined() ? x + added : x, dropout.at(0));
   const kernels::Autocast autocast(target.compute.device, target.compute.precision);
   return run(std::move(x), source, {target.offsets, source.input.offsets, *options_.heads}, dropout.at(1))
       .to(at::kFloat);

@@ -60,8 +60,9 @@ class Decoder : public nn::Module {
   const std::vector<std::string>& languages() const { return languages_; }
   bool tells_languages_apart() const { return language_table_.defined(); }
 
-  /// [target tokens, width] for the output layer, each from the tokens up to it.
-  at::Tensor states(const Source& source, const nn::Sequences& target) const;
+  /// [target tokens, width] for the output layer, each from the tokens up to it. `added` goes onto their embeddings, if
+  /// it is defined.
+  at::Tensor states(const Source& source, const nn::Sequences& target, const at::Tensor& added) const;
 
   // For a search, and for `states`.
   /// [tokens, width]

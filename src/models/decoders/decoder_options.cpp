@@ -42,6 +42,10 @@ void DecoderOptions::declare(Section section) {
   section.add("tied", &tied, "The output layer is the decoder's embedding.").only_for("kind", {"auto", "xlm"}).fixed();
   section.add("copy", &copy, "Copy attention: a token may also be copied from the input.").fixed();
   section
+      .add("selective_read", &selective_read,
+           "Each token that the decoder reads brings along the encoder's states where the input has that token.")
+      .fixed();
+  section
       .add("label_smoothing", &label_smoothing,
            "The share of each target that is spread over the whole vocabulary in training.")
       .range(0, 1)

@@ -20,6 +20,7 @@ struct DecoderOptions {
   std::optional<int64_t> width;
   bool tied = true;
   bool copy = false;
+  bool selective_read = false;
   double label_smoothing = 0;
   std::optional<int64_t> max_length;
   int64_t beam = 5;

@@ -12,8 +12,10 @@
 namespace cognate::models {
 namespace {
 
-const CopyHead* copy_head_of(const Model& model) {
-  return model.modules().contains(CopyHead::kName) ? &model.part<CopyHead>() : nullptr;
+/// Null if the model has none.
+template <typename Part>
+const Part* optional_part(const Model& model) {
+  return model.modules().contains(Part::kName) ? &model.part<Part>() : nullptr;
 }
 
 }  // namespace
@@ -29,13 +31,16 @@ losses::Value writing_loss(const Model& model, const nn::Sequences& source, cons
   const at::Tensor index = kernels::upload(at::tensor(places), source.compute.device);
   const at::Tensor next = target.ids.index_select(0, index + 1).to(at::kLong);
   const Source read{source, model.encoder().states(source)};
-  const at::Tensor states = decoder.states(read, target).index_select(0, index);
+  at::Tensor added;
+  if (const auto* selective = optional_part<SelectiveRead>(model))
+    added = (*selective)(SelectiveRead::read(read), target.host_ids, owners_of(target.offsets));
+  const at::Tensor states = decoder.states(read, target, added).index_select(0, index);
 
   const kernels::Autocast autocast(source.compute.device, source.compute.precision);
   const OutputLayer output = decoder.output_layer();
   const double smoothing = decoder.options().label_smoothing;
   kernels::WordScores scores = kernels::score_words(states, output.table, output.bias, next, smoothing > 0);
-  if (const CopyHead* copy = copy_head_of(model)) {
+  if (const CopyHead* copy = optional_part<CopyHead>(model)) {
     const CopyHead::Mixed mixed =
         copy->mix(copy->read(read, output), {states, offsets, next, scores.target, scores.log_sums}, 1);
     scores.target = mixed.asked;
@@ -47,9 +52,13 @@ losses::Value writing_loss(const Model& model, const nn::Sequences& source, cons
 
 Decoder::Bytes writing_bytes_per_token(const Model& model) {
   Decoder::Bytes bytes = model.part<Decoder>().bytes_per_token();
-  if (const CopyHead* copy = copy_head_of(model)) {
+  if (const CopyHead* copy = optional_part<CopyHead>(model)) {
     const auto [source, target] =
         copy->bytes_per_token(model.description().max_length, model.compute().device.is_cuda());
+    bytes = {bytes.source + source, bytes.target + target};
+  }
+  if (const auto* selective = optional_part<SelectiveRead>(model)) {
+    const auto [source, target] = selective->bytes_per_token();
     bytes = {bytes.source + source, bytes.target + target};
   }
   return bytes;
@@ -57,7 +66,8 @@ Decoder::Bytes writing_bytes_per_token(const Model& model) {
 
 Writing::Writing(const Model& model, const nn::Sequences& input, std::vector<int32_t> languages, at::Tensor barred)
     : decoder_(model.part<Decoder>()),
-      copy_(copy_head_of(model)),
+      copy_(optional_part<CopyHead>(model)),
+      selective_(optional_part<SelectiveRead>(model)),
       barred_(std::move(barred)),
       ranker_(decoder_.output_layer().table, decoder_.output_layer().bias, barred_),
       languages_(std::move(languages)),
@@ -69,6 +79,7 @@ Writing::Writing(const Model& model, const nn::Sequences& input, std::vector<int
   const Source source{input, model.encoder().states(input)};
   read_ = decoder_.read_source(source);
   stepper_ = decoder_.stepper(source);
+  if (selective_ != nullptr) words_ = SelectiveRead::read(source);
   if (copy_ != nullptr) keys_ = copy_->read(source, decoder_.output_layer());
 }
 
@@ -76,7 +87,7 @@ TargetTokens Writing::place(const std::vector<int32_t>& ids) {
   std::vector<int32_t> all = ids;
   for (size_t row = 0; row < ids.size(); ++row)
     all.push_back(ids[row] == decoder_.unplaced_id() ? -1 : positions_[row]++);
-  for (const int64_t source : sources_) all.push_back(languages_.empty() ? 0 : languages_[source]);
+  for (const int64_t source : sources_) all.push_back(languages_[source]);
   const nn::Tensors parts = kernels::upload(at::tensor(all), barred_.device()).chunk(3);
   return {parts[0], parts[1], parts[2], std::ranges::max(positions_)};
 }
@@ -111,7 +122,9 @@ kernels::AttentionLayout Writing::layout() {
 
 Writing::Next Writing::step(const std::vector<int32_t>& ids, int32_t asked, int64_t count) {
   const kernels::AttentionLayout sources = layout();
-  const at::Tensor states = stepper_->advance(decoder_.embed(place(ids)), read_, sources);
+  at::Tensor x = decoder_.embed(place(ids));
+  if (selective_ != nullptr) x = x + (*selective_)(words_, ids, sources_);
+  const at::Tensor states = stepper_->advance(x, read_, sources);
   const kernels::BestWords best = ranker_(states, count);
   const at::Tensor asked_ids = at::full({states.size(0)}, asked, best.ids.options());
   const OutputLayer word = decoder_.output_layer().rows(asked_ids.slice(0, 0, 1));

@@ -1,12 +1,13 @@
 #pragma once
 
-// A model's decoder and its copy head, if it has one, in training and in a search.
+// A model's decoder, with any copy head and selective read, in training and in a search.
 
 #include <optional>
 
 #include "kernels/vocabulary/best_words.h"
 #include "losses/loss.h"
 #include "models/decoders/copy_head.h"
+#include "models/decoders/selective_read.h"
 #include "models/model.h"
 
 namespace cognate::models {
@@ -28,7 +29,7 @@ class Writing {
     at::Tensor ids;     // an id may stand twice in a row, and its higher score is then the true one
   };
 
-  /// `languages` has the decoder's language for each source, or is empty. `barred` [vocabulary] is minus infinity for
+  /// `languages` has the decoder's language for each source. `barred` [vocabulary] is minus infinity for
   /// the words that are no candidates, and else 0.
   Writing(const Model& model, const nn::Sequences& input, std::vector<int32_t> languages, at::Tensor barred);
 
@@ -45,10 +46,12 @@ class Writing {
 
   const Decoder& decoder_;
   const CopyHead* copy_;
+  const SelectiveRead* selective_;
   at::Tensor barred_;
   kernels::WordRanker ranker_;
   std::unique_ptr<Stepper> stepper_;
   std::optional<CopyHead::Keys> keys_;
+  SelectiveRead::Words words_;
   std::vector<int32_t> languages_;
   std::vector<int64_t> lengths_;  // of the sources
   nn::Tensors read_;

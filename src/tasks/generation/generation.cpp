@@ -11,6 +11,7 @@
 #include "metrics/overlap.h"
 #include "syntax/language.h"
 #include "tasks/finetune/finetuning.h"
+#include "tasks/generation/hidden_names.h"
 #include "tasks/generation/outputs.h"
 #include "tasks/generation/passes.h"
 #include "tasks/generation/spec.h"
@@ -92,17 +93,28 @@ class Generation final : public Finetuning {
   std::string hide_names(const data::Record& record, const Random& random, data::Example& example) const {
     const std::string code = record.fields.contains("variants") ? random.with("variant").pick(record.programs())
                                                                 : maybe_augmented_code(record, random, example.tally);
-    const augment::Obfuscation hidden =
-        augment::obfuscate(code, record.text("language"), context().options.own.get<ObfuscationOptions>().obfuscation,
-                           random.with("names"), context().augment.grammars);
-    add_view(example, as_decoder_reads(model(), hidden.code, record.text("language")), random, record.text("language"));
+    const auto& [obfuscation, one_by_one] = context().options.own.get<ObfuscationOptions>();
+    const std::string_view language = record.text("language");
+    augment::Obfuscation hidden =
+        augment::obfuscate(code, language, obfuscation, random.with("names"), context().augment.grammars);
+    if (one_by_one) random.with("order").shuffle(hidden.names);
+    add_view(example, as_decoder_reads(model(), hidden.code, language), random, language);
     const bool is_cut = count_of(example.tally, "truncated") > 0;
-    const auto seen = metrics::name_parts(
-        is_cut ? model().description().tokenizer.decode(std::span(example.views[0]).subspan(1)) : "");
+    const auto is_shown = [&](std::string_view placeholder) {
+      return !is_cut || shows_placeholder(model().description().tokenizer, example.views[0], placeholder);
+    };
+    if (one_by_one && !hidden.names.empty() && !is_shown(hidden.names.front().placeholder)) {
+      data::Example later;
+      const std::string part(from_first_use(hidden.code, hidden.names.front().placeholder));
+      add_view(later, as_decoder_reads(model(), part, language), random, language);
+      example.views = std::move(later.views);
+    }
     std::string target;
     for (const auto& [placeholder, name] : hidden.names) {
-      if (is_cut && std::ranges::search(seen, metrics::name_parts(placeholder)).empty()) break;
-
+      if (!is_shown(placeholder)) {
+        if (one_by_one) continue;
+        break;
+      }
       target += fmt::format("{}{} {}", target.empty() ? "" : " | ", placeholder, spelt(name));
     }
     return target;

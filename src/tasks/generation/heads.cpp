@@ -3,6 +3,7 @@
 #include "base/config/options_json.h"
 #include "formats/task_description.h"
 #include "models/decoders/copy_head.h"
+#include "models/decoders/selective_read.h"
 #include "models/languages.h"
 #include "tasks/generation/spec.h"
 
@@ -53,6 +54,7 @@ void DecoderHeads::add_to(models::Model& model) const {
   const models::Decoder& decoder = model.adopt(
       models::Decoder::kName, models::make_decoder(model.encoder(), options, stored_languages(description.task)));
   if (options.copy) model.add<models::CopyHead>(model.encoder(), decoder);
+  if (options.selective_read) model.add<models::SelectiveRead>(model.encoder(), decoder);
 }
 
 void DecoderHeads::check_stored(const formats::StoredModel& stored) const {
@@ -73,6 +75,7 @@ void DecoderHeads::adopt(TaskOptions& options, const Options& table, const model
   }
   if (!table.given("decoder.tied")) ours.tied = theirs.tied;
   if (!table.given("decoder.copy")) ours.copy = theirs.copy;
+  if (!table.given("decoder.selective_read")) ours.selective_read = theirs.selective_read;
 }
 
 void DecoderHeads::check_options(const TaskOptions& options, const models::ModelOptions& encoder,

@@ -33,6 +33,13 @@ std::string as_spaced_tokens(const std::string& code, std::string_view language)
   return tokens;
 }
 
+/// Without the markers.
+data::Tokens pieces_of_output(const models::Model& model, std::string_view text) {
+  if (text.empty()) return {};
+  const data::Tokens ids = infer::encode_output(model, text).ids;
+  return {ids.begin() + 1, ids.end() - 1};
+}
+
 std::string decode_translation(const models::Model& model, std::span<const int32_t> ids, int32_t language) {
   const std::string& name = model.part<models::Decoder>().languages().at(language);
   const std::string text = model.description().tokenizer.decode(ids, models::code_language(name));
@@ -62,18 +69,20 @@ std::vector<std::string> generate(const Evaluation& evaluation, std::span<const 
   const auto [first, end] = share_of(sources.size(), evaluation.group);
   std::vector<std::string> programs;
   std::vector<std::string> languages;
-  std::vector<int32_t> asked;
+  std::vector<infer::Opening> asked;
   for (const Prompted& source : sources.subspan(first, end - first)) {
     programs.push_back(translates ? source.code : as_decoder_reads(model, source.code, source.language));
     languages.push_back(source.language);
-    asked.push_back(source.output);
+    asked.push_back({source.output, pieces_of_output(model, source.entry)});
   }
   const auto encoded = infer::encode_all(model.description(), programs, {}, languages);
   evaluation.tally["truncated"] += std::ranges::count_if(encoded, &tokenize::Encoded::truncated);
-  const auto best = infer::beam_search(model, infer::ids_of(encoded), search_settings(evaluation, translates), asked);
+  infer::SearchSettings settings = search_settings(evaluation, translates);
+  if (!sources.empty() && !sources.front().entry.empty()) settings.other_end = pieces_of_output(model, "a |").back();
+  const auto best = infer::beam_search(model, infer::ids_of(encoded), settings, asked);
   Json own = Json::array();
   for (size_t i = 0; i < best.size(); ++i) {
-    own.push_back(translates ? decode_translation(model, best[i].ids, asked[i])
+    own.push_back(translates ? decode_translation(model, best[i].ids, asked[i].language)
                              : infer::decode_output(model.description().tokenizer, best[i].ids));
   }
   std::vector<std::string> outputs;

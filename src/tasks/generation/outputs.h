@@ -10,6 +10,8 @@ struct Prompted {
   std::string code;
   std::string language;  // of the code; may be empty
   int32_t output = 0;    // a place among the decoder's languages
+  /// If the sources have these, each output is what follows its own in a list such as `VAR_0 total | FUNC_0 sum`.
+  std::string entry{};
 };
 
 /// What the decoder of a task that does not translate is told to write for code in this language: DOBF's dictionary

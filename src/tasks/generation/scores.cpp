@@ -1,10 +1,10 @@
 #include <algorithm>
-#include <sstream>
 
 #include "augment/obfuscation.h"
 #include "base/json.h"
 #include "metrics/overlap.h"
 #include "tasks/generation/baselines.h"
+#include "tasks/generation/hidden_names.h"
 #include "tasks/generation/outputs.h"
 #include "tasks/generation/spec.h"
 
@@ -27,18 +27,6 @@ Scores score_guesses(const NameGuesses& guesses, std::span<const std::string> tr
   Scores scores;
   for (const auto& [baseline, names] : guesses) scores.merge(score_names(names, truths, baseline + "_"));
   return scores;
-}
-
-/// What `output` gives for the placeholder, however a tokenizer has spaced and cased that.
-std::string recovered_name(const std::string& output, const std::string& placeholder) {
-  const std::vector<std::string> wanted = metrics::name_parts(placeholder);
-  std::istringstream entries(output);
-  for (std::string entry; std::getline(entries, entry, '|');) {
-    const std::vector<std::string> parts = metrics::name_parts(entry);
-    if (parts.size() < wanted.size() || !std::equal(wanted.begin(), wanted.end(), parts.begin())) continue;
-    return entry.substr(entry.find(wanted.back()) + wanted.back().size());
-  }
-  return "";
 }
 
 std::vector<augment::Obfuscation> obfuscate_all(std::span<const data::Record> records, augment::Grammars grammars) {
@@ -92,7 +80,7 @@ Scores evaluate_deobfuscation(const Evaluation& evaluation) {
   });
   std::vector<std::string> sources = texts_of(evaluation.records, "code");
   for (size_t i = 0; i < hidden.size(); ++i) sources[i] = hidden[i].code;
-  const std::vector<std::string> outputs = generate(evaluation, sources);
+  const std::vector<std::string> outputs = write_dictionaries(evaluation, sources);
   for (size_t i = 0; i < outputs.size() && evaluation.write; ++i) {
     const data::Record& record = evaluation.records[i];
     evaluation.write(

@@ -2,14 +2,33 @@
 
 #include "tasks/finetune/documented.h"
 #include "tasks/generation/heads.h"
+#include "tasks/generation/hidden_names.h"
 
 namespace cognate::tasks {
+namespace {
+
+class DeobfuscationHeads final : public DecoderHeads {
+ public:
+  DeobfuscationHeads() : DecoderHeads(kTextTokens) {}
+
+  void describe(models::TaskShape& shape, const HeadContext& context) const override {
+    DecoderHeads::describe(shape, context);
+    if (context.options.own.get<ObfuscationOptions>().one_by_one) shape.heads[kOneByOneKey] = true;
+  }
+};
+
+}  // namespace
 
 void ObfuscationOptions::declare(TaskOptions& options, Section section) {
   section
       .add("obfuscation", &options.own.get<ObfuscationOptions>().obfuscation,
            "The chance that a name is hidden. At least one always is.")
       .range(0, 1);
+  section
+      .add("one_by_one", &options.own.get<ObfuscationOptions>().one_by_one,
+           "The model learns the names in any order, and is then asked for each apart. So it misses none, even in a "
+           "long function.")
+      .fixed();
 }
 
 TaskSpec names_spec() {
@@ -61,7 +80,7 @@ TaskSpec deobfuscation_spec() {
       // These would spoil the names to recover, or the parse.
       .harmful_transforms = {"hide_name", "hide_parameters", "borrow_names", "rename_variables", "mangle_identifiers",
                              "subsample_lines"},
-      .heads = std::make_shared<DecoderHeads>(kTextTokens),
+      .heads = std::make_shared<DeobfuscationHeads>(),
       .make = make_generation,
       .evaluate = evaluate_deobfuscation,
       .main_score = "f1",

@@ -12,6 +12,7 @@ constexpr int64_t kTextTokens = 128;
 
 struct ObfuscationOptions {
   double obfuscation = 0.5;
+  bool one_by_one = false;
 
   static void declare(TaskOptions& options, Section section);
 };

@@ -172,19 +172,19 @@ class Translation final : public Finetuning {
   std::vector<data::Tokens> translate(Step& step, std::vector<data::Tokens> sources) const {
     std::vector<size_t> chosen;
     std::vector<std::span<const int32_t>> inputs;
-    std::vector<int32_t> languages;
+    std::vector<infer::Opening> openings;
     for (size_t i = 0; i < sources.size(); ++i) {
       if (sources[i].empty()) continue;
       std::vector<int32_t> others = trained_;
       std::erase(others, data::language_of(step.batch().examples[i].views[kTarget]));
       chosen.push_back(i);
       inputs.emplace_back(sources[i]);
-      languages.push_back(step.random().with("language").with(step.batch().rows[i]).pick(others));
+      openings.push_back({step.random().with("language").with(step.batch().rows[i]).pick(others)});
     }
     const int64_t longest = std::min(infer::SearchSettings::of(model()).max_length, context().data.view_length());
     try {
-      const auto outputs = infer::beam_search(model(), inputs, {1, 0, longest, /*limits_by_source=*/true}, languages);
-      for (size_t i = 0; i < chosen.size(); ++i) sources[chosen[i]] = as_source(outputs[i].ids, languages[i]);
+      const auto outputs = infer::beam_search(model(), inputs, {1, 0, longest, /*limits_by_source=*/true}, openings);
+      for (size_t i = 0; i < chosen.size(); ++i) sources[chosen[i]] = as_source(outputs[i].ids, openings[i].language);
     } catch (const infer::NotFinite&) {
       step.add_metric("loss", at::full({}, NAN, step.options(at::kFloat)));  // as any other overflow shows
     }

@@ -103,7 +103,8 @@ class CodeGenSplitter final : public Splitter {
     for (const std::string& word : words_of_tokens(code_tokens(valid, into.language, keep_comments_))) {
       if (into.full()) return;
       const std::string kept = unicode::encode(unicode::decode(into.within_reach(word, ids_.longest_piece())));
-      for (const std::string& piece : pieces_of(kept, std::exchange(is_first, false), into)) into.ids.push_back(ids_.find(piece).value_or(kUnknownId));
+      for (const std::string& piece : pieces_of(kept, std::exchange(is_first, false), into))
+        into.ids.push_back(ids_.find(piece).value_or(kUnknownId));
     }
   }
 

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "tokenize/pipeline/added_tokens.h"
 #include "tokenize/codegen/codegen_tokenizer.h"
-#include "tokenize/split_names.h"
+#include "tokenize/pipeline/added_tokens.h"
 #include "tokenize/pipeline/steps.h"
+#include "tokenize/split_names.h"
 #include "tokenize/unicode.h"
 #include "tokenize/vocabulary_files.h"
 

@@ -27,9 +27,9 @@ class Vocabulary {
   /// The one that holds the piece, or else the free one where it belongs.
   size_t slot_of(std::string_view piece) const;
 
-  std::string letters_;                // of all pieces, end to end
-  std::vector<uint32_t> starts_{0};    // by entry, and the end
-  std::vector<int32_t> ids_;           // by entry
+  std::string letters_;                 // of all pieces, end to end
+  std::vector<uint32_t> starts_{0};     // by entry, and the end
+  std::vector<int32_t> ids_;            // by entry
   std::vector<uint32_t> slots_{kFree};  // entries by hash; a power of two, of which half or more are free
   size_t longest_piece_ = 1;
 };
