@@ -1,8 +1,8 @@
 """Times `cognate predict` and transformers' `generate` on the same weights, inputs, beams and lengths.
 
-The weights are random, and the end marker is made unlikely, so every output has the full length on both sides. Cognate's
-time is that of the whole command, with loading and tokenizing. transformers' is that of `generate` alone, at its best
-batch size.
+The weights are random, and the end marker is made unlikely, so every output has the full length on both sides.
+Cognate's time is that of the whole command, with loading and tokenizing. transformers' is that of `generate` alone, at
+its best batch size.
 """
 
 import argparse

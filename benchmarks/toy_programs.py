@@ -6,7 +6,20 @@ from dataclasses import dataclass
 
 NAMES = ["a", "b", "c", "n", "m", "x", "y", "z", "count", "total", "size", "limit", "left", "right", "value", "step"]
 LISTS = ["items", "values", "rows", "keys"]
-FUNCTIONS = ["scan", "merge", "check", "update", "measure", "reduce", "pick", "shift", "fold", "clamp", "probe", "settle"]
+FUNCTIONS = [
+    "scan",
+    "merge",
+    "check",
+    "update",
+    "measure",
+    "reduce",
+    "pick",
+    "shift",
+    "fold",
+    "clamp",
+    "probe",
+    "settle",
+]
 
 
 @dataclass

@@ -2,11 +2,8 @@
 # and back-translation.
 #   cognate finetune configs/translate.yaml --set data.train=rows.jsonl --set data.valid=parallel.jsonl
 run: {dir: runs/translate}
-task:
-  kind: translate
-  denoising: [0:1, 600:1, 1200:0.2]
-  back_translation: [0:0, 600:0, 601:1]  # until it can write both languages, its translations teach nothing
-  word_blank: 0.1
+# Back-translation waits, since its translations teach nothing until the model can write both languages.
+task: {kind: translate, denoising: [0:1, 600:1, 1200:0.2], back_translation: [0:0, 600:0, 601:1], word_blank: 0.1}
 data:
   train: [data/translations.jsonl]
   vocab_size: 500

@@ -34,7 +34,6 @@ constexpr auto kExamples = std::to_array<Example>({
     {"search runs/search src --text 'parse a date' --top 5", true},
     {"evaluate runs/search --data test.jsonl"},
     {"predict runs/search test.jsonl -o predictions.jsonl"},
-    {"predict runs/translate src --from python --to java"},
     {"score predictions.jsonl --task search --data test.jsonl"},
     {"mine src -o pairs.jsonl"},
     {"mine src --model runs/search --negatives 2 -o triplets.jsonl"},

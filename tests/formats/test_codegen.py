@@ -1,4 +1,4 @@
-"""The checkpoints of TransCoder and DOBF, against transformers' BART and against the outputs of CodeGen's own classes."""
+"""The checkpoints of TransCoder and DOBF, against transformers' BART and the outputs of CodeGen's own classes."""
 
 import json
 import os
@@ -83,6 +83,8 @@ def test_a_language_is_guessed_or_given(tmp_path):
 def test_dobf_writes_the_dictionary_of_the_language(tmp_path):
     languages = [f"{name}_{kind}" for name in ("java", "python") for kind in ("dictionary", "obfuscated")]
     twin, ids = save_codegen(tmp_path, roberta=True, languages=languages)
+    twin.bart.final_logits_bias[0, :14] = -30
+    torch.save(twin.checkpoint(), tmp_path / "model.pth")
     rows = write_rows(tmp_path / "one.jsonl", ROWS[:1])
     (line,) = predict(tmp_path / "model.pth", rows, "--output-length", 8)
     bart = twin.between("python_obfuscated", "python_dictionary")

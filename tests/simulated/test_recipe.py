@@ -107,7 +107,8 @@ def test_each_task_in_sixteen_bits_resumes_and_exports(tmp_path, simulate, card,
     whole, data = tmp_path / "whole", TASKS[name]["data.train"]
     schedule = {"train.steps": 4, "checkpoint.every": 2, "data.valid": data}
     finetune(whole, {**simulate(card), **SIXTEEN_BITS[card], **TASKS[name], **schedule})
-    assert max(metrics(whole, "synchronisations")) <= (3,)
+    decoded = TASKS[name]["decoder.max_length"] if name == "translate" else 0  # back-translation waits at each token
+    assert max(metrics(whole, "synchronisations")) <= (3 + 3 * decoded,)
     assert_resumes_exactly(whole, tmp_path / "resumed")
     cognate("export", whole / "best", "-o", tmp_path / "export")
     precision = "fp32" if "lstm" in name and card == "hopper" else SIXTEEN_BITS[card]["train.precision"]

@@ -33,7 +33,8 @@ def pythons_own(code):
 
 
 def test_python_is_cut_as_its_own_tokenizer_cuts_it(tmp_path):
-    odd = "if a:\n\tx = 0x1F + 1_0.5e-3j + .5 + \\\n  1.\n\n  # far left\n\tf(a, *b, **c)[...] @ d // 2\ny: int = (n := 1)"
+    odd = "if a:\n\tx = 0x1F + 1_0.5e-3j + .5 + \\\n  1.\n\n  # far left\n"
+    odd += "\tf(a, *b, **c)[...] @ d // 2\ny: int = (n := 1)"
     # One statement a line, so that no string stands alone.
     sources = [odd, *(ast.unparse(StripDocstrings().visit(ast.parse(code))) for code in MODULES)]
     for code, line in zip(sources, tokens_of(tmp_path, "python", sources), strict=True):

@@ -56,8 +56,10 @@ void import_contracode_decoder(formats::StoredModel& stored, const formats::Load
     add_to_decoder(stored, stored.root + "decoder.", "lstm.");
     add_to_decoder(stored, stored.root + "decoder_c_0", "first_cell");
     add_to_decoder(stored, stored.root + "encoder.project_layer.", "start.");
-    return adopt_decoder(stored, "names",
-                         [] { return Json{{"kind", "contracode_lstm"}, {"max_length", kNameTokens}}; });
+    return adopt_decoder(stored, "names", [&] {
+      for (const char* needed : {"start.0.weight", "lstm.weight_ih_l0"}) stored.shape_of(needed, 2, kDecoder);
+      return Json{{"kind", "contracode_lstm"}, {"max_length", kNameTokens}};
+    });
   }
   stored.add_module(kDecoder, stored.root + "decoder.");
   adopt_decoder(stored, "names", [&] {
