@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 import numpy as np
-from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.feature_extraction.text import CountVectorizer  # type: ignore[import-untyped]
 
 Row = dict[str, Any]
 

@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 from pathlib import Path
 
 import numpy as np
@@ -83,14 +82,14 @@ def test_a_language_is_guessed_or_given(tmp_path):
 def test_dobf_writes_the_dictionary_of_the_language(tmp_path):
     languages = [f"{name}_{kind}" for name in ("java", "python") for kind in ("dictionary", "obfuscated")]
     twin, ids = save_codegen(tmp_path, roberta=True, languages=languages)
-    twin.bart.final_logits_bias[0, :14] = -30
+    twin.bart.final_logits_bias[0, [not word.isascii() or not word.isalpha() for word in twin.words]] = -30
     torch.save(twin.checkpoint(), tmp_path / "model.pth")
     rows = write_rows(tmp_path / "one.jsonl", ROWS[:1])
     (line,) = predict(tmp_path / "model.pth", rows, "--output-length", 8)
     bart = twin.between("python_obfuscated", "python_dictionary")
     written = bart.generate(torch.tensor(ids[:1]), max_new_tokens=6, num_beams=1, do_sample=False)[0].tolist()
-    text = tokenizers.decoders.ByteLevel().decode([twin.words[n] for n in written if n == 3 or n >= 14])
-    assert re.findall("[!-~]", line["prediction"]) == re.findall("[!-~]", text) != []
+    text = tokenizers.decoders.ByteLevel().decode([twin.words[n] for n in written[1:]])
+    assert line["prediction"] == text
     assert_same(vectors(tmp_path / "model.pth", tmp_path, ROWS[:1]), bart.model.encoder(torch.tensor(ids[:1]))[0][:, 0])
     assert evaluate(tmp_path / "model.pth", rows, "--output-length", 8)["task"] == "deobfuscate"
 

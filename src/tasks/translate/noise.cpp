@@ -24,7 +24,11 @@ data::Tokens drop_some(const data::Tokens& pieces, double chance, Random random)
 
 int64_t draw_poisson(double mean, Random& random) {
   int64_t count = 0;
-  for (double product = random.uniform(); product > std::exp(-mean); product *= random.uniform()) ++count;
+  double product = random.uniform();
+  while (product > std::exp(-mean)) {
+    product *= random.uniform();
+    ++count;
+  }
   return count;
 }
 
