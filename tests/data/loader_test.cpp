@@ -196,7 +196,11 @@ TEST(BalancedShare, GivesEachItemToOneRankAndNoRankMuchMore) {
 }
 
 TEST(Packing, KeepsEverySequenceOnceWithinTheBudget) {
-  EXPECT_TRUE(rc::check([](const std::vector<Tokens>& sequences) {
+  EXPECT_TRUE(rc::check([](std::vector<Tokens> sequences) {
+    for (Tokens& ids : sequences) {
+      for (int32_t& id : ids) id = without_language(id);
+      if (!ids.empty()) set_language(ids, *rc::gen::inRange(0, 3));
+    }
     const auto budget = *rc::gen::inRange<int64_t>(1, 200);
     std::vector<Tokens> unpacked(sequences.size());
     size_t count = 0;
@@ -208,6 +212,8 @@ TEST(Packing, KeepsEverySequenceOnceWithinTheBudget) {
                 batch.rows.size() == 1U);
       for (size_t i = 0; i < batch.rows.size(); ++i, ++count) {
         unpacked[batch.rows[i]].assign(batch.ids.begin() + batch.offsets[i], batch.ids.begin() + batch.offsets[i + 1]);
+        if (batch.languages.empty() || unpacked[batch.rows[i]].empty()) continue;
+        set_language(unpacked[batch.rows[i]], batch.languages[batch.offsets[i + 1] - 1]);
       }
     }
     RC_ASSERT(count == sequences.size() && unpacked == sequences);
