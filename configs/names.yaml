@@ -10,7 +10,7 @@ data:
   max_length: 224
 model: {kind: lstm, width: 128, layers: 1, dropout: 0.2}
 decoder: {kind: transformer, layers: 2, heads: 4, feed_forward: 256, copy: true, label_smoothing: 0.1,
-          beam: 40, length_penalty: 0.7, block_repeats: 1, consensus: true}
+          beam: 64, block_repeats: 2, consensus: true}
 optimizer: {lr: 2.0e-3, warmup_steps: 50, clip_norm: 1.0}
 train: {steps: 600, batch_size: 32}
 validation: {every: 300}

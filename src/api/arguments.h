@@ -8,6 +8,7 @@
 #include "cognate/choices.h"
 #include "data/discover/file_uses.h"
 #include "formats/stored_model.h"
+#include "models/decoders/decoder_options.h"
 
 namespace cognate::api {
 
@@ -26,7 +27,7 @@ struct Bounds {
 
 constexpr Bounds kCounts{1, INT32_MAX};
 constexpr Bounds kLengths{3, 65536};
-constexpr Bounds kOutputLengths{3, 4096};
+constexpr Bounds kOutputLengths{models::DecoderOptions::kShortestOutput, models::DecoderOptions::kLongestOutput};
 constexpr Bounds kTries{1, 256};  // of a beam, or of adversarial copies
 
 // These throw an InputError that names `flag`.

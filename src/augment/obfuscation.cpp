@@ -8,6 +8,7 @@
 
 #include "base/text.h"
 #include "syntax/functions.h"
+#include "syntax/placeholder.h"
 #include "syntax/scopes.h"
 
 namespace cognate::augment {
@@ -45,51 +46,97 @@ std::map<std::string_view, std::string_view> declared_names(const Tree& tree) {
   return kinds;
 }
 
+/// In their order: the identifiers, and the comments and docstrings.
+std::vector<NodeId> names_and_remarks(const Tree& tree) {
+  std::vector<NodeId> nodes;
+  for (NodeId node = 0; node < tree.size(); ++node) {
+    const bool own = tree[node].start >= tree.source_start() && tree[node].end <= tree.source_end();
+    if (!own || tree.is_inside(node, kComment | kDocstring)) continue;
+    const bool is_name = tree.first_child(node) == kNoNode &&
+                         (tree.has(node, kName) || tree.type(node).find("identifier") != std::string_view::npos);
+    if (is_name || tree.has(node, kComment | kDocstring)) nodes.push_back(node);
+  }
+  return nodes;
+}
+
+/// Lists the names and the uses of an Obfuscation.
+class UseList {
+ public:
+  explicit UseList(Obfuscation& result) : result_(result) {}
+
+  void add(std::string_view placeholder, std::string_view original, size_t start) {
+    const auto [entry, is_new] = places_.try_emplace(placeholder, places_.size());
+    if (is_new) result_.names.push_back({std::string(placeholder), std::string(original)});
+    result_.uses.push_back({entry->second, start});
+  }
+
+ private:
+  Obfuscation& result_;
+  std::map<std::string_view, size_t> places_;
+};
+
+/// Drops the remarks among `nodes`. `placeholder_of` gives what stands for a name, which must last, or else nothing.
+template <typename Choose>
+Obfuscation with_placeholders(const Tree& tree, const std::vector<NodeId>& nodes, const Choose& placeholder_of) {
+  Obfuscation result;
+  UseList uses(result);
+  size_t done = tree.source_start();
+  const auto replace = [&](NodeId node, std::string_view text) {
+    result.code.append(tree.text().substr(done, tree[node].start - done)).append(text);
+    done = tree[node].end;
+  };
+  for (const NodeId node : nodes) {
+    if (tree.has(node, kComment | kDocstring)) {
+      replace(node, tree.has(node, kComment) ? "" : R"("")");
+    } else if (const std::string_view placeholder = placeholder_of(tree.text(node)); !placeholder.empty()) {
+      replace(node, placeholder);
+      uses.add(placeholder, tree.text(node), result.code.size() - placeholder.size());
+    }
+  }
+  result.code += tree.text().substr(done, tree.source_end() - done);
+  return result;
+}
+
 }  // namespace
 
 Obfuscation obfuscate(std::string_view code, std::string_view language, double probability, Random random,
                       Grammars grammars) {
   const std::optional<Tree> tree = parse_if_possible(code, language, grammars);
-  if (!tree) return {std::string(code), {}};
+  if (!tree) return {std::string(code)};
   const auto kinds = declared_names(*tree);
+  const std::vector<NodeId> nodes = names_and_remarks(*tree);
   std::vector<NodeId> tokens;
-  std::vector<NodeId> edits;  // those, and the comments and docstrings
   std::map<std::string_view, std::string> placeholders;
-  for (NodeId node = 0; node < tree->size(); ++node) {
-    const bool own = (*tree)[node].start >= tree->source_start() && (*tree)[node].end <= tree->source_end();
-    if (!own || tree->is_inside(node, kComment | kDocstring)) continue;
-    if (tree->has(node, kComment | kDocstring)) {
-      edits.push_back(node);
-    } else if (tree->first_child(node) == kNoNode &&
-               (tree->has(node, kName) || tree->type(node).find("identifier") != std::string_view::npos) &&
-               kinds.contains(tree->text(node))) {
-      tokens.push_back(edits.emplace_back(node));
-      if (random.with(tree->text(node)).chance(probability)) placeholders[tree->text(node)];
-    }
+  for (const NodeId node : nodes) {
+    if (tree->has(node, kComment | kDocstring) || !kinds.contains(tree->text(node))) continue;
+    tokens.push_back(node);
+    if (random.with(tree->text(node)).chance(probability)) placeholders[tree->text(node)];
   }
   if (placeholders.empty() && !tokens.empty()) placeholders[tree->text(random.pick(tokens))];
 
-  Obfuscation result;
   std::map<std::string_view, int> counts;
-  size_t done = tree->source_start();
-  const auto replace = [&](NodeId node, std::string_view text) {
-    result.code.append(tree->text().substr(done, (*tree)[node].start - done)).append(text);
-    done = (*tree)[node].end;
-  };
-  for (const NodeId token : edits) {
-    if (tree->has(token, kComment | kDocstring)) replace(token, tree->has(token, kComment) ? "" : R"("")");
-    const auto chosen = placeholders.find(tree->text(token));
-    if (chosen == placeholders.end()) continue;
-    auto& [name, placeholder] = *chosen;
-    if (placeholder.empty()) {
-      do {
-        placeholder = fmt::format("{}_{}", kinds.at(name), counts[kinds.at(name)]++);
-      } while (code.find(placeholder) != std::string_view::npos);
-      result.names.push_back({placeholder, std::string(name)});
-    }
-    replace(token, placeholder);
+  return with_placeholders(*tree, nodes, [&](std::string_view name) -> std::string_view {
+    const auto chosen = placeholders.find(name);
+    if (chosen == placeholders.end()) return {};
+    std::string& placeholder = chosen->second;
+    if (!placeholder.empty()) return placeholder;
+    do {
+      placeholder = fmt::format("{}_{}", kinds.at(name), counts[kinds.at(name)]++);
+    } while (code.find(placeholder) != std::string_view::npos);
+    return placeholder;
+  });
+}
+
+Obfuscation find_placeholders(std::string_view code, std::string_view language, Grammars grammars) {
+  if (const std::optional<Tree> tree = parse_if_possible(code, language, grammars)) {
+    return with_placeholders(*tree, names_and_remarks(*tree),
+                             [](std::string_view name) { return is_placeholder(name) ? name : std::string_view(); });
   }
-  result.code += tree->text().substr(done, tree->source_end() - done);
+  Obfuscation result{std::string(code)};
+  UseList uses(result);
+  for (const std::string_view word : words_of(code)) {
+    if (is_placeholder(word)) uses.add(word, word, word.data() - code.data());
+  }
   return result;
 }
 

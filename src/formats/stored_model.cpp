@@ -26,6 +26,10 @@ std::string unused_part(const std::string& name, const std::set<std::string>& us
 
 }  // namespace
 
+int64_t StoredModel::stated_number(const std::string& note) const {
+  return std::strtoll(contents.note(note).value_or("").c_str(), nullptr, 10);
+}
+
 int64_t StoredModel::vocab_size() const {
   const std::string name(options.family().embedding);
   const std::vector<int64_t>& shape = shape_of(name, 2);

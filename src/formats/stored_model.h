@@ -40,6 +40,8 @@ struct StoredModel : models::StoredWeights {
   std::string root;
 
   bool is_ours() const { return type == "checkpoint" || type == "export"; }
+  /// A note of `contents`; 0 if it is missing, false or no number.
+  int64_t stated_number(const std::string& note) const;
   /// Rows of the token embedding.
   int64_t vocab_size() const;
   /// Checks `values`, the keys of a config's `model` section, as that section would be, and sets `options`.

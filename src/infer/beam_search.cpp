@@ -3,19 +3,14 @@
 #include <ATen/ATen.h>
 
 #include <algorithm>
-#include <set>
 
 #include "base/text.h"
-#include "infer/consensus.h"
-#include "infer/finite.h"
+#include "infer/beam.h"
 #include "kernels/device.h"
-#include "models/decoders/writing.h"
 #include "models/languages.h"
 
 namespace cognate::infer {
 namespace {
-
-constexpr double kImpossible = -std::numeric_limits<double>::infinity();
 
 /// [vocabulary]: minus infinity for the end marker, which is scored apart, and for the tokens that stand for no text.
 at::Tensor barred_tokens(const models::Model& model) {
@@ -34,154 +29,38 @@ int64_t longest_output(const SearchSettings& settings, size_t source_length) {
   return settings.limits_by_source ? std::min(settings.max_length, by_source) : settings.max_length;
 }
 
-/// Those that would end a run of `length` tokens which `ids` have already.
-std::set<int32_t> repeating_ids(const data::Tokens& ids, int64_t length) {
-  std::set<int32_t> blocked;
-  for (int64_t first = 0; length > 0 && first + length <= std::ssize(ids); ++first) {
-    if (std::equal(ids.end() - (length - 1), ids.end(), ids.begin() + first)) blocked.insert(ids[first + length - 1]);
+/// Has a row for each of `rows`. Neighbours that are one and the same source are encoded once.
+models::Writing start_writing(const models::Model& model, data::TokenLists sources, std::span<const Opening> openings,
+                              const std::vector<int64_t>& rows, const at::Tensor& barred) {
+  std::vector<int64_t> distinct;
+  std::vector<int32_t> languages;
+  std::vector<int64_t> parents;
+  for (const int64_t row : rows) {
+    const int32_t language = openings.empty() ? 0 : openings[row].language;
+    const bool is_same = !distinct.empty() && sources[row].data() == sources[distinct.back()].data() &&
+                         sources[row].size() == sources[distinct.back()].size() && language == languages.back();
+    if (!is_same) {
+      distinct.push_back(row);
+      languages.push_back(language);
+    }
+    parents.push_back(std::ssize(distinct) - 1);
   }
-  return blocked;
+  models::Writing writing(model, {data::pack(sources, distinct), model.compute()}, std::move(languages), barred);
+  if (distinct.size() < rows.size()) writing.keep(std::move(parents));
+  return writing;
 }
 
-/// The other end adds its chance if it is among the row's candidates.
-double score_of_ending(const models::Writing::Next& next, int64_t row, int32_t other_end) {
-  const auto scores = next.scores.accessor<float, 2>()[row];
-  const auto ids = next.ids.accessor<int64_t, 2>()[row];
-  double other = kImpossible;
-  for (int64_t i = 0; i < ids.size(0); ++i) {
-    if (ids[i] == other_end) other = std::max<double>(other, scores[i]);
-  }
-  const double end = next.asked.accessor<float, 1>()[row];
-  return other == kImpossible ? end : std::max(end, other) + std::log1p(std::exp(-std::abs(end - other)));
-}
-
-/// One way to go on from a row.
-struct Continuation {
-  double log_probability;
-  int64_t row;
-  int32_t id;
-};
-
-/// The search for one source.
-class Beam {
- public:
-  Beam(const SearchSettings& settings, int64_t max_length, int32_t end, bool may_be_empty,
-       std::span<const int32_t> given)
-      : settings_(&settings), given_(given), max_length_(max_length), end_(end), may_be_empty_(may_be_empty) {}
-
-  const std::vector<Hypothesis>& open() const { return open_; }
-
-  Hypothesis best() const {
-    const Candidate& chosen = finished_.at(settings_->consensus ? find_consensus(finished_) : 0);
-    return {chosen.ids, chosen.log_probability};
-  }
-
-  /// Its rows of `next` start at `first_row`. For each row that stays open, it adds its parent and the id that it reads
-  /// next.
-  void advance(const models::Writing::Next& next, int64_t first_row, std::vector<int64_t>& parents, data::Tokens& ids) {
-    if (given_.empty()) {
-      choose(next, first_row, parents);
-      for (const Hypothesis& one : open_) ids.push_back(one.ids.back());
-      return;
-    }
-    parents.push_back(first_row);
-    ids.push_back(given_.front());
-    given_ = given_.subspan(1);
-  }
-
- private:
-  void choose(const models::Writing::Next& next, int64_t first_row, std::vector<int64_t>& parents) {
-    const int64_t length = std::ssize(open_.front().ids) + 1;
-    const size_t first = parents.size();
-    std::vector<Hypothesis> open;
-    for (const auto& [score, row, id] : ranked(next, first_row, length)) {
-      if (std::ssize(open) == settings_->beam) break;
-      Hypothesis longer{open_[row - first_row].ids, score};
-      if (id == end_) {
-        finish(std::move(longer), length);
-        continue;
-      }
-      longer.ids.push_back(id);
-      open.push_back(std::move(longer));
-      parents.push_back(row);
-    }
-    open_ = std::move(open);
-    if (open_.empty() || can_improve(length)) return;
-    open_.clear();
-    parents.resize(first);
-  }
-
-  /// The best first.
-  std::vector<Continuation> ranked(const models::Writing::Next& next, int64_t first_row, int64_t length) const {
-    const auto ends = next.asked.accessor<float, 1>();
-    const auto scores = next.scores.accessor<float, 2>();
-    const auto ids = next.ids.accessor<int64_t, 2>();
-    std::vector<Continuation> all;
-    for (int64_t row = first_row; row < first_row + std::ssize(open_); ++row) {
-      if (std::isnan(ends[row])) throw NotFinite();
-      const double so_far = open_[row - first_row].log_probability;
-      const auto first = std::ssize(all);
-      const std::set<int32_t> blocked = repeating_ids(open_[row - first_row].ids, settings_->block_repeats);
-      if (length > 1 || may_be_empty_)
-        all.push_back({so_far + score_of_ending(next, row, settings_->other_end), row, end_});
-      for (int64_t i = 0; i < scores.size(1) && length + 1 < max_length_; ++i) {
-        const Continuation one{so_far + scores[row][i], row, static_cast<int32_t>(ids[row][i])};
-        if (!(one.log_probability > kImpossible) || one.id == settings_->other_end || blocked.contains(one.id))
-          continue;
-        const auto same = std::ranges::find(all.begin() + first, all.end(), one.id, &Continuation::id);
-        if (same == all.end()) {
-          all.push_back(one);
-        } else {
-          same->log_probability = std::max(same->log_probability, one.log_probability);
-        }
-      }
-    }
-    std::ranges::stable_sort(all, std::greater(), &Continuation::log_probability);
-    return all;
-  }
-
-  double penalised(double log_probability, int64_t length) const {
-    return log_probability / std::pow(length, settings_->length_penalty);
-  }
-
-  void finish(Hypothesis output, int64_t length) {
-    const double score = penalised(output.log_probability, length);
-    finished_.insert(std::ranges::upper_bound(finished_, score, std::greater(), &Candidate::score),
-                     {std::move(output.ids), output.log_probability, score});
-    if (std::ssize(finished_) > settings_->beam) finished_.pop_back();
-  }
-
-  /// For the likeliest output it is enough that an open hypothesis can only fall. Otherwise the search goes on until a
-  /// whole beam of outputs is ahead of the best open one as it stands.
-  bool can_improve(int64_t length) const {
-    const size_t needed = settings_->length_penalty > 0 || settings_->consensus ? settings_->beam : 1;
-    return finished_.size() < needed || penalised(open_.front().log_probability, length) > finished_[needed - 1].score;
-  }
-
-  const SearchSettings* settings_;
-  std::span<const int32_t> given_;  // that are still to be read
-  int64_t max_length_;
-  int32_t end_;
-  bool may_be_empty_;
-  std::vector<Hypothesis> open_{{{}, 0}};
-  std::vector<Candidate> finished_;  // the best first
-};
-
-void run_beams(models::Writing& writing, std::vector<Beam>& beams, const tokenize::Roles& roles,
-               const SearchSettings& settings) {
+void run_beams(models::Writing writing, std::vector<Beam>& beams, const tokenize::Roles& roles) {
   std::vector<int32_t> ids(beams.size(), roles.before.front());
-  for (int64_t most_blocked = 0; !ids.empty();) {
-    const models::Writing::Next next =
-        writing.step(ids, roles.after.back(), settings.beam + most_blocked + (settings.other_end < 0 ? 0 : 1));
+  while (!ids.empty()) {
+    int64_t count = 0;
+    for (const Beam& beam : beams) count = std::max(count, beam.candidates_needed());
+    const models::Writing::Next next = writing.step(ids, roles.after.back(), count);
     std::vector<int64_t> parents;
     ids.clear();
     int64_t row = 0;
     for (Beam& beam : beams) {
-      if (beam.open().empty()) continue;
-      beam.advance(next, std::exchange(row, row + std::ssize(beam.open())), parents, ids);
-      for (const Hypothesis& one : beam.open()) {
-        most_blocked = std::max(most_blocked, std::ssize(repeating_ids(one.ids, settings.block_repeats)));
-      }
+      if (beam.rows() > 0) beam.advance(next, std::exchange(row, row + beam.rows()), parents, ids);
     }
     if (!parents.empty()) writing.keep(std::move(parents));
   }
@@ -213,10 +92,10 @@ std::vector<Hypothesis> beam_search(const models::Model& model, data::TokenLists
   const tokenize::Roles& roles = model.description().tokenizer.roles();
   const bool may_be_empty = model.part<models::Decoder>().writes_any_token();
   const Opening usual;
+  Spelling spelling(model.description().tokenizer);
   std::vector<Hypothesis> best(sources.size());
   for (const auto& rows : data::cut_by_sizes(sizes, compute.micro_batch_tokens, compute.counts_padding)) {
     std::vector<Beam> beams;
-    std::vector<int32_t> chosen;
     for (const int64_t row : rows) {
       const Opening& opening = openings.empty() ? usual : openings[row];
       const int64_t room = longest_output(settings, sources[row].size()) - std::ssize(opening.given);
@@ -225,11 +104,9 @@ std::vector<Hypothesis> beam_search(const models::Model& model, data::TokenLists
             "an output of {} tokens has no room for a name after its placeholder; raise --output-length or "
             "decoder.max_length",
             settings.max_length);
-      beams.emplace_back(settings, room, roles.after.back(), may_be_empty, opening.given);
-      chosen.push_back(opening.language);
+      beams.emplace_back(settings, spelling, room, may_be_empty, opening.given);
     }
-    models::Writing writing(model, {data::pack(sources, rows), compute}, std::move(chosen), barred);
-    run_beams(writing, beams, roles, settings);
+    run_beams(start_writing(model, sources, openings, rows, barred), beams, roles);
     for (size_t i = 0; i < rows.size(); ++i) best[rows[i]] = beams[i].best();
   }
   return best;

@@ -29,7 +29,7 @@ struct SearchSettings {
 /// How an output starts.
 struct Opening {
   int32_t language = 0;  // a place among the decoder's
-  data::Tokens given{};  // pieces that the decoder reads first, and that are no part of the output
+  data::Tokens given{};  // a placeholder that the decoder reads first; no part of the output
 };
 
 /// The best output that the model's decoder finds for each source. An output does not depend on the other sources,

@@ -3,13 +3,32 @@
 #include <algorithm>
 #include <cmath>
 #include <iterator>
+#include <map>
+#include <sstream>
+#include <vector>
+
+#include "tokenize/split_names.h"
 
 namespace cognate::infer {
 namespace {
 
-/// Both are sorted.
-double token_f1(const data::Tokens& one, const data::Tokens& other) {
-  data::Tokens shared;
+/// Their numbers, sorted.
+using Words = std::vector<size_t>;
+
+std::vector<Words> number_words(std::span<const Candidate> candidates) {
+  std::map<std::string, size_t> numbers;
+  std::vector<Words> all;
+  for (const Candidate& one : candidates) {
+    Words& words = all.emplace_back();
+    std::istringstream text(tokenize::split_names(one.text));
+    for (std::string word; text >> word;) words.push_back(numbers.try_emplace(word, numbers.size()).first->second);
+    std::ranges::sort(words);
+  }
+  return all;
+}
+
+double word_f1(const Words& one, const Words& other) {
+  Words shared;
   std::ranges::set_intersection(one, other, std::back_inserter(shared));
   return one == other ? 1 : 2 * static_cast<double>(shared.size()) / static_cast<double>(one.size() + other.size());
 }
@@ -18,12 +37,11 @@ double token_f1(const data::Tokens& one, const data::Tokens& other) {
 
 size_t find_consensus(std::span<const Candidate> candidates) {
   const double highest = std::ranges::max(candidates, {}, &Candidate::score).score;
-  std::vector<data::Tokens> sorted;
-  for (const Candidate& one : candidates) std::ranges::sort(sorted.emplace_back(one.ids));
+  const std::vector<Words> words = number_words(candidates);
   std::vector<double> gains(candidates.size());
   for (size_t truth = 0; truth < candidates.size(); ++truth) {
     const double weight = std::exp(candidates[truth].score - highest);
-    for (size_t i = 0; i < candidates.size(); ++i) gains[i] += weight * token_f1(sorted[i], sorted[truth]);
+    for (size_t i = 0; i < candidates.size(); ++i) gains[i] += weight * word_f1(words[i], words[truth]);
   }
   return std::ranges::max_element(gains) - gains.begin();
 }

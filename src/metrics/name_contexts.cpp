@@ -5,6 +5,7 @@
 
 #include "base/hash.h"
 #include "syntax/language.h"
+#include "syntax/placeholder.h"
 
 namespace cognate::metrics {
 namespace {
@@ -17,13 +18,6 @@ std::vector<uint64_t> context_terms(std::string_view description) {
 
 }  // namespace
 
-bool is_placeholder(std::string_view word) {
-  const size_t bar = word.find('_');
-  return bar != std::string_view::npos && bar + 1 < word.size() &&
-         syntax::is_any(word.substr(0, bar), {"VAR", "FUNC", "CLASS"}) &&
-         word.find_first_not_of("0123456789", bar + 1) == std::string_view::npos;
-}
-
 std::string describe_context(std::string_view code, std::string_view placeholder) {
   constexpr int64_t kReach = 3;
   const std::vector<std::string_view> tokens = syntax::words_and_signs(code);
@@ -34,7 +28,7 @@ std::string describe_context(std::string_view code, std::string_view placeholder
       std::string run = direction < 0 ? " <" : " >";
       for (int64_t at = use + direction; at >= 0 && at < std::ssize(tokens) && std::abs(at - use) <= kReach;
            at += direction)
-        description += run.append(is_placeholder(tokens[at]) ? "_" : tokens[at]);
+        description += run.append(syntax::is_placeholder(tokens[at]) ? "_" : tokens[at]);
     }
   }
   return description;

@@ -6,9 +6,6 @@
 
 namespace cognate::metrics {
 
-/// Such as `VAR_0`.
-bool is_placeholder(std::string_view word);
-
 /// The runs of up to three tokens before and after each use of the placeholder, as words.
 std::string describe_context(std::string_view code, std::string_view placeholder);
 /// The words of such a description.

@@ -8,9 +8,9 @@
 #include <map>
 #include <set>
 
-#include "metrics/name_contexts.h"
 #include "metrics/overlap.h"
 #include "syntax/language.h"
+#include "syntax/placeholder.h"
 #include "tokenize/names_alike.h"
 
 namespace cognate::metrics {
@@ -27,7 +27,7 @@ struct Occurrences {
 std::map<std::string, Occurrences> words_to_copy(std::string_view code) {
   std::map<std::string, Occurrences> words;
   for (const std::string_view word : syntax::words_of(code)) {
-    if (word == "x" || tokenize::is_keyword(word) || is_placeholder(word)) continue;
+    if (word == "x" || tokenize::is_keyword(word) || syntax::is_placeholder(word)) continue;
     for (std::string& part : name_parts(word))
       ++words.try_emplace(std::move(part), 0, words.size()).first->second.count;
   }

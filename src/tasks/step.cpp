@@ -48,32 +48,29 @@ nn::MicroBatches Step::micro_batches(size_t view) const { return cut(picks(view,
 nn::MicroBatches Step::micro_batches_of_all(size_t views) const { return cut(picks(0, views), 0); }
 nn::MicroBatches Step::micro_batches_of(std::span<const Pick> picks) const { return cut(picks, 0); }
 
-nn::MicroBatches Step::cut(std::span<const Pick> picks, size_t first_view, std::span<const int64_t> sizes) const {
+nn::MicroBatches Step::cut(std::span<const Pick> picks, size_t first_view) const {
   std::vector<std::span<const int32_t>> sequences;
   std::vector<int64_t> rows;
   for (const auto& [example, view] : picks) {
     sequences.emplace_back(batch_.examples[example].views[view]);
     rows.push_back(static_cast<int64_t>(view - first_view) * batch_.size + batch_.rows[example]);
   }
-  return {std::move(sequences), compute_, std::move(rows), random_.with("dropout").with(first_view), sizes};
+  return {std::move(sequences), compute_, std::move(rows), random_.with("dropout").with(first_view)};
 }
 
 nn::MicroBatches Step::micro_batches(size_t view, std::span<const int64_t> sizes) const {
-  std::vector<Pick> kept = picks(view, view + 1);
-  std::erase_if(kept, [&](const Pick& pick) { return sizes[pick.example] == 0; });
-  std::vector<int64_t> kept_sizes(sizes.begin(), sizes.end());
-  std::erase(kept_sizes, 0);
-  return cut(kept, view, kept_sizes);
+  std::vector<std::span<const int32_t>> sequences;
+  for (const data::Example& example : batch_.examples) sequences.emplace_back(example.views[view]);
+  return micro_batches(sequences, view, sizes);
 }
 
-nn::MicroBatches Step::micro_batches(std::span<const data::Tokens> made, size_t view,
-                                     std::span<const int64_t> sizes) const {
+nn::MicroBatches Step::micro_batches(data::TokenLists made, size_t view, std::span<const int64_t> sizes) const {
   std::vector<std::span<const int32_t>> sequences;
   std::vector<int64_t> rows;
   std::vector<int64_t> kept_sizes;
   for (size_t i = 0; i < made.size(); ++i) {
     if (sizes[i] == 0) continue;
-    sequences.emplace_back(made[i]);
+    sequences.push_back(made[i]);
     rows.push_back(batch_.rows[i]);
     kept_sizes.push_back(sizes[i]);
   }

@@ -45,7 +45,7 @@ class Step {
   nn::MicroBatches micro_batches(size_t view, std::span<const int64_t> sizes) const;
   /// The same for sequences that the task has made, one for each of this rank's examples. They meet the dropout of
   /// `view`.
-  nn::MicroBatches micro_batches(std::span<const data::Tokens> made, size_t view, std::span<const int64_t> sizes) const;
+  nn::MicroBatches micro_batches(data::TokenLists made, size_t view, std::span<const int64_t> sizes) const;
   /// The labels of the examples in a micro-batch of the first view, with their places in that micro-batch.
   std::vector<data::Label> labels_in(const nn::Sequences& input) const;
 
@@ -81,7 +81,7 @@ class Step {
 
  private:
   /// Views count from `first_view` in the rows.
-  nn::MicroBatches cut(std::span<const Pick> picks, size_t first_view, std::span<const int64_t> sizes = {}) const;
+  nn::MicroBatches cut(std::span<const Pick> picks, size_t first_view) const;
   /// On the host.
   at::Tensor sum_over_ranks(const std::vector<int64_t>& own) const;
 

@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include <ranges>
+
 namespace cognate::augment {
 namespace {
 
@@ -25,15 +27,23 @@ TEST(Obfuscation, HidesAboutHalfAndAtLeastOneAndCanBeUndone) {
   size_t hidden = 0;
   for (uint64_t seed = 0; seed < 400; ++seed) {
     EXPECT_EQ(obfuscate(kStack, "python", 0, Random(seed)).names.size(), 1);
-    auto [code, names] = obfuscate(kStack, "python", 0.5, Random(seed));
+    auto [code, names, uses] = obfuscate(kStack, "python", 0.5, Random(seed));
     hidden += names.size();
-    for (const auto& [placeholder, name] : names) {
-      for (size_t at = 0; (at = code.find(placeholder)) != std::string::npos;)
-        code.replace(at, placeholder.size(), name);
-    }
+    for (const auto& [name, start] : uses | std::views::reverse)
+      code.replace(start, names[name].placeholder.size(), names[name].original);
     EXPECT_EQ(code, kStack);
   }
   EXPECT_NEAR(static_cast<double>(hidden) / 400, 2 + 1.0 / 16, 0.15);
+}
+
+TEST(Obfuscation, FindsThePlaceholdersThatAreNames) {
+  const Obfuscation found = find_placeholders("/* VAR_7 */let VAR_1 = f('CLASS_3', `${FUNC_0}`, VAR_1);", "javascript");
+  EXPECT_EQ(found.code, "let VAR_1 = f('CLASS_3', `${FUNC_0}`, VAR_1);");
+  using testing::FieldsAre;
+  EXPECT_THAT(found.names, testing::ElementsAre(FieldsAre("VAR_1", "VAR_1"), FieldsAre("FUNC_0", "FUNC_0")));
+  EXPECT_THAT(found.uses, testing::ElementsAre(FieldsAre(0, 4), FieldsAre(1, 28), FieldsAre(0, 38)));
+  EXPECT_EQ(find_placeholders("<?php function f($VAR_0) { return $VAR_0; }", "php").uses.size(), 2);
+  EXPECT_THAT(find_placeholders("def (: VAR_2 VAR_x", "python").uses, testing::ElementsAre(FieldsAre(0, 7)));
 }
 
 TEST(Obfuscation, FindsAndHidesAFunctionsOwnName) {

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections import Counter
 
 import safetensors.torch
@@ -51,8 +52,10 @@ class CopyHead(nn.Module):
         return (shares[:, :1] * written.exp()).index_add(1, source, shares[:, 1:]).log()
 
 
-def token_f1(one, other):
-    return 2 * (Counter(one) & Counter(other)).total() / (len(one) + len(other))
+def word_f1(*texts):
+    one, other = (re.findall(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z0-9]+|[^\w\s]+", text) for text in texts)
+    one, other = (Counter(map(str.lower, words)) for words in (one, other))
+    return 1 if one == other else 2 * (one & other).total() / (one.total() + other.total())
 
 
 class Writer(nn.Module):
@@ -129,5 +132,6 @@ class Writer(nn.Module):
             if (length_penalty or consensus) and len(best) == beam and alive and score(*alive[0]) <= best[-1][0]:
                 break
         if consensus:
-            return max(best, key=lambda one: sum(math.exp(s) * token_f1(one[1][1:-1], ids[1:-1]) for s, ids in best))[1]
+            texts = [(math.exp(score), pieces.decode(ids)) for score, ids in best]
+            return max(best, key=lambda one: sum(p * word_f1(pieces.decode(one[1]), text) for p, text in texts))[1]
         return best[0][1]

@@ -19,6 +19,7 @@ SIAMESE = task("trace", TRACE)
 NAMES = task("names", DOCSTRINGS)
 SUMMARIES = {**task("summaries", DOCSTRINGS), "decoder.max_length": 48}
 TRANSLATE = {**task("translate", TRANSLATIONS), "decoder.max_length": 32}
+DEOBFUSCATE = {**task("deobfuscate", DOCSTRINGS), "decoder.max_length": 64}
 COPYING = {"decoder.copy": True, "decoder.selective_read": True, "decoder.label_smoothing": 0.1}
 TASKS = {
     "clones": CLONES,
@@ -33,7 +34,8 @@ TASKS = {
     "lstm summaries": {**SUMMARIES, **LSTM},
     "copied names": {**NAMES, **COPYING},
     "translate": TRANSLATE,
-    "deobfuscate": {**task("deobfuscate", DOCSTRINGS), "decoder.max_length": 64},
+    "deobfuscate": DEOBFUSCATE,
+    "one by one": {**DEOBFUSCATE, **COPYING, "objective.one_by_one": True, "decoder.max_length": 16, "decoder.beam": 2},
 }
 
 

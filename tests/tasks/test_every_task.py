@@ -68,14 +68,14 @@ def test_resume_is_exact_and_an_export_scores_the_same(tmp_path, name):
 
 @pytest.mark.parametrize("name", [name for name in TASKS if name != "translate"])  # test_translate.py has that
 def test_it_learns_its_examples(tmp_path, device, name):
-    steps = {"deobfuscate": 200, "lstm summaries": 200}.get(name, 80)
+    steps = {"deobfuscate": 200, "one by one": 200, "lstm summaries": 200}.get(name, 80)
     schedule = {"optimizer.lr": 3e-3 if name == "cross" else 1e-2, "optimizer.clip_norm": 1, "train.steps": steps}
     shape = {"model.width": 32, "model.layers": 1, "model.dropout": 0, "train.batch_size": 6, "run.threads": 1}
     heads = {} if "lstm" in name else {"model.heads": 2}
     finetune(tmp_path / "run", {**device, **validated(name), **schedule, **shape, **heads, "log.every": 50})
     scores = valid_scores(tmp_path / "run")
     main = next(key for key in ("map_at_r", "mrr", "acc_at_1", "f1", "bleu") if key in scores)
-    assert scores[main] > {"deobfuscate": 0.3, "lstm summaries": 80}.get(name, 0.85)
+    assert scores[main] > {"deobfuscate": 0.3, "one by one": 0.3, "lstm summaries": 80}.get(name, 0.85)
 
 
 @each_task

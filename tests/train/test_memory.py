@@ -68,7 +68,7 @@ def test_the_smallest_budget_is_named_and_kept(tmp_path, quick):
 @pytest.mark.parametrize("name", TASKS)
 def test_each_task_keeps_its_smallest_budget(tmp_path, quick, name):
     """With validation, and so with beam search."""
-    verb = "pretrain" if name == "deobfuscate" else "finetune"
+    verb = "pretrain" if "objective.kind" in TASKS[name] else "finetune"
     settings = {**quick, **LARGER, **TASKS[name], "data.valid": TASKS[name]["data.train"], "train.steps": 1}
     refused = cognate(verb, write_config(tmp_path / "none", {**settings, "train.memory_budget": "50MB"}), status=2)
     smallest = int(re.search(r"smallest budget that would do is (\d+)MB", refused.stderr)[1])

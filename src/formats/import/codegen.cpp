@@ -12,9 +12,8 @@
 namespace cognate::formats {
 namespace {
 
-/// 0 if it is missing, false or no number.
 int64_t codegen_setting(const StoredModel& stored, const std::string& key) {
-  return std::strtoll(stored.contents.note("params/" + key).value_or("").c_str(), nullptr, 10);
+  return stored.stated_number("params/" + key);
 }
 
 bool has_roberta_pieces(const StoredModel& stored) {

@@ -14,11 +14,6 @@ namespace {
 
 constexpr const char* kContraCodeTokenizer = "csnjs_8k_9995p_unigram_url.model";
 
-/// 0 if the note is missing or no number.
-int64_t stated_number(const StoredModel& stored, const std::string& note) {
-  return std::strtoll(stored.contents.note(note).value_or("").c_str(), nullptr, 10);
-}
-
 /// One of ContraCode's model classes.
 struct ContraCodeClass {
   const char* part;  // that no later class has
@@ -57,7 +52,7 @@ Json infer_contracode_options(const StoredModel& stored, const models::Family& f
                {"projection", stored.projection_width()},
                {"embedding_std", 1}};
   options.update(family.foreign.contracode->options_from_weights(
-      stored, theirs.states_heads ? stated_number(stored, "config/n_head") : 0));
+      stored, theirs.states_heads ? stored.stated_number("config/n_head") : 0));
   return options;
 }
 
@@ -108,9 +103,9 @@ bool import_contracode(StoredModel& stored, const std::string& tokenizer) {
   for (auto& module : stored.modules) module.second.erase("pos_encoder.pe");  // it is computed
 
   stored.set_options(infer_contracode_options(stored, *find_contracode_family(stored, *encoder), theirs), stored.path);
-  const int64_t length = stated_number(stored, "config/max_length");
+  const int64_t length = stored.stated_number("config/max_length");
   stored.max_length = length >= 3 && length <= data::kMaxLength ? length : kTheirMaxLength;
-  if (stored.contents.note("global_step")) stored.step = stated_number(stored, "global_step");
+  if (stored.contents.note("global_step")) stored.step = stored.stated_number("global_step");
   find_contracode_tokenizer(stored, tokenizer);
   return true;
 }

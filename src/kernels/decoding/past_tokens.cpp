@@ -46,6 +46,7 @@ void PastTokens::keep(const Parents& parents) {
     all_ = all_.index_select(0, parents.on_device);
     return;
   }
+  if (steps_.empty()) return;
   std::vector<std::vector<const float*>> kept;
   kept.reserve(parents.on_host.size());
   for (const int64_t parent : parents.on_host) kept.push_back(by_row_[parent]);

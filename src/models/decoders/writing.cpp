@@ -103,12 +103,17 @@ std::vector<int64_t> Writing::row_offsets() const {
 kernels::AttentionLayout Writing::layout() {
   const std::vector<int64_t> rows = row_offsets();
   kernels::AttentionLayout layout{{0}, {0}, *decoder_.options().heads};
+  if (barred_.is_cpu()) {
+    layout.query_offsets = rows;
+    std::partial_sum(lengths_.begin(), lengths_.end(), std::back_inserter(layout.key_offsets));
+    return layout;
+  }
   std::vector<int64_t> kept;
   int64_t tokens = 0;
   for (size_t source = 0; source < lengths_.size(); ++source) {
     if (!is_read_[source]) continue;
     const int64_t first = std::exchange(tokens, tokens + lengths_[source]);
-    is_read_[source] = barred_.is_cpu() || rows[source + 1] > rows[source];
+    is_read_[source] = rows[source + 1] > rows[source];
     if (!is_read_[source]) continue;
     for (int64_t token = first; token < tokens; ++token) kept.push_back(token);
     layout.query_offsets.push_back(rows[source + 1]);

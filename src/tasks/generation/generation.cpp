@@ -4,6 +4,7 @@
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "augment/obfuscation.h"
 #include "base/error.h"
@@ -11,10 +12,10 @@
 #include "metrics/overlap.h"
 #include "syntax/language.h"
 #include "tasks/finetune/finetuning.h"
-#include "tasks/generation/hidden_names.h"
 #include "tasks/generation/outputs.h"
 #include "tasks/generation/passes.h"
 #include "tasks/generation/spec.h"
+#include "tasks/generation/windows.h"
 
 namespace cognate::tasks {
 namespace {
@@ -95,27 +96,35 @@ class Generation final : public Finetuning {
                                                                 : maybe_augmented_code(record, random, example.tally);
     const auto& [obfuscation, one_by_one] = context().options.own.get<ObfuscationOptions>();
     const std::string_view language = record.text("language");
-    augment::Obfuscation hidden =
+    const augment::Obfuscation hidden =
         augment::obfuscate(code, language, obfuscation, random.with("names"), context().augment.grammars);
-    if (one_by_one) random.with("order").shuffle(hidden.names);
-    add_view(example, as_decoder_reads(model(), hidden.code, language), random, language);
-    const bool is_cut = count_of(example.tally, "truncated") > 0;
-    const auto is_shown = [&](std::string_view placeholder) {
-      return !is_cut || shows_placeholder(model().description().tokenizer, example.views[0], placeholder);
+    std::vector<size_t> order(hidden.names.size());
+    std::iota(order.begin(), order.end(), 0);
+    if (one_by_one) random.with("order").shuffle(order);
+
+    const auto read = [&](std::string_view text, data::Example& into) {
+      add_view(into, as_decoder_reads(model(), std::string(text), language), random, language);
+      return count_of(into.tally, "truncated") == 0;
     };
-    if (one_by_one && !hidden.names.empty() && !is_shown(hidden.names.front().placeholder)) {
-      data::Example later;
-      const std::string part(from_first_use(hidden.code, hidden.names.front().placeholder));
-      add_view(later, as_decoder_reads(model(), part, language), random, language);
-      example.views = std::move(later.views);
+    if (!read(hidden.code, example) && !order.empty()) {
+      const NameWindows windows(hidden, context().data.view_length(), [&](std::string_view text) {
+        data::Example trial;
+        return read(text, trial);
+      });
+      std::vector<bool> shown = windows.shown_in(hidden.code);
+      if (one_by_one && !shown[order.front()]) {
+        const std::string_view window = windows.around(order.front());
+        data::Example later;
+        read(window, later);
+        example.views = std::move(later.views);
+        shown = windows.shown_in(window);
+      }
+      std::erase_if(order, [&](size_t name) { return !shown[name]; });
     }
     std::string target;
-    for (const auto& [placeholder, name] : hidden.names) {
-      if (!is_shown(placeholder)) {
-        if (one_by_one) continue;
-        break;
-      }
-      target += fmt::format("{}{} {}", target.empty() ? "" : " | ", placeholder, spelt(name));
+    for (const size_t name : order) {
+      const auto& [placeholder, original] = hidden.names[name];
+      target += fmt::format("{}{} {}", target.empty() ? "" : " | ", placeholder, spelt(original));
     }
     return target;
   }

@@ -1,24 +1,69 @@
 #include "tasks/generation/hidden_names.h"
 
+#include <deque>
 #include <sstream>
 
 #include "base/text.h"
-#include "metrics/name_contexts.h"
 #include "metrics/overlap.h"
-#include "syntax/language.h"
 #include "tasks/generation/outputs.h"
+#include "tasks/generation/windows.h"
+#include "tasks/scoring/similarity.h"
 
 namespace cognate::tasks {
 namespace {
 
-/// Each once, in the order of their first uses.
-std::vector<std::string_view> placeholders_in(std::string_view code) {
-  std::vector<std::string_view> found;
-  for (const std::string_view word : syntax::words_of(code)) {
-    if (metrics::is_placeholder(word) && !syntax::is_listed(word, found)) found.push_back(word);
-  }
-  return found;
+/// Of a short text, without the markers.
+data::Tokens bare_pieces(const tokenize::Tokenizer& tokenizer, std::string_view text) {
+  constexpr int64_t kRoom = 256;
+  const data::Tokens ids = tokenizer.encode(text, kRoom).ids;
+  return {ids.begin() + std::ssize(tokenizer.roles().before), ids.end() - std::ssize(tokenizer.roles().after)};
 }
+
+/// One for each placeholder, with an input that shows it.
+class Questions {
+ public:
+  explicit Questions(const Evaluation& evaluation) : evaluation_(evaluation), model_(evaluation.model) {}
+
+  void add(const augment::Obfuscation& hidden, std::string_view language) {
+    const models::Description& description = model_.description();
+    const auto encode = [&](std::string_view text) {
+      return description.encode(as_decoder_reads(model_, std::string(text), language), language,
+                                description.max_length);
+    };
+    tokenize::Encoded start = encode(hidden.code);
+    const NameWindows windows(hidden, description.max_length,
+                              [&](std::string_view text) { return !encode(text).truncated; });
+    const std::vector<bool> shown = start.truncated ? windows.shown_in(hidden.code) : std::vector<bool>();
+    if (start.truncated) ++evaluation_.tally["truncated"];
+    const data::Tokens& first = inputs_.emplace_back(std::move(start.ids));
+    for (size_t name = 0; name < hidden.names.size(); ++name) {
+      sources_.emplace_back(shown.empty() || shown[name] ? first
+                                                         : inputs_.emplace_back(encode(windows.around(name)).ids));
+      openings_.push_back({usual_output_language(model_, language),
+                           bare_pieces(description.tokenizer, hidden.names[name].placeholder)});
+    }
+  }
+
+  /// In the order of the placeholders.
+  std::vector<std::string> answers() const {
+    const tokenize::Tokenizer& tokenizer = model_.description().tokenizer;
+    infer::SearchSettings settings = search_settings(evaluation_, /*translates=*/false);
+    settings.other_end = bare_pieces(tokenizer, "a |").back();
+    std::vector<std::string> names;
+    for (const infer::Hypothesis& best : infer::beam_search(model_, sources_, settings, openings_)) {
+      const std::string text = infer::decode_output(tokenizer, best.ids);
+      names.emplace_back(trimmed(text.substr(0, text.find('|'))));
+    }
+    return names;
+  }
+
+ private:
+  const Evaluation& evaluation_;
+  const models::Model& model_;
+  std::deque<data::Tokens> inputs_;
+  std::vector<std::span<const int32_t>> sources_;  // in `inputs_`
+  std::vector<infer::Opening> openings_;
+};
 
 }  // namespace
 
@@ -33,44 +78,19 @@ std::string recovered_name(const std::string& output, const std::string& placeho
   return "";
 }
 
-bool shows_placeholder(const tokenize::Tokenizer& tokenizer, std::span<const int32_t> ids,
-                       std::string_view placeholder) {
-  data::Tokens plain(ids.begin(), ids.end());
-  data::set_language(plain, 0);
-  const std::vector<std::string> shown = metrics::name_parts(tokenizer.decode(plain));
-  return !std::ranges::search(shown, metrics::name_parts(placeholder)).empty();
-}
-
-std::string_view from_first_use(std::string_view code, std::string_view placeholder) {
-  constexpr int64_t kWordsBefore = 20;
-  const std::vector<std::string_view> words = syntax::words_of(code);
-  const int64_t use = std::ranges::find(words, placeholder) - words.begin();
-  return use <= kWordsBefore ? code : code.substr(words[use - kWordsBefore].data() - code.data());
-}
-
-std::vector<std::string> write_dictionaries(const Evaluation& evaluation, std::span<const std::string> sources) {
-  const models::Description& description = evaluation.model.description();
-  if (!description.task.heads.contains(kOneByOneKey)) return generate(evaluation, sources);
-  std::vector<Prompted> questions;
-  std::vector<size_t> owners;
-  for (size_t i = 0; i < sources.size(); ++i) {
-    const std::string language(evaluation.records[i].text("language"));
-    const tokenize::Encoded start = description.encode(sources[i], language, description.max_length);
-    for (const std::string_view placeholder : placeholders_in(sources[i])) {
-      const bool is_shown = !start.truncated || shows_placeholder(description.tokenizer, start.ids, placeholder);
-      questions.push_back({std::string(is_shown ? sources[i] : from_first_use(sources[i], placeholder)), language,
-                           usual_output_language(evaluation.model, language), std::string(placeholder)});
-      owners.push_back(i);
-    }
+std::vector<std::string> ask_one_by_one(const Evaluation& evaluation, std::span<const augment::Obfuscation> hidden) {
+  const auto [first, end] = share_of(hidden.size(), evaluation.group);
+  Questions questions(evaluation);
+  for (size_t i = first; i < end; ++i) questions.add(hidden[i], evaluation.records[i].text("language"));
+  const std::vector<std::string> answers = questions.answers();
+  auto answer = answers.begin();
+  std::vector<std::string> lines;
+  for (const augment::Obfuscation& one : hidden.subspan(first, end - first)) {
+    std::string& line = lines.emplace_back();
+    for (const auto& name : one.names)
+      line += fmt::format("{}{} {}", line.empty() ? "" : " | ", name.placeholder, *answer++);
   }
-  const std::vector<std::string> names = generate(evaluation, questions, /*translates=*/false);
-  std::vector<std::string> lines(sources.size());
-  for (size_t i = 0; i < names.size(); ++i) {
-    std::string& line = lines[owners[i]];
-    line += fmt::format("{}{} {}", line.empty() ? "" : " | ", questions[i].entry,
-                        trimmed(names[i].substr(0, names[i].find('|'))));
-  }
-  return lines;
+  return gather_texts(evaluation.group, lines);
 }
 
 }  // namespace cognate::tasks

@@ -2,7 +2,6 @@
 
 #include "base/json.h"
 #include "base/text.h"
-#include "infer/beam_search.h"
 #include "infer/embed.h"
 #include "models/decoders/decoder.h"
 #include "models/languages.h"
@@ -11,15 +10,6 @@
 
 namespace cognate::tasks {
 namespace {
-
-infer::SearchSettings search_settings(const Evaluation& evaluation, bool translates) {
-  infer::SearchSettings settings = infer::SearchSettings::of(evaluation.model);
-  if (evaluation.beam > 0) settings.beam = evaluation.beam;
-  if (evaluation.output_length > 0) settings.max_length = evaluation.output_length;
-  settings.length_penalty = evaluation.length_penalty.value_or(settings.length_penalty);
-  settings.limits_by_source = translates && evaluation.output_length == 0;
-  return settings;
-}
 
 /// Without comments, as in CodeSearchNet's `code_tokens`.
 std::string as_spaced_tokens(const std::string& code, std::string_view language) {
@@ -31,13 +21,6 @@ std::string as_spaced_tokens(const std::string& code, std::string_view language)
     if (leaf.kind != syntax::Leaf::kRemark) tokens.append(leaf.text).push_back(' ');
   }
   return tokens;
-}
-
-/// Without the markers.
-data::Tokens pieces_of_output(const models::Model& model, std::string_view text) {
-  if (text.empty()) return {};
-  const data::Tokens ids = infer::encode_output(model, text).ids;
-  return {ids.begin() + 1, ids.end() - 1};
 }
 
 std::string decode_translation(const models::Model& model, std::span<const int32_t> ids, int32_t language) {
@@ -64,6 +47,23 @@ std::string as_decoder_reads(const models::Model& model, std::string code, std::
   return std::string(trimmed(code));
 }
 
+infer::SearchSettings search_settings(const Evaluation& evaluation, bool translates) {
+  infer::SearchSettings settings = infer::SearchSettings::of(evaluation.model);
+  if (evaluation.beam > 0) settings.beam = evaluation.beam;
+  if (evaluation.output_length > 0) settings.max_length = evaluation.output_length;
+  settings.length_penalty = evaluation.length_penalty.value_or(settings.length_penalty);
+  settings.limits_by_source = translates && evaluation.output_length == 0;
+  return settings;
+}
+
+std::vector<std::string> gather_texts(const distributed::Group& group, const std::vector<std::string>& own) {
+  std::vector<std::string> all;
+  for (const std::string& share : group.gather(Json(own).dump())) {
+    for (const Json& text : Json::parse(share)) all.push_back(text.get<std::string>());
+  }
+  return all;
+}
+
 std::vector<std::string> generate(const Evaluation& evaluation, std::span<const Prompted> sources, bool translates) {
   const models::Model& model = evaluation.model;
   const auto [first, end] = share_of(sources.size(), evaluation.group);
@@ -73,23 +73,17 @@ std::vector<std::string> generate(const Evaluation& evaluation, std::span<const 
   for (const Prompted& source : sources.subspan(first, end - first)) {
     programs.push_back(translates ? source.code : as_decoder_reads(model, source.code, source.language));
     languages.push_back(source.language);
-    asked.push_back({source.output, pieces_of_output(model, source.entry)});
+    asked.push_back({source.output});
   }
   const auto encoded = infer::encode_all(model.description(), programs, {}, languages);
   evaluation.tally["truncated"] += std::ranges::count_if(encoded, &tokenize::Encoded::truncated);
-  infer::SearchSettings settings = search_settings(evaluation, translates);
-  if (!sources.empty() && !sources.front().entry.empty()) settings.other_end = pieces_of_output(model, "a |").back();
-  const auto best = infer::beam_search(model, infer::ids_of(encoded), settings, asked);
-  Json own = Json::array();
+  const auto best = infer::beam_search(model, infer::ids_of(encoded), search_settings(evaluation, translates), asked);
+  std::vector<std::string> own;
   for (size_t i = 0; i < best.size(); ++i) {
     own.push_back(translates ? decode_translation(model, best[i].ids, asked[i].language)
                              : infer::decode_output(model.description().tokenizer, best[i].ids));
   }
-  std::vector<std::string> outputs;
-  for (const std::string& share : evaluation.group.gather(own.dump())) {
-    for (const Json& output : Json::parse(share)) outputs.push_back(output.get<std::string>());
-  }
-  return outputs;
+  return gather_texts(evaluation.group, own);
 }
 
 std::vector<std::string> generate(const Evaluation& evaluation, std::span<const std::string> sources) {

@@ -2,6 +2,7 @@
 
 // From code to a decoder's outputs, in an evaluation.
 
+#include "infer/beam_search.h"
 #include "tasks/scoring/evaluation.h"
 
 namespace cognate::tasks {
@@ -10,8 +11,6 @@ struct Prompted {
   std::string code;
   std::string language;  // of the code; may be empty
   int32_t output = 0;    // a place among the decoder's languages
-  /// If the sources have these, each output is what follows its own in a list such as `VAR_0 total | FUNC_0 sum`.
-  std::string entry{};
 };
 
 /// What the decoder of a task that does not translate is told to write for code in this language: DOBF's dictionary
@@ -20,6 +19,11 @@ int32_t usual_output_language(const models::Model& model, std::string_view langu
 
 /// `code` as the model's decoder has learnt to read it. CodeXGLUE's has seen only tokens with a space between each two.
 std::string as_decoder_reads(const models::Model& model, std::string code, std::string_view language);
+
+/// The model's, with the evaluation's on top.
+infer::SearchSettings search_settings(const Evaluation& evaluation, bool translates);
+/// Those of all ranks, in their order.
+std::vector<std::string> gather_texts(const distributed::Group& group, const std::vector<std::string>& own);
 
 /// The output for each source, on every rank. Unless it is a translation, it has one line.
 std::vector<std::string> generate(const Evaluation& evaluation, std::span<const Prompted> sources, bool translates);

@@ -39,6 +39,18 @@ std::vector<augment::Obfuscation> obfuscate_all(std::span<const data::Record> re
   return all;
 }
 
+/// `hidden` is empty in a prediction.
+std::vector<std::string> write_dictionaries(const Evaluation& evaluation, std::span<const std::string> sources,
+                                            std::span<const augment::Obfuscation> hidden) {
+  if (!evaluation.model.description().task.heads.contains(kOneByOneKey)) return generate(evaluation, sources);
+  if (evaluation.scored) return ask_one_by_one(evaluation, hidden);
+  std::vector<augment::Obfuscation> found;
+  for (size_t i = 0; i < sources.size(); ++i)
+    found.push_back(
+        augment::find_placeholders(sources[i], evaluation.records[i].text("language"), evaluation.grammars));
+  return ask_one_by_one(evaluation, found);
+}
+
 }  // namespace
 
 Scores evaluate_names(const Evaluation& evaluation) {
@@ -80,7 +92,7 @@ Scores evaluate_deobfuscation(const Evaluation& evaluation) {
   });
   std::vector<std::string> sources = texts_of(evaluation.records, "code");
   for (size_t i = 0; i < hidden.size(); ++i) sources[i] = hidden[i].code;
-  const std::vector<std::string> outputs = write_dictionaries(evaluation, sources);
+  const std::vector<std::string> outputs = write_dictionaries(evaluation, sources, hidden);
   for (size_t i = 0; i < outputs.size() && evaluation.write; ++i) {
     const data::Record& record = evaluation.records[i];
     evaluation.write(

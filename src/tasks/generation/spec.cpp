@@ -15,6 +15,12 @@ class DeobfuscationHeads final : public DecoderHeads {
     DecoderHeads::describe(shape, context);
     if (context.options.own.get<ObfuscationOptions>().one_by_one) shape.heads[kOneByOneKey] = true;
   }
+
+  void adopt(TaskOptions& options, const Options& table, const models::TaskShape& initial) const override {
+    DecoderHeads::adopt(options, table, initial);
+    if (!table.given("objective.one_by_one"))
+      options.own.get<ObfuscationOptions>().one_by_one = initial.heads.contains(kOneByOneKey);
+  }
 };
 
 }  // namespace
@@ -27,8 +33,12 @@ void ObfuscationOptions::declare(TaskOptions& options, Section section) {
   section
       .add("one_by_one", &options.own.get<ObfuscationOptions>().one_by_one,
            "The model learns the names in any order, and is then asked for each apart. So it misses none, even in a "
-           "long function.")
+           "long function. Left out, it is as in `init`.")
       .fixed();
+}
+
+std::vector<std::string_view> renaming_and_dropping_transforms() {
+  return {"hide_name", "hide_parameters", "borrow_names", "rename_variables", "mangle_identifiers", "subsample_lines"};
 }
 
 TaskSpec names_spec() {
@@ -77,9 +87,7 @@ TaskSpec deobfuscation_spec() {
       .options = {ObfuscationOptions::declare},
       .section = {"decoder", declare_decoder},
       .preprocess = preprocess_obfuscable,
-      // These would spoil the names to recover, or the parse.
-      .harmful_transforms = {"hide_name", "hide_parameters", "borrow_names", "rename_variables", "mangle_identifiers",
-                             "subsample_lines"},
+      .harmful_transforms = renaming_and_dropping_transforms(),  // which spoil the names, or the parse
       .heads = std::make_shared<DeobfuscationHeads>(),
       .make = make_generation,
       .evaluate = evaluate_deobfuscation,

@@ -17,6 +17,7 @@ struct ObfuscationOptions {
   static void declare(TaskOptions& options, Section section);
 };
 
+std::vector<std::string_view> renaming_and_dropping_transforms();
 void declare_decoder(TaskOptions& options, Section section);
 void import_contracode_decoder(formats::StoredModel& stored, const formats::LoadOptions& options);
 void import_codexglue_decoder(formats::StoredModel& stored, const formats::LoadOptions& options);

@@ -28,8 +28,6 @@ Masking::Masking(const TaskContext& context)
 }
 
 void Masking::mask(data::Example& example, Random random) const {
-  constexpr double kMaskedShare = 0.8;
-  constexpr double kMaskedOrKeptShare = 0.9;
   data::Tokens& ids = example.views.front();
   const int32_t language = data::language_of(ids);
   data::set_language(ids, 0);

@@ -5,6 +5,10 @@
 
 namespace cognate::tasks {
 
+// Of the picked tokens; the rest become a random piece.
+constexpr double kMaskedShare = 0.8;
+constexpr double kMaskedOrKeptShare = 0.9;
+
 struct MaskingOptions {
   double mask_probability = 0.15;
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "tasks/mlm/masking.h"
+
 namespace cognate::tasks {
 namespace {
 
@@ -33,8 +35,6 @@ int64_t draw_poisson(double mean, Random& random) {
 }
 
 int32_t stand_in_for_span(int32_t first, const tokenize::Tokenizer& tokenizer, Random& random) {
-  constexpr double kMaskedShare = 0.8;
-  constexpr double kMaskedOrKeptShare = 0.9;
   const double draw = random.uniform();
   if (draw < kMaskedShare) return tokenizer.roles().mask;
   if (draw < kMaskedOrKeptShare) return first;

@@ -57,12 +57,12 @@ class LanguagePairs {
     const std::string_view named = record.text("language");
     if (from_ && !models::find_language(names_, named)) return *from_;
     if (!named.empty()) return agreed(from_, named, where, "--from");
-    if (trained_.size() == 2) return trained_[to == trained_[0] ? 1 : 0];
+    if (trained_.size() == 2) return implied_source(trained_, to);
     throw InputError("{}: the row names no language; give it with --from", where);
   }
 
   int32_t only_target(int32_t from, const std::string& where) const {
-    if (trained_.size() == 2) return trained_[from == trained_[1] ? 0 : 1];
+    if (trained_.size() == 2) return implied_target(trained_, from);
     throw InputError("{}: no language to write is given; choose {} with --to", where,
                      printable(list_alternatives(names_)));
   }

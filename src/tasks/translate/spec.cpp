@@ -135,6 +135,14 @@ std::vector<int32_t> trained_languages(const models::Model& model) {
   return places;
 }
 
+int32_t implied_source(std::span<const int32_t> trained, std::optional<int32_t> target) {
+  return trained[target == trained[0] ? 1 : 0];
+}
+
+int32_t implied_target(std::span<const int32_t> trained, std::optional<int32_t> source) {
+  return trained[source == trained[1] ? 0 : 1];
+}
+
 TaskSpec translation_spec() {
   return {
       .name = "translate",
@@ -145,8 +153,7 @@ TaskSpec translation_spec() {
       .preprocess = preprocess_translatable,
       .shuffles_whole_corpus = true,
       // After these, a variant would no longer have its row's translation.
-      .harmful_transforms = {"hide_name", "hide_parameters", "borrow_names", "rename_variables", "mangle_identifiers",
-                             "subsample_lines"},
+      .harmful_transforms = renaming_and_dropping_transforms(),
       .heads = std::make_shared<TranslationHeads>(),
       .import_heads = import_codegen_decoder,
       .make = make_translation,

@@ -19,6 +19,10 @@ struct TranslateOptions {
 
 /// The places, among the decoder's languages, of those that its last run trained. For a model from elsewhere, all.
 std::vector<int32_t> trained_languages(const models::Model& model);
+/// For a row that leaves a language out, when two are trained: the one that its other side is not. If it names neither,
+/// it goes from the first to the second.
+int32_t implied_source(std::span<const int32_t> trained, std::optional<int32_t> target);
+int32_t implied_target(std::span<const int32_t> trained, std::optional<int32_t> source);
 /// Such as `cpp` for `C++`. A name that is not known stays as it is.
 std::string usual_language_name(std::string_view name);
 

@@ -143,8 +143,8 @@ class Translation final : public Finetuning {
           "{}:{}: with over two languages, a parallel row needs `language` and `target_language`; add them",
           printable(record.file), record.line);
     }
-    if (source.empty()) from = trained_[to == trained_[0] ? 1 : 0];
-    if (target.empty()) to = trained_[from == trained_[1] ? 0 : 1];
+    if (source.empty()) from = implied_source(trained_, to);
+    if (target.empty()) to = implied_target(trained_, from);
     return {from, to};
   }
 
@@ -192,16 +192,18 @@ class Translation final : public Finetuning {
   }
 
   void train(Step& step, const Objective& objective, bool last) const {
-    std::vector<data::Tokens> targets;
+    std::vector<std::span<const int32_t>> sources;
+    std::vector<std::span<const int32_t>> targets;
     std::vector<int64_t> sizes;
     for (size_t i = 0; i < objective.sources.size(); ++i) {
-      targets.push_back(objective.sources[i].empty() ? data::Tokens() : step.batch().examples[i].views[kTarget]);
-      sizes.push_back(writing_size(objective.sources[i], targets.back()));
+      sources.emplace_back(objective.sources[i]);
+      targets.emplace_back(step.batch().examples[i].views[kTarget]);
+      sizes.push_back(sources.back().empty() ? 0 : writing_size(sources.back(), targets.back()));
     }
     // Each objective has dropout of its own, on both sides.
     const size_t side = 2 * size_t{objective.view};
     train_to_write(model(), step,
-                   {step.micro_batches(objective.sources, side, sizes), step.micro_batches(targets, side + 1, sizes),
+                   {step.micro_batches(sources, side, sizes), step.micro_batches(targets, side + 1, sizes),
                     objective.predicted, objective.weight, objective.prefix},
                    last);
   }
