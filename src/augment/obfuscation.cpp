@@ -46,56 +46,66 @@ std::map<std::string_view, std::string_view> declared_names(const Tree& tree) {
   return kinds;
 }
 
-/// In their order: the identifiers, and the comments and docstrings.
-std::vector<NodeId> names_and_remarks(const Tree& tree) {
+bool is_remark(const Tree& tree, NodeId node) { return tree.has(node, kComment | kDocstring); }
+
+/// In their order, with each comment and docstring as one.
+std::vector<NodeId> leaves_and_remarks(const Tree& tree) {
   std::vector<NodeId> nodes;
   for (NodeId node = 0; node < tree.size(); ++node) {
     const bool own = tree[node].start >= tree.source_start() && tree[node].end <= tree.source_end();
     if (!own || tree.is_inside(node, kComment | kDocstring)) continue;
-    const bool is_name = tree.first_child(node) == kNoNode &&
-                         (tree.has(node, kName) || tree.type(node).find("identifier") != std::string_view::npos);
-    if (is_name || tree.has(node, kComment | kDocstring)) nodes.push_back(node);
+    if (tree.first_child(node) == kNoNode || is_remark(tree, node)) nodes.push_back(node);
   }
   return nodes;
 }
 
-/// Lists the names and the uses of an Obfuscation.
-class UseList {
+/// Copies code into an Obfuscation, from left to right. What it is given to replace are parts of that code.
+class Obfuscator {
  public:
-  explicit UseList(Obfuscation& result) : result_(result) {}
+  explicit Obfuscator(std::string_view code) : rest_(code) {}
+  explicit Obfuscator(const Tree& tree)
+      : rest_(tree.text().substr(tree.source_start(), tree.source_end() - tree.source_start())) {}
 
-  void add(std::string_view placeholder, std::string_view original, size_t start) {
+  void drop_remark(const Tree& tree, NodeId node) {
+    pass(tree.text(node));
+    std::string& code = result_.code;
+    if (!tree.has(node, kComment)) code += R"("")";
+    if (!code.empty() && !rest_.empty() && is_word_part(code.back()) && is_word_part(rest_.front())) code += ' ';
+  }
+
+  /// `placeholder` must outlive it.
+  void hide(std::string_view name, std::string_view placeholder) {
+    pass(name);
     const auto [entry, is_new] = places_.try_emplace(placeholder, places_.size());
-    if (is_new) result_.names.push_back({std::string(placeholder), std::string(original)});
-    result_.uses.push_back({entry->second, start});
+    if (is_new) result_.names.push_back({std::string(placeholder), std::string(name)});
+    result_.uses.push_back({entry->second, result_.code.size()});
+    result_.code += placeholder;
+  }
+
+  void note_placeholders(std::string_view text) {
+    for (std::string_view word : words_of(text)) {
+      if (word.starts_with('$')) word.remove_prefix(1);
+      if (is_placeholder(word)) hide(word, word);
+    }
+  }
+
+  Obfuscation finish() {
+    result_.code += rest_;
+    return std::move(result_);
   }
 
  private:
-  Obfuscation& result_;
+  /// Copies up to `part`, and leaves that out.
+  void pass(std::string_view part) {
+    const size_t before = part.data() - rest_.data();
+    result_.code += rest_.substr(0, before);
+    rest_.remove_prefix(before + part.size());
+  }
+
+  std::string_view rest_;
+  Obfuscation result_;
   std::map<std::string_view, size_t> places_;
 };
-
-/// Drops the remarks among `nodes`. `placeholder_of` gives what stands for a name, which must last, or else nothing.
-template <typename Choose>
-Obfuscation with_placeholders(const Tree& tree, const std::vector<NodeId>& nodes, const Choose& placeholder_of) {
-  Obfuscation result;
-  UseList uses(result);
-  size_t done = tree.source_start();
-  const auto replace = [&](NodeId node, std::string_view text) {
-    result.code.append(tree.text().substr(done, tree[node].start - done)).append(text);
-    done = tree[node].end;
-  };
-  for (const NodeId node : nodes) {
-    if (tree.has(node, kComment | kDocstring)) {
-      replace(node, tree.has(node, kComment) ? "" : R"("")");
-    } else if (const std::string_view placeholder = placeholder_of(tree.text(node)); !placeholder.empty()) {
-      replace(node, placeholder);
-      uses.add(placeholder, tree.text(node), result.code.size() - placeholder.size());
-    }
-  }
-  result.code += tree.text().substr(done, tree.source_end() - done);
-  return result;
-}
 
 }  // namespace
 
@@ -104,40 +114,53 @@ Obfuscation obfuscate(std::string_view code, std::string_view language, double p
   const std::optional<Tree> tree = parse_if_possible(code, language, grammars);
   if (!tree) return {std::string(code)};
   const auto kinds = declared_names(*tree);
-  const std::vector<NodeId> nodes = names_and_remarks(*tree);
   std::vector<NodeId> tokens;
+  std::vector<NodeId> edits;  // those, and the comments and docstrings
   std::map<std::string_view, std::string> placeholders;
-  for (const NodeId node : nodes) {
-    if (tree->has(node, kComment | kDocstring) || !kinds.contains(tree->text(node))) continue;
-    tokens.push_back(node);
-    if (random.with(tree->text(node)).chance(probability)) placeholders[tree->text(node)];
+  for (const NodeId node : leaves_and_remarks(*tree)) {
+    if (is_remark(*tree, node)) {
+      edits.push_back(node);
+    } else if ((tree->has(node, kName) || tree->type(node).find("identifier") != std::string_view::npos) &&
+               kinds.contains(tree->text(node))) {
+      tokens.push_back(edits.emplace_back(node));
+      if (random.with(tree->text(node)).chance(probability)) placeholders[tree->text(node)];
+    }
   }
   if (placeholders.empty() && !tokens.empty()) placeholders[tree->text(random.pick(tokens))];
 
+  Obfuscator result(*tree);
   std::map<std::string_view, int> counts;
-  return with_placeholders(*tree, nodes, [&](std::string_view name) -> std::string_view {
-    const auto chosen = placeholders.find(name);
-    if (chosen == placeholders.end()) return {};
-    std::string& placeholder = chosen->second;
-    if (!placeholder.empty()) return placeholder;
-    do {
-      placeholder = fmt::format("{}_{}", kinds.at(name), counts[kinds.at(name)]++);
-    } while (code.find(placeholder) != std::string_view::npos);
-    return placeholder;
-  });
+  for (const NodeId node : edits) {
+    if (is_remark(*tree, node)) result.drop_remark(*tree, node);
+    const auto chosen = placeholders.find(tree->text(node));
+    if (chosen == placeholders.end()) continue;
+    auto& [name, placeholder] = *chosen;
+    if (placeholder.empty()) {
+      do {
+        placeholder = fmt::format("{}_{}", kinds.at(name), counts[kinds.at(name)]++);
+      } while (code.find(placeholder) != std::string_view::npos);
+    }
+    result.hide(tree->text(node), placeholder);
+  }
+  return result.finish();
 }
 
 Obfuscation find_placeholders(std::string_view code, std::string_view language, Grammars grammars) {
-  if (const std::optional<Tree> tree = parse_if_possible(code, language, grammars)) {
-    return with_placeholders(*tree, names_and_remarks(*tree),
-                             [](std::string_view name) { return is_placeholder(name) ? name : std::string_view(); });
+  const std::optional<Tree> tree = parse_if_possible(code, language, grammars);
+  if (!tree) {
+    Obfuscator result(code);
+    result.note_placeholders(code);
+    return result.finish();
   }
-  Obfuscation result{std::string(code)};
-  UseList uses(result);
-  for (const std::string_view word : words_of(code)) {
-    if (is_placeholder(word)) uses.add(word, word, word.data() - code.data());
+  Obfuscator result(*tree);
+  for (const NodeId node : leaves_and_remarks(*tree)) {
+    if (is_remark(*tree, node)) {
+      result.drop_remark(*tree, node);
+    } else if (!tree->has(node, kString) && tree->type(node).find("string") == std::string_view::npos) {
+      result.note_placeholders(tree->text(node));
+    }
   }
-  return result;
+  return result.finish();
 }
 
 std::string find_function_name(std::string_view code, std::string_view language, Grammars grammars) {

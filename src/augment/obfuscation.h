@@ -31,8 +31,8 @@ struct Obfuscation {
 Obfuscation obfuscate(std::string_view code, std::string_view language, double probability, Random random,
                       Grammars grammars = Grammars::kAll);
 
-/// For code whose names are hidden already, so that each is its own original. Comments and docstrings go, and what
-/// strings say is no use. In code that does not parse, each word counts.
+/// For code whose names are hidden already, so that each is its own original. Comments and docstrings go, and a word
+/// in a string does not count. In code that does not parse, each word counts.
 Obfuscation find_placeholders(std::string_view code, std::string_view language, Grammars grammars = Grammars::kAll);
 
 /// The name of the one function in `code`; empty if it has none.

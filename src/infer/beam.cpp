@@ -54,10 +54,12 @@ Beam::Beam(const SearchSettings& settings, Spelling& spelling, int64_t max_lengt
       open_(1) {}
 
 int64_t Beam::candidates_needed() const {
-  constexpr size_t kDigits = 10;
+  constexpr size_t kSpare = 10;  // for the digits, or the pieces of white space
   size_t barred = 0;
-  for (const Open& open : open_)
-    barred = std::max(barred, !given_.empty() && open.so_far.ids.empty() ? kDigits : open.blocked.size());
+  for (const Open& open : open_) {
+    const bool has_last_resorts = follows_placeholder(open.so_far.ids) || needs_word_now(open.so_far.ids);
+    barred = std::max(barred, open.blocked.size() + (has_last_resorts ? kSpare : 0));
+  }
   return settings_->beam + static_cast<int64_t>(barred) + (settings_->other_end < 0 ? 0 : 1);
 }
 
@@ -119,7 +121,9 @@ void Beam::add_continuations(const models::Writing::Next& next, int64_t row, con
     Continuation one{so_far + scores[i], row, static_cast<int32_t>(ids[i])};
     if (!(one.log_probability > kImpossible) || one.id == settings_->other_end || open.blocked.contains(one.id))
       continue;
-    if (written.empty() && !given_.empty() && spelling_->adds_digit(given_, one.id)) one.log_probability -= kLastResort;
+    if ((follows_placeholder(written) && spelling_->adds_digit(given_, one.id)) ||
+        (needs_word_now(written) && spelling_->is_blank(one.id)))
+      one.log_probability -= kLastResort;
     const auto same = std::ranges::find(all.begin() + first, all.end(), one.id, &Continuation::id);
     if (same == all.end()) {
       all.push_back(one);
@@ -133,7 +137,10 @@ bool Beam::may_end(const data::Tokens& ids) const {
   return may_be_empty_ || !std::ranges::all_of(ids, [&](int32_t id) { return spelling_->is_blank(id); });
 }
 
-/// Those that would end a run of `block_repeats` tokens which `ids` have already. A space may come again after a word.
+/// It is blank so far, and has room for one more piece.
+bool Beam::needs_word_now(const data::Tokens& ids) const { return std::ssize(ids) + 3 == max_length_ && !may_end(ids); }
+
+/// Those that would end a run of `block_repeats` tokens which `ids` have already. White space may follow any word.
 std::set<int32_t> Beam::repeating_ids(const data::Tokens& ids) const {
   const int64_t length = settings_->block_repeats;
   std::set<int32_t> blocked;

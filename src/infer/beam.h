@@ -62,7 +62,9 @@ class Beam {
   void choose(const models::Writing::Next& next, int64_t first_row, std::vector<int64_t>& parents);
   void add_continuations(const models::Writing::Next& next, int64_t row, const Open& open,
                          std::vector<Continuation>& all) const;
+  bool follows_placeholder(const data::Tokens& ids) const { return ids.empty() && !given_.empty(); }
   bool may_end(const data::Tokens& ids) const;
+  bool needs_word_now(const data::Tokens& ids) const;
   std::set<int32_t> repeating_ids(const data::Tokens& ids) const;
   double penalised(double log_probability, int64_t length) const;
   void finish(Hypothesis output, int64_t length);

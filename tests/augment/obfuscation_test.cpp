@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include <algorithm>
 #include <ranges>
 
 namespace cognate::augment {
@@ -44,6 +45,31 @@ TEST(Obfuscation, FindsThePlaceholdersThatAreNames) {
   EXPECT_THAT(found.uses, testing::ElementsAre(FieldsAre(0, 4), FieldsAre(1, 28), FieldsAre(0, 38)));
   EXPECT_EQ(find_placeholders("<?php function f($VAR_0) { return $VAR_0; }", "php").uses.size(), 2);
   EXPECT_THAT(find_placeholders("def (: VAR_2 VAR_x", "python").uses, testing::ElementsAre(FieldsAre(0, 7)));
+}
+
+TEST(Obfuscation, FindsWhatItHidInEveryLanguage) {
+  const std::vector<std::pair<std::string, std::string>> programs{
+      {"javascript", "function f(a) { return/**/a + 'VAR_9'; }"},
+      {"typescript", "function f(a: string) { return a + 'VAR_9'; }"},
+      {"python", "def f(a):\n    return f'{a} VAR_9'\n"},
+      {"java", R"(int f(int a) { return g(a, "VAR_9"); })"},
+      {"go", "func f(a int) int { return g(a, \"VAR_9\", `VAR_8`) }"},
+      {"c", R"(int f(int/**/a) { return g(a, "VAR_9"); })"},
+      {"cpp", R"(int f(int a) { return g(a, "VAR_9"); })"},
+      {"rust", R"(fn f(a: i32) -> i32 { g(a, "VAR_9") })"},
+      {"csharp", R"(int F(int a) { return G(a, "VAR_9"); })"},
+      {"ruby", "def total\n  a = 0\n  g(a, 'VAR_9')\nend"},
+      {"php", "<?php function f($a) { return g($a, 'VAR_9'); }"},
+  };
+  for (const auto& [language, code] : programs) {
+    const Obfuscation hidden = obfuscate(code, language, 1, Random(0));
+    const Obfuscation found = find_placeholders(hidden.code, language);
+    EXPECT_EQ(found.code, hidden.code);
+    EXPECT_GE(found.uses.size(), 2) << hidden.code;
+    EXPECT_TRUE(std::ranges::equal(found.uses, hidden.uses, {}, &Obfuscation::Use::start, &Obfuscation::Use::start))
+        << hidden.code;
+  }
+  EXPECT_EQ(find_placeholders("#define FUNC_0(VAR_0) (VAR_0 + VAR_1)\n", "c").uses.size(), 4);
 }
 
 TEST(Obfuscation, FindsAndHidesAFunctionsOwnName) {

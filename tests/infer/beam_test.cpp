@@ -65,7 +65,10 @@ TEST_F(ScriptedBeam, AnAnswerDoesNotLengthenItsPlaceholder) {
   EXPECT_EQ(greedy({{"3"}}, "VAR_1"), "3");
 }
 
-TEST_F(ScriptedBeam, SpacesAloneAreNoOutput) { EXPECT_EQ(greedy({{"$", " "}, {"$", "a"}}), " a"); }
+TEST_F(ScriptedBeam, SpacesAloneAreNoOutput) {
+  EXPECT_EQ(greedy({{"$", " "}, {"$", "a"}}), " a");
+  EXPECT_EQ(greedy(Script(20, {" ", "a"})), std::string(13, ' ') + "a");
+}
 
 TEST_F(ScriptedBeam, OnlyASpaceMayComeAgain) {
   EXPECT_EQ(greedy({{" "}, {" ", "a"}, {"a", " "}, {"a", "b"}}, "", 1), " a b");

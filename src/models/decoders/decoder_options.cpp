@@ -60,9 +60,7 @@ void DecoderOptions::declare(Section section) {
            "The search divides a finished output's log-probability by its length to this power. More gives longer "
            "outputs.")
       .range(0, kMostLengthPenalty);
-  section
-      .add("block_repeats", &block_repeats,
-           "No run of this many tokens stands twice in an output, other than a single space; 0 is off.")
+  section.add("block_repeats", &block_repeats, "No run of this many tokens stands twice in an output; 0 is off.")
       .range(0, kLongestOutput);
   section.add("consensus", &consensus,
               "Of the finished outputs, the search takes the one that shares the most words with the others, instead "
