@@ -77,6 +77,7 @@ void Beam::advance(const models::Writing::Next& next, int64_t first_row, std::ve
 Hypothesis Beam::best() const {
   if (!settings_->consensus) return finished_.at(0).output;
   std::vector<Candidate> candidates;
+  candidates.reserve(finished_.size());
   for (const auto& [output, score] : finished_) candidates.push_back({spelling_->text_of(output.ids), score});
   return finished_.at(find_consensus(candidates)).output;
 }

@@ -60,6 +60,7 @@ nn::MicroBatches Step::cut(std::span<const Pick> picks, size_t first_view) const
 
 nn::MicroBatches Step::micro_batches(size_t view, std::span<const int64_t> sizes) const {
   std::vector<std::span<const int32_t>> sequences;
+  sequences.reserve(batch_.examples.size());
   for (const data::Example& example : batch_.examples) sequences.emplace_back(example.views[view]);
   return micro_batches(sequences, view, sizes);
 }

@@ -116,6 +116,9 @@ class Writer(nn.Module):
             runs = list(zip(*(ids[i:] for i in range(block_repeats)), strict=False))
             return len(set(runs)) < len(runs)
 
+        def stays_blank(ids):
+            return (ids[-1] == end or len(ids) == max_length - 1) and not pieces.decode(ids).strip()
+
         alive, finished = [(0.0, [pieces.bos_id()])], []
         for length in range(2, max_length + 1):
             allowed = words if length == 2 else [end] if length == max_length else [*words, end]
@@ -124,7 +127,7 @@ class Writer(nn.Module):
             for total, ids in sorted(
                 ((total + row[n], [*ids, n]) for total, ids, row in rows for n in allowed), reverse=True
             ):
-                if not repeats(ids):
+                if not repeats(ids) and not stays_blank(ids):
                     (finished if ids[-1] == end else alive).append((total, ids))
                 if len(alive) == beam:
                     break

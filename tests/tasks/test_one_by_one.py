@@ -52,8 +52,8 @@ def test_it_names_placeholders_beyond_its_length(tmp_path):
     assert [line["prediction"] for line in lines] == ["VAR_0 apple | VAR_1 river | VAR_2 stone | VAR_3 cloud", ""]
     assert evaluate(tmp_path / "run", tmp_path / "rows.jsonl")["f1"] > 0.7
 
-    noisy = "// was VAR_7\nvar(1); note('VAR_9');\n" + FILLER + hidden
-    done = cognate("predict", tmp_path / "run", write_rows(tmp_path / "noisy.jsonl", [{"code": noisy}]))
+    noisy = {"code": "// was VAR_7\nenvVar[1]; note('VAR_9');\n" + FILLER + hidden, "language": "javascript"}
+    done = cognate("predict", tmp_path / "run", write_rows(tmp_path / "noisy.jsonl", [noisy]))
     assert json.loads(done.stdout)["prediction"] == lines[0]["prediction"]
     assert "1 input was truncated" in done.stderr
 

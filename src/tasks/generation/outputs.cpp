@@ -79,6 +79,7 @@ std::vector<std::string> generate(const Evaluation& evaluation, std::span<const 
   evaluation.tally["truncated"] += std::ranges::count_if(encoded, &tokenize::Encoded::truncated);
   const auto best = infer::beam_search(model, infer::ids_of(encoded), search_settings(evaluation, translates), asked);
   std::vector<std::string> own;
+  own.reserve(best.size());
   for (size_t i = 0; i < best.size(); ++i) {
     own.push_back(translates ? decode_translation(model, best[i].ids, asked[i].language)
                              : infer::decode_output(model.description().tokenizer, best[i].ids));

@@ -45,6 +45,7 @@ std::vector<std::string> write_dictionaries(const Evaluation& evaluation, std::s
   if (!evaluation.model.description().task.heads.contains(kOneByOneKey)) return generate(evaluation, sources);
   if (evaluation.scored) return ask_one_by_one(evaluation, hidden);
   std::vector<augment::Obfuscation> found;
+  found.reserve(sources.size());
   for (size_t i = 0; i < sources.size(); ++i)
     found.push_back(
         augment::find_placeholders(sources[i], evaluation.records[i].text("language"), evaluation.grammars));
