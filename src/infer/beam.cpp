@@ -113,8 +113,11 @@ void Beam::add_continuations(const models::Writing::Next& next, int64_t row, con
   const auto& [written, so_far] = open.so_far;
   const auto first = std::ssize(all);
   const double ending = so_far + score_of_ending(next, row, settings_->other_end);
-  if (may_end(written) || !written.empty())
-    all.push_back({ending - (may_end(written) ? 0 : kLastResort), row, spelling_->end_marker()});
+  if (may_end(written)) {
+    all.push_back({ending, row, spelling_->end_marker()});
+  } else if (!written.empty()) {
+    all.push_back({ending - kLastResort, row, spelling_->end_marker()});
+  }
   if (std::ssize(written) + 2 >= max_length_) return;
   const auto scores = next.scores.accessor<float, 2>()[row];
   const auto ids = next.ids.accessor<int64_t, 2>()[row];

@@ -30,8 +30,14 @@ TEST(Obfuscation, HidesAboutHalfAndAtLeastOneAndCanBeUndone) {
     EXPECT_EQ(obfuscate(kStack, "python", 0, Random(seed)).names.size(), 1);
     auto [code, names, uses] = obfuscate(kStack, "python", 0.5, Random(seed));
     hidden += names.size();
+    std::string by_uses = code;
     for (const auto& [name, start] : uses | std::views::reverse)
-      code.replace(start, names[name].placeholder.size(), names[name].original);
+      by_uses.replace(start, names[name].placeholder.size(), names[name].original);
+    EXPECT_EQ(by_uses, kStack);
+    for (const auto& [placeholder, name] : names) {
+      for (size_t at = 0; (at = code.find(placeholder)) != std::string::npos;)
+        code.replace(at, placeholder.size(), name);
+    }
     EXPECT_EQ(code, kStack);
   }
   EXPECT_NEAR(static_cast<double>(hidden) / 400, 2 + 1.0 / 16, 0.15);

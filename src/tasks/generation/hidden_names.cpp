@@ -31,16 +31,20 @@ class Questions {
                                 description.max_length);
     };
     tokenize::Encoded start = encode(hidden.code);
+    const size_t first = sources_.size();
+    const data::Tokens& whole = inputs_.emplace_back(std::move(start.ids));
+    const int32_t output = usual_output_language(model_, language);
+    for (const auto& name : hidden.names) {
+      sources_.emplace_back(whole);
+      openings_.push_back({output, bare_pieces(description.tokenizer, name.placeholder)});
+    }
+    if (!start.truncated) return;
+    ++evaluation_.tally["truncated"];
     const NameWindows windows(hidden, description.max_length,
                               [&](std::string_view text) { return !encode(text).truncated; });
-    const std::vector<bool> shown = start.truncated ? windows.shown_in(hidden.code) : std::vector<bool>();
-    if (start.truncated) ++evaluation_.tally["truncated"];
-    const data::Tokens& first = inputs_.emplace_back(std::move(start.ids));
-    for (size_t name = 0; name < hidden.names.size(); ++name) {
-      sources_.emplace_back(shown.empty() || shown[name] ? first
-                                                         : inputs_.emplace_back(encode(windows.around(name)).ids));
-      openings_.push_back({usual_output_language(model_, language),
-                           bare_pieces(description.tokenizer, hidden.names[name].placeholder)});
+    const std::vector<bool> shown = windows.shown_in(hidden.code);
+    for (size_t name = 0; name < shown.size(); ++name) {
+      if (!shown[name]) sources_[first + name] = inputs_.emplace_back(encode(windows.around(name)).ids);
     }
   }
 
